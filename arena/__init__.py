@@ -1,0 +1,1 @@
+"""Tournaments, replay on recorded people, and training."""

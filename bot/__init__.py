@@ -1,0 +1,1 @@
+"""The Discord cog, the terminal game, the settings and the command line."""

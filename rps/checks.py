@@ -1,0 +1,122 @@
+"""The checks that every strategy must pass, for the built-in ones and for plug-in authors.
+
+from rps.checks import check_strategy
+
+def test_my_strategy():
+    check_strategy(MyStrategy)
+"""
+
+import json
+import math
+from collections.abc import Callable, Iterator
+from random import Random
+
+from rps.strategy import Decision, Strategy
+from rps.throws import THROWS, Round, Throw
+
+Factory = Callable[[], Strategy]
+
+
+class CheckFailed(AssertionError):
+    """A strategy broke its contract."""
+
+
+def check_strategy(factory: Factory) -> None:
+    """Runs every check on the strategies that `factory` builds. Raises CheckFailed."""
+    for check in CHECKS:
+        check(factory)
+
+
+def check_decision(decision: object) -> Decision:
+    """Returns `decision` if it is a well-formed Decision."""
+    if not isinstance(decision, Decision) or not isinstance(decision.throw, Throw):
+        raise CheckFailed("choose() must return a Decision whose throw is a Throw")
+    if not isinstance(decision.predicted, Throw | None) or not isinstance(decision.reason, str):
+        raise CheckFailed("a Decision's predicted must be a Throw or None, and its reason a str")
+    return decision
+
+
+def decisions_are_well_formed(factory: Factory) -> None:
+    for decision in _play(factory(), _rounds()):
+        forecast = check_decision(decision).forecast
+        if forecast is not None and not (
+            set(forecast) == set(THROWS)
+            and min(forecast.values()) >= 0
+            and math.isclose(sum(forecast.values()), 1, abs_tol=1e-4)
+        ):
+            raise CheckFailed("a forecast must give each throw a chance, and they must add up to 1")
+
+
+def same_seed_gives_same_game(factory: Factory) -> None:
+    if list(_play(factory(), _rounds())) != list(_play(factory(), _rounds())):
+        raise CheckFailed(
+            "two instances played one game differently: take all randomness from choose()'s rng, "
+            "and keep state on the instance"
+        )
+
+
+def choose_changes_nothing(factory: Factory) -> None:
+    asked, rounds = factory(), _rounds()
+    for seen, played in enumerate(rounds):
+        decision = asked.choose(Random(seen))
+        if seen % 10 == 0 and decision != _taught(factory, rounds[:seen]).choose(Random(seen)):
+            raise CheckFailed("choose() changed the strategy: only learn() may do that")
+        asked.learn(played)
+
+
+def instances_share_nothing(factory: Factory) -> None:
+    alone = list(_play(factory(), _rounds()))
+    neighbour = factory()
+    for expected, decision in zip(alone, _play(factory(), _rounds()), strict=True):
+        if decision != expected:
+            raise CheckFailed("one instance's rounds changed another: keep state on the instance")
+        neighbour.learn(Round(Throw.PAPER, Throw.SCISSORS))
+
+
+def restored_plays_as_one_that_never_stopped(factory: Factory) -> None:
+    rounds = _rounds()
+    for stop in (0, 1, 7, len(rounds) // 2):
+        original = _taught(factory, rounds[:stop])
+        state = original.snapshot()
+        if state is None:
+            continue
+        try:
+            text = json.dumps(state, allow_nan=False)
+        except (TypeError, ValueError) as error:
+            raise CheckFailed(f"snapshot() must return JSON values: {error}") from error
+        restored = factory()
+        restored.restore(json.loads(text))
+        if list(_play(restored, rounds[stop:])) != list(_play(original, rounds[stop:])):
+            raise CheckFailed(f"restored after {stop} rounds, the strategy played differently")
+
+
+CHECKS = (
+    decisions_are_well_formed,
+    same_seed_gives_same_game,
+    choose_changes_nothing,
+    instances_share_nothing,
+    restored_plays_as_one_that_never_stopped,
+)
+
+
+def _rounds() -> list[Round]:
+    """A habit, then noise, so that a learner takes both its confident and its unsure paths."""
+    rng = Random(0)
+    return [
+        Round(rng.choice(THROWS), THROWS[n // 2 % 3] if n < 80 else rng.choice(THROWS))
+        for n in range(160)
+    ]
+
+
+def _taught(factory: Factory, rounds: list[Round]) -> Strategy:
+    strategy = factory()
+    for played in rounds:
+        strategy.learn(played)
+    return strategy
+
+
+def _play(strategy: Strategy, rounds: list[Round]) -> Iterator[Decision]:
+    rng = Random(1)
+    for played in rounds:
+        yield strategy.choose(rng)
+        strategy.learn(played)

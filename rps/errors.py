@@ -1,0 +1,29 @@
+"""What can go wrong, in terms that each front end turns into a message."""
+
+
+class Refused(Exception):
+    """The rules do not allow this. The text tells the player why, and what to do."""
+
+
+class StoreError(Exception):
+    """The store could not do it. The text is for the host, and may name a path."""
+
+
+class Unavailable(StoreError):
+    """The disk or the database failed, and nothing was changed."""
+
+
+class Unconfirmed(Unavailable):
+    """It failed in the middle of a save, which may or may not have gone through."""
+
+
+class Damaged(StoreError):
+    """Stored data cannot be read. It is left as it is."""
+
+
+class NewerFormat(Damaged):
+    """A later version of the bot wrote this."""
+
+
+class Conflict(StoreError):
+    """The record changed after it was loaded. Load it again and redo the change."""

@@ -1,0 +1,137 @@
+"""One player's live strategy, shielded so that its faults and its slowness cost no round."""
+
+import asyncio
+import json
+import logging
+import threading
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from random import Random
+from typing import TypeVar
+
+from rps.checks import check_decision
+from rps.history import History
+from rps.opponents import Catalog
+from rps.store import Learned
+from rps.strategy import Decision, Strategy
+from rps.throws import Round
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+PATIENCE_S = 5.0
+_SLICE_S = 0.002
+_PAUSE_S = 0.001
+_ROUNDS_BETWEEN_SAVES = 32
+
+
+class StrategyFailed(Exception):
+    """A strategy raised, hung or answered nonsense."""
+
+
+class Learner:
+    """A strategy that has seen a history's first `rounds` rounds, whose checksum is `checksum`."""
+
+    def __init__(self, spec: str, strategy: Strategy) -> None:
+        self.spec = spec
+        self.rounds = self.checksum = 0
+        self.hung = False
+        self._strategy = strategy
+        self._save_at = _ROUNDS_BETWEEN_SAVES
+        self._missed_a_round = False
+
+    @staticmethod
+    def new(catalog: Catalog, spec: str) -> "Learner":
+        return Learner(spec, _shielded(lambda: catalog.create(spec)))
+
+    async def restore(self, learned: Learned) -> bool:
+        """Takes on saved state. After False, this learner must be thrown away."""
+        mark = (self.spec, self._strategy.version, zlib.crc32(learned.state.encode()))
+        if (learned.spec, learned.version, learned.state_checksum) != mark or learned.rounds < 0:
+            return False
+        try:
+            await self._call(lambda: self._strategy.restore(json.loads(learned.state)))
+        except StrategyFailed:
+            log.warning("%s refused its saved state; rebuilding it", self.spec, exc_info=True)
+            return False
+        self.rounds, self.checksum = learned.rounds, learned.checksum
+        self._plan_save(learned.state)
+        return True
+
+    async def learn(self, history: History, turn: asyncio.Lock) -> None:
+        """Learns in short slices. All long replays share `turn`, so others' throws get between."""
+        rounds = history.for_bot()
+        while not await self._call(lambda: self._learn_slice(rounds)):
+            async with turn:
+                await asyncio.sleep(_PAUSE_S)
+        self.rounds += len(history)
+        self.checksum = history.checksum(self.checksum)
+
+    async def choose(self, rng: Random) -> Decision:
+        return await self._call(lambda: check_decision(self._strategy.choose(rng)))
+
+    async def due_snapshot(self) -> Learned | None:
+        """The state to save, now and then. None in between, or if the strategy has none."""
+        if self.rounds < self._save_at or self._missed_a_round:
+            return None
+        self._plan_save("")
+        state = await self._call(lambda: json.dumps(self._strategy.snapshot(), allow_nan=False))
+        if state == "null":
+            return None
+        self._plan_save(state)
+        version, crc = self._strategy.version, zlib.crc32(state.encode())
+        return Learned(self.spec, version, self.rounds, self.checksum, state, crc)
+
+    def _plan_save(self, state: str) -> None:
+        # A large state is saved less often, which keeps the cost per round level.
+        self._save_at = self.rounds + max(_ROUNDS_BETWEEN_SAVES, len(state) // 2000)
+
+    def _learn_slice(self, rounds: Iterator[Round]) -> bool:
+        """True when no round is left."""
+        end = time.perf_counter() + _SLICE_S
+        for played in rounds:
+            try:
+                self._strategy.learn(played)
+            except (Exception, SystemExit):
+                # Starting over would meet the same round again, on every throw.
+                if not self._missed_a_round:
+                    log.exception("%s failed to learn a round and goes on without it", self.spec)
+                self._missed_a_round = True
+            if time.perf_counter() > end:
+                return False
+        return True
+
+    async def _call(self, call: Callable[[], T]) -> T:
+        if self._strategy.quick:
+            return _shielded(call)
+        try:
+            return await asyncio.wait_for(_in_own_thread(call), PATIENCE_S)
+        except TimeoutError:
+            self.hung = True
+            raise StrategyFailed(f"no answer within {PATIENCE_S:g} s") from None
+
+
+def _shielded(call: Callable[[], T]) -> T:
+    try:
+        return call()
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # sys.exit() in a plug-in must not stop the bot
+        raise StrategyFailed(type(error).__name__) from error
+
+
+def _in_own_thread(call: Callable[[], T]) -> asyncio.Future[T]:
+    """A daemon thread, because a pool would wait for a hung plug-in at exit."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(_shielded(call))
+        except StrategyFailed as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, name="strategy", daemon=True).start()
+    return asyncio.wrap_future(future)

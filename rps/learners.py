@@ -1,0 +1,79 @@
+"""Keeps each player's strategy in step with their history, as cheaply as it can."""
+
+import asyncio
+import logging
+from random import Random
+
+from rps.cache import Cache
+from rps.errors import StoreError
+from rps.learner import Learner, StrategyFailed
+from rps.opponents import Catalog, name_of
+from rps.record import PlayerRecord
+from rps.store import Store
+from rps.strategy import Decision
+from rps.throws import THROWS
+
+log = logging.getLogger(__name__)
+
+
+class Learners:
+    """Call it for one player at a time."""
+
+    def __init__(self, store: Store, catalog: Catalog, rng: Random) -> None:
+        self._store = store
+        self._catalog = catalog
+        self._rng = rng
+        self._live: Cache[tuple[int, str], Learner] = Cache()
+        self._turn = asyncio.Lock()
+
+    async def decide(self, player: int, record: PlayerRecord, spec: str) -> tuple[Decision, str]:
+        """The next throw after the rounds of `record`, and the strategy that really chose it."""
+        learner = None
+        try:
+            learner = await self._in_step(player, record, spec)
+            return await learner.choose(self._rng), spec
+        except StrategyFailed:
+            log.exception("%s failed, so this throw is random", spec)
+            reason = f"The {name_of(spec)} opponent failed, so I threw at random."
+            return Decision(self._rng.choice(THROWS), reason=reason), "random"
+        finally:
+            if learner and not learner.hung:
+                self._live.put((player, spec), learner)
+
+    async def save_if_due(self, player: int, spec: str) -> None:
+        """Call it once the rounds are stored. A failure costs only replay time later."""
+        if learner := self._live.take((player, spec)):
+            try:
+                if learned := await learner.due_snapshot():
+                    await self._store.save_learned(player, name_of(spec), learned)
+            except (StrategyFailed, StoreError) as error:
+                log.warning("Could not save what %s has learnt: %s", spec, error)
+            if not learner.hung:
+                self._live.put((player, spec), learner)
+
+    def forget(self, player: int) -> None:
+        for key in self._live.keys():  # noqa: SIM118
+            if key[0] == player:
+                self._live.take(key)
+
+    async def _in_step(self, player: int, record: PlayerRecord, spec: str) -> Learner:
+        live = self._live.take((player, spec))
+        if live and await self._catch_up(live, player, record):
+            return live
+        if record.rounds and (learned := await self._store.load_learned(player, name_of(spec))):
+            saved = Learner.new(self._catalog, spec)
+            if await saved.restore(learned) and await self._catch_up(saved, player, record):
+                return saved
+        fresh = Learner.new(self._catalog, spec)
+        await fresh.learn(await self._store.history(player, record), self._turn)
+        return fresh
+
+    async def _catch_up(self, learner: Learner, player: int, record: PlayerRecord) -> bool:
+        """False if the learner saw other rounds: a failed save, a restore, or a deleted record."""
+        if learner.rounds > record.rounds:
+            return False
+        rest = await self._store.history(player, record, learner.rounds)
+        if rest.checksum(learner.checksum) != record.checksum:
+            return False
+        await learner.learn(rest, self._turn)
+        return True

@@ -1,0 +1,108 @@
+"""All that is kept about one player, bar their older rounds. Its size is bounded."""
+
+from dataclasses import dataclass, replace
+
+from rps.habits import SEQUENCE_LENGTH, Habits
+from rps.history import NO_HISTORY, History
+from rps.seals import Reveal, Seal
+from rps.tally import NO_ROUNDS, Streaks, Tally
+from rps.throws import Throw
+
+PART_SIZE = 1000
+"""Old rounds leave the record this many at a time. It is part of the stored format."""
+RECENT_KEPT = 100
+REVEALS_KEPT = 5
+EVENTS_KEPT = 100
+
+
+@dataclass(frozen=True, slots=True)
+class PlayerRecord:
+    """The field names are the stored format. None has a default, so a missing one is damage."""
+
+    saves: int
+    totals: Tally
+    streaks: Streaks
+    by_opponent: dict[str, Tally]
+    habits: Habits
+    archived_parts: int
+    recent: History
+    checksum: int
+    """Of the whole history, so that learned state can prove which rounds it came from."""
+    pending: Seal | None
+    reveals: tuple[Reveal, ...]
+    events: dict[str, int]
+    """The latest interaction ids, each with the round that it played."""
+
+    @property
+    def rounds(self) -> int:
+        return self.totals.rounds
+
+    @property
+    def archived_rounds(self) -> int:
+        return self.archived_parts * PART_SIZE
+
+    def play(self, throw: Throw, seal: Seal) -> "PlayerRecord":
+        """The record after the player's `throw` met the sealed one."""
+        reveal = Reveal(self.rounds + 1, throw, seal)
+        outcome, spec = reveal.outcome, seal.strategy
+        recent = self.recent.add(throw, seal.throw, spec)
+        against = self.by_opponent.get(spec, NO_ROUNDS).add(outcome)
+        return replace(
+            self,
+            totals=self.totals.add(outcome),
+            streaks=self.streaks.add(outcome),
+            by_opponent={**self.by_opponent, spec: against},
+            habits=self.habits.add(self.recent.cut(-(SEQUENCE_LENGTH // 2)).tape(), throw),
+            recent=recent,
+            checksum=recent.cut(-1).checksum(self.checksum),
+            pending=None,
+            reveals=(*self.reveals, reveal)[-REVEALS_KEPT:],
+        )
+
+    def noting(self, event: str | None) -> "PlayerRecord":
+        """The record with `event` marked as done, so that a repeat of it changes nothing."""
+        if event is None:
+            return self
+        events = {**self.events, event: self.rounds}
+        if len(events) > EVENTS_KEPT:
+            del events[next(iter(events))]
+        return replace(self, events=events)
+
+    def for_saving(self) -> tuple["PlayerRecord", dict[int, History]]:
+        """The record to store, and the parts of its history that now leave it, by number."""
+        count = max(0, (len(self.recent) - RECENT_KEPT) // PART_SIZE)
+        parts = {
+            self.archived_parts + n: self.recent.cut(n * PART_SIZE, (n + 1) * PART_SIZE)
+            for n in range(count)
+        }
+        stored = replace(
+            self,
+            saves=self.saves + 1,
+            archived_parts=self.archived_parts + count,
+            recent=self.recent.cut(count * PART_SIZE) if count else self.recent,
+        )
+        return stored, parts
+
+    def validate(self) -> None:
+        """Raises ValueError if the fields contradict each other."""
+        self.recent.validate()
+        self.habits.validate()
+        if self.archived_parts < 0 or self.rounds != self.archived_rounds + len(self.recent):
+            raise ValueError("its totals do not match its rounds")
+        if not self.archived_parts and self.checksum != self.recent.checksum():
+            raise ValueError("its rounds do not match their checksum")
+
+
+NEW_PLAYER = PlayerRecord(
+    saves=0,
+    totals=NO_ROUNDS,
+    streaks=Streaks(0, 0, 0),
+    by_opponent={},
+    habits=Habits({}, {}, {}, 0.0),
+    archived_parts=0,
+    recent=NO_HISTORY,
+    checksum=0,
+    pending=None,
+    reveals=(),
+    events={},
+)

@@ -1,0 +1,17 @@
+"""The built-in strategies, and the registry that finds them and the plug-ins."""
+
+from rps import Strategy
+from strategies.registry import DEFAULT, Registry, installed
+from strategies.spec import SpecError
+
+__all__ = ["DEFAULT", "Registry", "SpecError", "create", "installed", "names"]
+
+
+def create(spec: str) -> Strategy:
+    """Builds a strategy from `name` or `name:key=value,...`. Raises SpecError, a ValueError."""
+    return installed().create(spec)
+
+
+def names() -> list[str]:
+    """The built-in strategies, then the plug-ins."""
+    return installed().names()

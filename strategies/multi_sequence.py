@@ -1,0 +1,46 @@
+"""The `multi-sequence` strategy."""
+
+from random import Random
+
+from rps import Decision, Round
+from strategies.counting import Counting, describe_tape, guess, likeliest, shares
+
+LENGTHS = range(3, 8)
+# A context seen this often counts as much as all the shorter ones together.
+_DOUBT = 4.0
+
+
+class MultiSequence(Counting):
+    """Like sequence, for runs of 3 to 7 at once, each trusted as far as its evidence goes.
+
+    Each length's counts are smoothed towards the forecast of the shorter ones (interpolated
+    n-grams, as in language models). Like `sequence`, it never forgets a dropped habit.
+    """
+
+    def choose(self, rng: Random) -> Decision:
+        # What each context adds to the chance of each throw. The even prior favours none.
+        parts: dict[str, list[float]] = {}
+        left = 1.0
+        for context in reversed(self._contexts()):
+            counts = self.followers(context)
+            if seen := sum(counts):
+                parts[context] = [left * count / (seen + _DOUBT) for count in counts]
+                left *= _DOUBT / (seen + _DOUBT)
+        if not parts:
+            return guess(rng, "I had not seen this situation before")
+        chances = [sum(column) + left / 3 for column in zip(*parts.values(), strict=True)]
+        expected = likeliest(chances, rng)
+        driver = max(parts, key=lambda c: parts[c][expected.number] - sum(parts[c]) / 3)
+        reason = self.evidence(driver, expected)
+        return Decision(expected.counter, expected, reason, shares(chances))
+
+    def learn(self, played: Round, /) -> None:
+        for context in self._contexts():
+            self.count(context, played.opponent)
+        self.tape = (self.tape + played.opponent.letter + played.own.letter)[1 - LENGTHS[-1] :]
+
+    def situation(self, context: str) -> str:
+        return describe_tape(context)
+
+    def _contexts(self) -> list[str]:
+        return [self.tape[1 - n :] for n in LENGTHS if len(self.tape) >= n - 1]

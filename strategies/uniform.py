@@ -1,0 +1,28 @@
+"""The `random` strategy."""
+
+from random import Random
+from typing import Any
+
+from rps import THROWS, Decision, Round, Strategy
+
+
+class Uniform(Strategy):
+    """Throws at random and learns nothing.
+
+    Nobody can beat it in the long run, and it beats nobody.
+    """
+
+    quick = True
+
+    def choose(self, rng: Random) -> Decision:
+        return Decision(rng.choice(THROWS), reason="I threw at random, as this opponent does.")
+
+    def learn(self, played: Round, /) -> None:
+        pass
+
+    def snapshot(self) -> Any:
+        # Not None, which would have a long history read and replayed for nothing.
+        return {}
+
+    def restore(self, state: Any) -> None:
+        pass
