@@ -1,0 +1,125 @@
+"""The default store: a TinyDB database per player, in one folder that one process may write."""
+
+import asyncio
+import shutil
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock, Timeout
+
+from rps.errors import Conflict, Damaged, StoreError, Unavailable
+from rps.history import History
+from rps.locks import KeyedLocks
+from rps.record import PlayerRecord
+from rps.store import Learned, Store, Stored
+from storage import files, tinydb_file
+from storage.layout import Layout
+
+T = TypeVar("T")
+
+# Threads start only when all others are busy, so this many exist only while the disk is stalled.
+_THREADS = 64
+
+
+class FolderInUse(StoreError):
+    """Another process holds the folder."""
+
+
+class TinyDBStore(Store):
+    """With `read_only` it takes no lock and creates nothing, so it works beside a running bot."""
+
+    def __init__(self, folder: Path, *, read_only: bool = False) -> None:
+        self._layout = Layout(folder)
+        self._folder_lock = None if read_only else _lock(self._layout)
+        self._locks = KeyedLocks()
+        self._threads = ThreadPoolExecutor(_THREADS, "store")
+
+    async def load(self, player: int) -> Stored[PlayerRecord] | None:
+        return await self._read(lambda: tinydb_file.load(self._layout.player(player), PlayerRecord))
+
+    async def save(
+        self, player: int, record: PlayerRecord, revision: int | None, parts: Mapping[int, History]
+    ) -> int:
+        path = self._layout.player(player)
+
+        def write() -> int:
+            if parts and tinydb_file.AtomicStorage(path).revision != revision:
+                raise Conflict(f"{path} has changed")
+            # Parts go first: until the record counts them, they are only spare copies.
+            for number, part in parts.items():
+                tinydb_file.overwrite(self._layout.part(player, number), part)
+            return tinydb_file.save(path, record, revision)
+
+        return await self._write(player, write)
+
+    async def load_parts(self, player: int, numbers: range) -> list[History]:
+        def read(number: int) -> History:
+            path = self._layout.part(player, number)
+            if stored := tinydb_file.load(path, History):
+                return stored.value
+            raise Damaged(f"{path} is missing")
+
+        return await self._read(lambda: [read(number) for number in numbers])
+
+    async def load_learned(self, player: int, name: str) -> Learned | None:
+        path = self._layout.learned(player, name)
+        try:
+            stored = await self._read(lambda: tinydb_file.load(path, Learned))
+        except StoreError:
+            return None
+        return stored.value if stored else None
+
+    async def save_learned(self, player: int, name: str, learned: Learned) -> None:
+        def write() -> None:
+            if self._layout.player(player).exists():
+                tinydb_file.overwrite(self._layout.learned(player, name), learned)
+
+        await self._write(player, write)
+
+    async def delete(self, player: int) -> bool:
+        def remove() -> bool:
+            # The record goes last, so a crash on the way leaves nothing that is hard to find.
+            if had_extras := (extras := self._layout.extras(player)).exists():
+                shutil.rmtree(extras)
+                files.sync_folder(extras.parent)
+            return files.remove(self._layout.player(player)) or had_extras
+
+        return await self._write(player, remove)
+
+    async def players(self) -> list[int]:
+        layout = self._layout
+        return await self._read(
+            lambda: sorted(p for shard in layout.shards() for p in layout.players_in(shard))
+        )
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self._threads.shutdown)
+        if self._folder_lock:
+            self._folder_lock.release()
+
+    async def _read(self, work: Callable[[], T]) -> T:
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+        except OSError as error:
+            raise Unavailable(f"the data folder {self._layout.root} failed: {error}") from error
+
+    async def _write(self, key: object, work: Callable[[], T]) -> T:
+        if self._folder_lock is None:
+            raise Unavailable(f"{self._layout.root} was opened for reading only")
+        async with self._locks[key]:
+            return await self._read(work)
+
+
+def _lock(layout: Layout) -> FileLock:
+    """The system holds the lock, so a killed process leaves none behind."""
+    lock = FileLock(layout.lock, thread_local=False)
+    try:
+        files.make_folder(layout.root)
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise FolderInUse(f"another rps-bot is using {layout.root}") from None
+    except OSError as error:
+        raise Unavailable(f"cannot write to {layout.root}: {error.strerror}") from error
+    return lock
