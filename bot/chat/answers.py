@@ -1,0 +1,162 @@
+"""Gives every interaction one answer in time, and keeps errors private."""
+
+import asyncio
+import io
+import logging
+from collections.abc import Awaitable, Callable
+from enum import Enum, auto
+from typing import Any
+
+import aiohttp
+import discord
+
+from bot.chat.screen import Screen
+from rps.errors import Damaged, NewerFormat, Refused, Unavailable, Unconfirmed
+
+log = logging.getLogger(__name__)
+
+Work = Callable[[], Awaitable[Screen]]
+
+# Discord allows 3 s. Deferring sooner would show "thinking" and cost a second request.
+DEFER_AFTER_S = 2.0
+_FINISH_WITHIN_S = 8.0
+_ALREADY_ACKNOWLEDGED = 40060
+_SEND_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
+
+
+class Mode(Enum):
+    PUBLIC = auto()
+    PRIVATE = auto()
+    EDIT = auto()
+    """Replace the message whose button was pressed."""
+
+
+class Answers:
+    def __init__(self) -> None:
+        self._in_hand = 0
+        self._idle = asyncio.Event()
+        self._idle.set()
+        self._stopping = False
+
+    async def give(
+        self, interaction: discord.Interaction, mode: Mode, work: Work, *, is_throw: bool = False
+    ) -> None:
+        """Sends what `work` returns, or says privately why it failed."""
+        self._in_hand += 1
+        self._idle.clear()
+        try:
+            answer = _Answer(interaction, mode)
+            try:
+                if self._stopping:
+                    raise Refused("I am restarting, so that did not count. Try again in a minute.")
+                screen = await work()
+            except Exception as error:
+                screen = Screen(explain(error, is_throw=is_throw), aside=True)
+            await answer.send(screen)
+        finally:
+            self._in_hand -= 1
+            if not self._in_hand:
+                self._idle.set()
+
+    async def finish(self) -> None:
+        """Takes no more work, and waits for the answers in hand."""
+        self._stopping = True
+        try:
+            await asyncio.wait_for(self._idle.wait(), _FINISH_WITHIN_S)
+        except TimeoutError:
+            log.warning("Stopping with %d answers unsent", self._in_hand)
+
+
+def explain(error: Exception, *, is_throw: bool = False) -> str:
+    """What to tell the player. The host gets the details in the log."""
+    if isinstance(error, Refused):
+        return str(error)
+    if not isinstance(error, Damaged | Unavailable):
+        log.error("An interaction failed", exc_info=error)
+        return "Something went wrong on my side, and it is in the host's log. Please try again."
+    log.error("%s", error)
+    result = "That round did not count." if is_throw else "Nothing was changed."
+    if isinstance(error, NewerFormat):
+        return f"That record is from a newer version of me. {result} Ask the host to upgrade me."
+    if isinstance(error, Damaged):
+        return (
+            f"That record is damaged, so I have left it as it is. {result} Ask the host to "
+            "restore it or, if it is yours, start afresh with `/rps forget`."
+        )
+    if isinstance(error, Unconfirmed):
+        return "My storage failed while saving, so that may not have counted. Check `/rps stats`."
+    return f"I cannot use my storage right now. {result} Please try again soon."
+
+
+class _Answer:
+    """The reply to one interaction. It defers by itself when the deadline comes near."""
+
+    def __init__(self, interaction: discord.Interaction, mode: Mode) -> None:
+        self._interaction = interaction
+        self._mode = mode
+        self._deferral: asyncio.Task[bool] | None = None
+        self._timer = asyncio.get_running_loop().call_later(DEFER_AFTER_S, self._start_deferral)
+
+    async def send(self, screen: Screen) -> bool:
+        """False if the player cannot be taken to have seen it."""
+        self._timer.cancel()
+        if self._deferral is None:
+            return await self._attempt(self._respond(screen))
+        return await self._deferral and await self._attempt(self._complete(screen))
+
+    def _start_deferral(self) -> None:
+        response = self._interaction.response
+        self._deferral = asyncio.create_task(
+            self._attempt(
+                response.defer()
+                if self._mode is Mode.EDIT
+                else response.defer(ephemeral=self._mode is Mode.PRIVATE, thinking=True)
+            )
+        )
+
+    async def _attempt(self, request: Awaitable[object]) -> bool:
+        try:
+            await request
+        except _SEND_ERRORS as error:
+            # A repeated event, or a retry of a request that had got through: it is answered.
+            if getattr(error, "code", None) == _ALREADY_ACKNOWLEDGED:
+                return True
+            log.warning("Could not answer interaction %d: %s", self._interaction.id, error)
+            return False
+        return True
+
+    async def _respond(self, screen: Screen) -> None:
+        response = self._interaction.response
+        if self._mode is Mode.EDIT and not screen.aside:
+            await response.edit_message(**_as_edit(screen))
+        else:
+            private = screen.aside or self._mode is Mode.PRIVATE
+            await response.send_message(**_as_new(screen), ephemeral=private)
+
+    async def _complete(self, screen: Screen) -> None:
+        if not screen.aside or self._mode is Mode.PRIVATE:
+            await self._interaction.edit_original_response(**_as_edit(screen))
+            return
+        if self._mode is Mode.PUBLIC:
+            # Otherwise the follow-up would take the placeholder's place, and be public like it.
+            await self._interaction.delete_original_response()
+        await self._interaction.followup.send(**_as_new(screen), ephemeral=True)
+
+
+def _as_new(screen: Screen) -> dict[str, Any]:
+    fields = _as_edit(screen)
+    fields["files"] = fields.pop("attachments")
+    return {name: value for name, value in fields.items() if value not in (None, [])}
+
+
+def _as_edit(screen: Screen) -> dict[str, Any]:
+    view = None
+    if screen.buttons:
+        view = discord.ui.View(timeout=None)
+        for button in screen.buttons:
+            view.add_item(button)
+        # discord.py keeps a running view in memory, with a timer if the message is private.
+        # Our buttons are found by their ids, so it need keep nothing.
+        view.stop()
+    files = [discord.File(io.BytesIO(screen.file[1]), screen.file[0])] if screen.file else []
+    return {"content": screen.content, "embed": screen.embed, "view": view, "attachments": files}

@@ -1,0 +1,58 @@
+"""The Discord client: the least that it can ask for, and what it registers."""
+
+import logging
+
+import discord
+from discord import app_commands
+from discord.ext import commands
+
+from bot.chat.answers import Answers, Mode
+from bot.chat.cog import RpsCog
+from bot.chat.privacy import ForgetButton
+from bot.chat.screen import Screen
+from rps.errors import Refused
+from rps.game import Game
+
+log = logging.getLogger(__name__)
+
+
+class RpsBot(commands.AutoShardedBot):
+    def __init__(self, game: Game) -> None:
+        # The bot has no voice, so a host need not be told to install libraries for it.
+        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+        super().__init__(
+            commands.when_mentioned,
+            help_command=None,
+            intents=discord.Intents(guilds=True),
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,
+        )
+        self.game = game
+        self.answers = Answers()
+        self.tree.error(self._on_command_error)
+
+    async def setup_hook(self) -> None:
+        await self.add_cog(RpsCog(self.game, self.answers))
+        self.add_dynamic_items(ForgetButton)
+        await self.tree.sync()
+
+    async def on_ready(self) -> None:
+        log.info("Ready. Type /rps in Discord. Servers: %d", len(self.guilds))
+
+    def invite_link(self) -> str:
+        """Answering a command needs no permission, so the link asks for none."""
+        assert self.application_id is not None
+        return discord.utils.oauth_url(self.application_id, permissions=discord.Permissions.none())
+
+    async def _on_command_error(
+        self, interaction: discord.Interaction, error: app_commands.AppCommandError
+    ) -> None:
+        """Reached when discord.py turns a command down before the cog sees it."""
+
+        async def work() -> Screen:
+            if isinstance(error, app_commands.CommandInvokeError):
+                raise error
+            log.warning("Discord sent a command that does not fit this version: %s", error)
+            raise Refused("That command has changed. Reload Discord and type it again.")
+
+        await self.answers.give(interaction, Mode.PRIVATE, work)

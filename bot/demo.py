@@ -1,0 +1,61 @@
+"""`rps-bot demo`: the real cog on a simulated Discord, in a browser."""
+
+import asyncio
+import tempfile
+import threading
+import webbrowser
+from pathlib import Path
+
+import discord
+
+import strategies
+from bot.chat.client import RpsBot
+from bot.errors import UsageError
+from bot.signals import stop_requested
+from rps.game import Game
+from rps.opponents import Opponents
+from storage.tinydb_store import TinyDBStore
+
+_EXTRA = ("simcord", "PIL", "markdown_it", "linkify_it", "regex")
+
+
+async def demo(spec: str, *, port: int | None, browser: bool) -> None:
+    try:
+        for module in _EXTRA:
+            __import__(module)
+    except ImportError:
+        raise UsageError(
+            "the demo needs an optional extra: run `make demo`, or "
+            '`pip install ".[demo]"` in the project\'s folder'
+        ) from None
+    import simcord
+
+    stop = stop_requested()
+    with tempfile.TemporaryDirectory(prefix="rps-demo-") as folder:
+        async with TinyDBStore(Path(folder)) as store:
+            bot = RpsBot(Game(store, Opponents(strategies.installed(), spec)))
+            async with simcord.run(bot, check_errors=False) as env:
+                server = env.create_guild("rps-bot demo")
+                channel = server.create_text_channel("play")
+                host = server.create_role(
+                    "Host", permissions=discord.Permissions(manage_guild=True)
+                )
+                you = server.add_member(env.create_user("you"), roles=[host])
+                await you.slash(channel, "rps help")
+                page = env.preview(channel, viewers=[you], layout="channel", port=port)
+                try:
+                    async with page as preview:
+                        print(f"The demo is at {preview.url}")
+                        print("Type /rps in its message box. Ctrl-C ends it.", flush=True)
+                        if browser:
+                            _open(preview.url)
+                        waits = [stop.wait(), preview.wait_closed()]
+                        tasks = [asyncio.create_task(wait) for wait in waits]
+                        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+                except (OSError, simcord.SetupError) as error:
+                    raise UsageError(f"cannot serve the demo ({error}); change --port") from None
+
+
+def _open(url: str) -> None:
+    # Some browsers return only when they are closed.
+    threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()

@@ -1,0 +1,56 @@
+"""`rps-bot run`: the bot's life, from login to a clean stop."""
+
+import asyncio
+import logging
+
+import aiohttp
+import discord
+
+import strategies
+from bot.chat.client import RpsBot
+from bot.errors import Failure, UsageError
+from bot.settings import GET_A_TOKEN, Settings
+from bot.signals import stop_requested
+from bot.stores import open_folder
+from rps.game import Game
+from rps.opponents import Opponents
+
+log = logging.getLogger(__name__)
+
+_AUTHENTICATION_FAILED = 4004
+
+
+async def run(settings: Settings, strategy: str | None) -> None:
+    spec, folder, token = settings.strategy(strategy), settings.data_dir(), settings.token()
+    stop = stop_requested()
+    fix = "stop it first, or give this one its own RPS_DATA_DIR"
+    async with open_folder(folder, if_in_use=fix) as store:
+        bot = RpsBot(Game(store, Opponents(strategies.installed(), spec)))
+        async with bot:
+            serving = asyncio.create_task(_serve(bot, token, f"Data folder: {folder}"))
+            stopping = asyncio.create_task(stop.wait())
+            await asyncio.wait([serving, stopping], return_when=asyncio.FIRST_COMPLETED)
+            await bot.answers.finish()
+            stopping.cancel()
+            if not serving.cancel():
+                serving.result()
+    log.info("Stopped. Every round is saved.")
+
+
+async def _serve(bot: RpsBot, token: str, storage: str) -> None:
+    rejected = UsageError(f"DISCORD_TOKEN was rejected by Discord: {GET_A_TOKEN}")
+    try:
+        await bot.login(token)
+        log.info("Strategy: %s", bot.game.opponents.default)
+        log.info("%s", storage)
+        log.info("Invite the bot to a server: %s", bot.invite_link())
+        await bot.connect()
+    except discord.LoginFailure:
+        raise rejected from None
+    except discord.ConnectionClosed as error:
+        if error.code == _AUTHENTICATION_FAILED:
+            raise rejected from None
+        raise Failure(f"Discord closed the connection with code {error.code}") from None
+    except (discord.HTTPException, discord.GatewayNotFound, aiohttp.ClientError, OSError) as error:
+        cause = " ".join(str(error).split())[:200]
+        raise Failure(f"cannot reach Discord ({cause}); check the network and try again") from None
