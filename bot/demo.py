@@ -1,6 +1,7 @@
 """`rps-bot demo`: the real cog on a simulated Discord, in a browser."""
 
 import asyncio
+import logging
 import tempfile
 import threading
 import webbrowser
@@ -20,6 +21,9 @@ _EXTRA = ("simcord", "PIL", "markdown_it", "linkify_it", "regex")
 
 
 async def demo(spec: str, *, port: int | None, browser: bool) -> None:
+    # The simulator makes a client of its own, whose warnings say nothing about this bot.
+    logging.getLogger("discord").setLevel(logging.ERROR)
+    logging.getLogger("bot").setLevel(logging.WARNING)
     try:
         for module in _EXTRA:
             __import__(module)
@@ -35,6 +39,7 @@ async def demo(spec: str, *, port: int | None, browser: bool) -> None:
         async with TinyDBStore(Path(folder)) as store:
             bot = RpsBot(Game(store, Opponents(strategies.installed(), spec)))
             async with simcord.run(bot, check_errors=False) as env:
+                env.backend.bot_user.name = "rps-bot"
                 server = env.create_guild("rps-bot demo")
                 channel = server.create_text_channel("play")
                 host = server.create_role(

@@ -25,7 +25,7 @@ async def run(settings: Settings, strategy: str | None) -> None:
     stop = stop_requested()
     fix = "stop it first, or give this one its own RPS_DATA_DIR"
     async with open_folder(folder, if_in_use=fix) as store:
-        bot = RpsBot(Game(store, Opponents(strategies.installed(), spec)))
+        bot = RpsBot(Game(store, Opponents(strategies.installed(), spec)), shard_count=None)
         async with bot:
             serving = asyncio.create_task(_serve(bot, token, f"Data folder: {folder}"))
             stopping = asyncio.create_task(stop.wait())

@@ -17,7 +17,8 @@ log = logging.getLogger(__name__)
 
 
 class RpsBot(commands.AutoShardedBot):
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, *, shard_count: int | None = 1) -> None:
+        """With `shard_count=None`, Discord says how many shards to run."""
         # The bot has no voice, so a host need not be told to install libraries for it.
         discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
         super().__init__(
@@ -26,6 +27,7 @@ class RpsBot(commands.AutoShardedBot):
             intents=discord.Intents(guilds=True),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
+            shard_count=shard_count,
         )
         self.game = game
         self.answers = Answers()

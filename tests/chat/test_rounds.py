@@ -1,0 +1,132 @@
+import gzip
+import json
+
+import pytest
+
+from bot.chat.privacy import export_screen
+from bot.chat.screen import COLOURS
+from rps import THROWS, Outcome
+from rps.game import Game
+from tests.support import store_long_record, traces
+
+TITLES = {"win": "You win", "loss": "You lose", "draw": "Draw"}
+
+
+async def test_all_nine_pairs_agree_everywhere(chat):
+    """Case 1."""
+    await chat.restart("fixed:throws=RPS")
+    outcomes = ["draw", "loss", "win", "win", "draw", "loss", "loss", "win", "draw"]
+    pairs = [(player, bot) for player in THROWS for bot in THROWS]
+    for n, ((player, bot), outcome) in enumerate(zip(pairs, outcomes, strict=True), 1):
+        reply = await chat.rps(chat.a, player)
+        [embed], text = reply.embeds, chat.text(reply)
+        assert (embed.title, embed.colour) == (TITLES[outcome], COLOURS[Outcome(outcome)])
+        assert text.index(f"**{player}**") <= text.rindex(f"**{bot}**")
+        assert "You {}, bot {}, draws {}".format(*map(outcomes[:n].count, TITLES)) in text
+        assert "fixed:throws=RPS" in text
+        assert not reply.ephemeral
+    assert (await chat.export(chat.a))["rounds"] == [
+        {"player": player, "bot": bot, "strategy": "fixed:throws=RPS"} for player, bot in pairs
+    ]
+    stats = chat.text(await chat.rps(chat.a, "stats"))
+    for fact in (
+        "9 rounds: 3 wins, 3 losses, 3 draws",
+        "Win rate: 33%",
+        "Longest: 2 wins, 2 losses",
+        "rock 33%, paper 33%, scissors 33%",
+        "fixed:throws=RPS: 3 wins",
+        "PRPPP (1)",
+    ):
+        assert fact in stats
+
+
+async def test_stats_with_no_rounds_only_draws_or_just_deleted(chat):
+    """Case 2."""
+    await chat.restart("fixed")
+    assert "No rounds yet" in chat.text(await chat.rps(chat.a, "stats"))
+    assert (await chat.export(chat.a))["rounds"] == []
+    assert await chat.store.players() == []
+    await chat.rps(chat.a, "rock")
+    stats = chat.text(await chat.rps(chat.a, "stats"))
+    assert "Win rate: 0%" in stats
+    assert "Now: -" in stats
+    await chat.forget(chat.a)
+    assert "No rounds yet" in chat.text(await chat.rps(chat.a, "stats"))
+    assert await chat.store.players() == []
+
+
+async def test_one_record_across_servers_and_dms(chat):
+    await chat.rps(chat.a, "rock")
+    elsewhere = chat.env.create_guild("Elsewhere")
+    await elsewhere.add_member(chat.a.user).slash(elsewhere.create_text_channel("x"), "rps paper")
+    await chat.a.user.slash("rps scissors")
+    assert (await chat.record(chat.a)).recent.player == "RPS"
+
+
+async def test_forget_asks_first_and_leaves_no_trace(chat, folder):
+    await store_long_record(chat.store, chat.a.id, 1200)
+    await chat.rps(chat.a, "rock")
+    question = await chat.rps(chat.a, "forget")
+    assert question.ephemeral
+    assert chat.buttons(question)["Delete my data"]["style"] == 4
+    await chat.press(chat.a, question, "Cancel")
+    assert (await chat.record(chat.a)).rounds == 1201
+    assert not (await chat.forget(chat.a)).components
+    assert traces(folder, chat.a.id) == []
+    assert await chat.store.players() == []
+    await chat.rps(chat.a, "rock")
+    assert (await chat.record(chat.a)).rounds == 1
+
+
+async def test_a_large_export_is_compressed(chat):
+    await store_long_record(chat.store, 1, 1500)
+    name, data = (await export_screen(chat.env.bot.game, 1, 20_000)).file
+    assert name.endswith(".json.gz")
+    assert len(json.loads(gzip.decompress(data))["rounds"]) == 1500
+
+
+DAMAGE = {
+    "empty": lambda data: b"",
+    "cut short": lambda data: data[: len(data) // 2],
+    "newer": lambda data: data.replace(b'"format_version": 1', b'"format_version": 99'),
+    "a list": lambda data: b"[1, 2]",
+    "no tables": lambda data: b"{}",
+    "no fields": lambda data: b'{"_default": {"1": {"format_version": 1}}}',
+    "wrong type": lambda data: data.replace(b'"archived_parts": 0', b'"archived_parts": "0"'),
+    "wrong rounds": lambda data: data.replace(b'"player": "R"', b'"player": "RR"'),
+    "not text": lambda data: b"\xff\xfe\x00",
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+async def test_a_damaged_file_stops_only_its_player(tinydb_chat, folder, caplog, damage):
+    """Case 8."""
+    chat = tinydb_chat
+    await chat.rps(chat.a, "rock")
+    [path] = folder.rglob(f"{chat.a.id}.json")
+    path.write_bytes(damaged := DAMAGE[damage](path.read_bytes()))
+    for command in ("rock", "stats", "export"):
+        reply = await chat.rps(chat.a, command)
+        assert reply.ephemeral
+        assert ("newer version" if damage == "newer" else "damaged") in reply.content
+    assert path.read_bytes() == damaged
+    assert str(path) in caplog.text
+    assert (await chat.rps(chat.b, "rock")).embeds
+    await chat.forget(chat.a)
+    assert traces(folder, chat.a.id) == []
+
+
+async def test_an_unforeseen_error_is_answered_privately(chat, monkeypatch, caplog):
+    monkeypatch.setattr(Game, "throw", lambda *args, **options: 1 / 0)
+    reply = await chat.rps(chat.a, "rock")
+    assert reply.ephemeral
+    assert "went wrong" in reply.content
+    assert "ZeroDivisionError" in caplog.text
+
+
+async def test_help_lists_the_opponents_as_plain_text(chat):
+    text = chat.text(await chat.rps(chat.a, "help"))
+    assert all(word in text for word in ("/rps rock", "**markov**", "**fixed**", "/rps forget"))
+    assert r"\*\*Fails\*\*" in text
+    assert "@everyone" not in text
+    assert "missing" not in text

@@ -1,0 +1,68 @@
+import re
+import subprocess
+import sys
+import urllib.request
+from pathlib import Path
+
+from tests.support import rps_bot, store_long_record
+
+
+def rounds(result):
+    assert (result.returncode, result.stderr) == (0, "")
+    return re.findall(r"^Round (\d+): your (\w+), my (\w+)", result.stdout, re.MULTILINE)
+
+
+def test_help_and_version():
+    assert "strategies" in rps_bot("--help").stdout
+    assert re.fullmatch(r"rps-bot \d+\.\d+\.\d+\n", rps_bot("--version").stdout)
+
+
+def test_strategies_are_listed_with_their_parameters():
+    assert "markov:n=3,outcome=false" in rps_bot("strategies").stdout
+
+
+def test_play_forgives_typing_and_names_what_it_cannot_read():
+    result = rps_bot("play", "-r", stdin="\ufeffRock\r\n\r\n p, S \nlizard\nstats\nquit\nrock\n")
+    assert [throw for _, throw, _ in rounds(result)] == ["rock", "paper", "scissors"]
+    assert "'lizard' is not rock, paper or scissors" in result.stdout
+    assert "3 rounds" in result.stdout
+
+
+def test_play_remembers_the_player():
+    rps_bot("play", "-m", "--seed", 1, stdin="r\n" * 30)
+    again = rps_bot("play", "-m", stdin="r r")
+    assert rounds(again) == [(n, "rock", "paper") for n in ("31", "32")]
+
+
+def test_a_seed_repeats_a_game(monkeypatch):
+    games = []
+    for n, seed in enumerate((1, 1, 2)):
+        monkeypatch.setenv("RPS_DATA_DIR", f"game{n}")
+        games.append(rounds(rps_bot("play", "-r", "--seed", seed, stdin="r " * 20)))
+    assert games[0] == games[1] != games[2]
+
+
+async def test_play_and_stats_work_while_the_bot_holds_the_folder(tinydb):
+    await store_long_record(tinydb, 42, 7)
+    assert len(rounds(rps_bot("play", stdin="r"))) == 1
+    output = rps_bot("stats").stdout
+    assert "Player 42\n  7 rounds" in output
+    assert "Terminal player\n  1 round" in output
+
+
+def test_stats_creates_nothing():
+    assert "No record" in rps_bot("stats").stdout
+    assert not Path("data").exists()
+
+
+def test_the_demo_serves_a_page_and_keeps_nothing():
+    command = [sys.executable, "-m", "bot", "demo", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            url = re.search(r"http://(127\.0\.0\.1|localhost):\S+", demo.stdout.readline())[0]
+            opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            assert b"<html" in opener.open(url, timeout=20).read()
+        finally:
+            demo.terminate()
+    assert demo.returncode == 0 or sys.platform == "win32"
+    assert not Path("data").exists()

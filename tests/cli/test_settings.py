@@ -1,0 +1,91 @@
+from pathlib import Path
+
+import pytest
+
+from bot.errors import UsageError
+from bot.settings import NAMES, Settings
+from strategies import DEFAULT
+from tests.support import ROOT, rps_bot
+
+TOKEN = "not-real.just-a-test.token_0123456789"
+CLEAN = f"DISCORD_TOKEN={TOKEN}\nRPS_STRATEGY=random\nRPS_DATA_DIR=donn\xe9es\n"
+SAVED_AS = {
+    **{
+        encoding: CLEAN.encode(encoding)
+        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+    },
+    "CRLF": CLEAN.replace("\n", "\r\n").encode(),
+    "CR": CLEAN.replace("\n", "\r").encode(),
+    "quotes": CLEAN.replace("=", '="').replace("\n", '"\n').encode(),
+    "curly quotes": CLEAN.replace("=", "=\u201c").replace("\n", "\u201d\n").encode(),
+    "export": "".join(f"export {line}\n" for line in CLEAN.splitlines()).encode(),
+    "spaces": CLEAN.replace("=", " = ").replace("\n", "  \n\n  ").encode(),
+    "comments": CLEAN.replace("\n", " # note\n# RPS_STRATEGY=markov\n").encode(),
+    "Bot prefix": CLEAN.replace(TOKEN, f"Bot {TOKEN}").encode(),
+    "case": CLEAN.replace("RPS_STRATEGY=random", "rps_strategy=Random").encode(),
+    "another program's line": ('OTHER="unclosed\n' + CLEAN).encode(),
+}
+
+
+@pytest.mark.parametrize("variant", SAVED_AS)
+def test_env_file_as_any_editor_saves_it(variant):
+    """Case 6."""
+    Path(".env").write_bytes(SAVED_AS[variant])
+    settings = Settings.load()
+    assert (settings.token(), settings.strategy()) == (TOKEN, "random")
+    assert settings.data_dir() == Path("donn\xe9es").resolve()
+
+
+def test_backslashes_and_dollars_in_a_path_stay():
+    Path(".env").write_text('RPS_DATA_DIR="new\\table${HOME}"')
+    assert Settings.load().data_dir() == Path("new\\table${HOME}").resolve()
+
+
+def test_a_flag_beats_the_environment_which_beats_the_file(monkeypatch):
+    Path(".env").write_text("RPS_STRATEGY=\nRPS_DATA_DIR= # unset")
+    assert Settings.load().strategy().startswith(DEFAULT)
+    assert Settings.load().data_dir() == Path("data").resolve()
+    Path(".env").write_text("RPS_STRATEGY=random")
+    monkeypatch.setenv("RPS_STRATEGY", "")
+    assert Settings.load().strategy() == "random"
+    monkeypatch.setenv("RPS_STRATEGY", "markov")
+    assert Settings.load().strategy() == "markov:n=3"
+    assert Settings.load().strategy("sequence:n=4") == "sequence:n=4"
+
+
+def test_the_example_explains_each_setting_and_holds_a_placeholder():
+    example = (ROOT / ".env.example").read_text()
+    assert all(f"\n{name}=" in example for name in NAMES)
+    Path(".env").write_text(example)
+    with pytest.raises(UsageError, match="placeholder"):
+        Settings.load().token()
+
+
+def test_a_misspelt_setting_is_pointed_out(capsys):
+    Path(".env").write_text("RPS_STRATGY=random")
+    Settings.load()
+    assert "did you mean RPS_STRATEGY" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("", "DISCORD_TOKEN is not set"),
+        ("DISCORD_TOKEN=your-token-here", "DISCORD_TOKEN is still the placeholder"),
+        ("DISCORD_TOKEN=123456789012345678", "DISCORD_TOKEN is an application id"),
+        ("DISCORD_TOKEN=aClientSecretWithNoDots", "DISCORD_TOKEN is not a bot token"),
+        ('DISCORD_TOKEN="aClientSecretWithNoDots', "DISCORD_TOKEN on line 1"),
+        ("RPS_STRATEGY=markof", "RPS_STRATEGY: no strategy is called 'markof'; use one of: markov"),
+        ("RPS_DATA_DIR=.env", "RPS_DATA_DIR"),
+    ],
+)
+def test_a_wrong_setting_gets_one_line(line, message):
+    """Case 7. A rejected token is among the process tests."""
+    Path(".env").write_text(line)
+    result = rps_bot("run")
+    [output] = (result.stdout + result.stderr).splitlines()
+    assert result.returncode == 2
+    assert message in output
+    assert "aClientSecret" not in output
+    assert ("make demo" in output) == ("TOKEN is" in message)
+    assert not Path("data").exists()

@@ -1,0 +1,278 @@
+"""The HTTP side: login, command sync, interaction responses and injected faults."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import re
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from aiohttp import BodyPartReader, web
+
+from tests.loopback.limits import (
+    check_choices,
+    check_command,
+    limit,
+    require,
+)
+from tests.loopback.messages import Messages
+from tests.loopback.model import (
+    API,
+    APP_ID,
+    LOADING,
+    OWNER_ID,
+    ApiError,
+    Json,
+    Message,
+    Reply,
+)
+
+
+@dataclass
+class _Fault:
+    status: int
+    path: re.Pattern[str]
+    times: int
+    retry_after: float
+    applied: bool
+
+
+def _response(body: object, status: int = 200) -> web.Response:
+    # discord.py parses only this exact content type, and takes a 429 without Via for a ban.
+    headers = {"Content-Type": "application/json", "Via": "1.1 loopback"}
+    return web.Response(body=json.dumps(body).encode(), status=status, headers=headers)
+
+
+async def _read_body(request: web.Request) -> tuple[Json, dict[str, bytes]]:
+    if not request.content_type.startswith("multipart/"):
+        return json.loads(await request.read() or b"{}"), {}
+    payload: Json = {}
+    files: dict[str, bytes] = {}
+    async for part in await request.multipart():
+        assert isinstance(part, BodyPartReader)
+        data = bytes(await part.read())
+        if part.name == "payload_json":
+            payload = json.loads(data)
+        else:
+            files[part.filename or "unknown"] = data
+    return payload, files
+
+
+class Rest(Messages):
+    def __init__(self) -> None:
+        super().__init__()
+        self.shards = 1  # what /gateway/bot recommends
+        self.latency = 0.0  # added to each call: half going in, half coming back
+        self.ack_deadline = 3.0
+        self.token_life = 15 * 60.0
+        self.commands: dict[int | None, list[Json]] = {}  # by guild; None is global
+        self.syncs: list[int | None] = []  # the scope of each bulk overwrite
+        self.requests: deque[tuple[str, str, int]] = deque(maxlen=10_000)  # method, path, status
+        self.errors: list[ApiError] = []  # every rejected request, but not injected faults
+        self._replies: dict[str, Reply] = {}
+        self._faults: list[_Fault] = []
+
+    def application(self) -> web.Application:
+        app = web.Application(middlewares=[self._middleware], client_max_size=128 << 20)
+        hook = API + "/webhooks/{app}/{token}"
+        for method, path, handler in (
+            ("GET", "/ws", self._gateway),
+            ("GET", API + "/gateway{bot:(?:/bot)?}", self._get_gateway),
+            ("GET", API + "/oauth2/applications/@me", self._get_application),
+            ("GET", API + r"/users/{user:@me|\d+}", self._get_user),
+            ("*", API + "/applications/{app}/commands", self._commands),
+            ("*", API + "/applications/{app}/guilds/{guild}/commands", self._commands),
+            ("POST", API + "/interactions/{id}/{token}/callback", self._callback),
+            ("POST", hook, self._followup),
+            ("*", hook + "/messages/{message}", self._webhook_message),
+            ("*", "/{path:.*}", self._unknown),
+        ):
+            app.router.add_route(method, path, handler)
+        return app
+
+    def inject(
+        self,
+        status: int,
+        *,
+        path: str = "/callback",
+        times: int = 1,
+        retry_after: float = 0.2,
+        applied: bool = False,
+    ) -> None:
+        """Answers the next requests whose "METHOD /path" matches the regex with ``status``.
+
+        With ``applied`` the request takes effect first, as when only the answer is lost.
+        """
+        self._faults.append(_Fault(status, re.compile(path), times, retry_after, applied))
+
+    @web.middleware
+    async def _middleware(
+        self, request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
+    ) -> web.StreamResponse:
+        if not request.path.startswith(API):
+            return await handler(request)
+        path, delay = request.path.removeprefix(API), self.latency / 2
+        line = f"{request.method} {path}"
+        fault = next((f for f in self._faults if f.times > 0 and f.path.search(line)), None)
+        if fault is not None:
+            fault.times -= 1
+        if delay:
+            await asyncio.sleep(delay)
+        try:
+            if fault is None or fault.applied:
+                authorised = request.headers.get("Authorization") == f"Bot {self.token}"
+                if "token" not in request.match_info and (self.reject_token or not authorised):
+                    raise ApiError(401, 0, "401: Unauthorized")
+                response = await handler(request)
+        except ApiError as error:
+            self.errors.append(error.with_traceback(None))
+            if reply := self._replies.get(request.match_info.get("token", "")):
+                reply.errors.append(error)
+            response = _response({"code": error.code, "message": error.message}, error.status)
+        except ConnectionError:  # the bot died in mid-request
+            return web.Response(status=499)
+        if fault is not None:
+            body = {"message": "Injected fault", "code": 0, "global": False}
+            response = _response(body | {"retry_after": fault.retry_after}, fault.status)
+        if delay:
+            await asyncio.sleep(delay)
+        self.requests.append((request.method, path, response.status))
+        return response
+
+    async def _unknown(self, request: web.Request) -> web.Response:
+        raise ApiError(404, 0, f"the stand-in lacks {request.method} {request.path}")
+
+    async def _get_gateway(self, _: web.Request) -> web.Response:
+        limit = {"total": 1000, "remaining": 1000, "reset_after": 0, "max_concurrency": 1}
+        url = f"ws://127.0.0.1:{self.port}/ws"
+        return _response({"url": url, "shards": self.shards, "session_start_limit": limit})
+
+    async def _get_application(self, _: web.Request) -> web.Response:
+        application = {
+            "id": str(APP_ID),
+            "name": self.names[APP_ID],
+            "description": "",
+            "icon": None,
+            "bot_public": True,
+            "bot_require_code_grant": False,
+            "owner": self._user_json(OWNER_ID),
+            "verify_key": "0" * 64,
+            "flags": 0,
+            "approximate_guild_count": len(self.guilds),
+        }
+        return _response(application)
+
+    async def _get_user(self, request: web.Request) -> web.Response:
+        user = request.match_info["user"]
+        return _response(self._user_json(APP_ID if user == "@me" else int(user)))
+
+    async def _commands(self, request: web.Request) -> web.Response:
+        guild = int(request.match_info["guild"]) if "guild" in request.match_info else None
+        if guild is not None and guild not in self.guilds:
+            raise ApiError(403, 50001, "Missing Access")
+        if request.method == "PUT":
+            commands = [{"type": 1, "description": ""} | c for c in await request.json()]
+            slash = [command for command in commands if command["type"] == 1]
+            limit("command count", len(slash), 100)
+            for command in slash:
+                limit(f"size of /{command['name']}", check_command(command), 8000)
+            known = {(c["name"], c["type"]): c["id"] for c in self.commands.get(guild, ())}
+            for command in commands:
+                command["id"] = known.get((command["name"], command["type"]), str(self._new_id()))
+                command |= {"application_id": str(APP_ID), "version": "1"}
+                command |= {} if guild is None else {"guild_id": str(guild)}
+                if command.get("default_member_permissions") is not None:
+                    bits = command["default_member_permissions"]
+                    command["default_member_permissions"] = str(bits)
+            self.commands[guild] = commands
+            self.syncs.append(guild)
+        elif request.method != "GET":
+            return await self._unknown(request)
+        return _response(self.commands.get(guild, []))
+
+    async def _callback(self, request: web.Request) -> web.Response:
+        body, files = await _read_body(request)
+        reply = self._replies.get(request.match_info["token"])
+        if reply is not None and reply.ack_s is not None:
+            raise ApiError(400, 40060, "Interaction has already been acknowledged.")
+        if reply is None or time.perf_counter() - reply.sent_at > self.ack_deadline:
+            raise ApiError(404, 10062, "Unknown interaction")
+        kind, data = body["type"], body.get("data") or {}
+        valid = {2: (4, 5, 9), 3: (4, 5, 6, 7, 9), 4: (8,)}[reply.event["type"]]
+        require(kind in valid, f"callback type {kind} does not fit this interaction")
+        message = None
+        if kind == 4:
+            message = self._create(reply, data, files)
+        elif kind == 5:
+            message = self._create(reply, {"flags": data.get("flags")}, {}, loading=True)
+        elif kind in (6, 7):
+            message = reply.source
+            if kind == 7 and message is not None:
+                self._edit(message, data, files)
+        elif kind == 8:
+            check_choices(data["choices"])
+            reply.choices = data["choices"]
+        else:
+            reply.modal = data
+        reply.original, reply.callback_type = message, kind
+        reply.ack_s = time.perf_counter() - reply.sent_at
+        if reply.deferred:
+            reply._changed.set()
+        else:
+            reply._show(message)
+
+        if request.query.get("with_response", "").lower() not in ("1", "true"):
+            return web.Response(status=204)
+        interaction: Json = {"id": str(reply.id), "type": reply.event["type"]}
+        resource: Json = {"type": kind}
+        if message is not None:
+            interaction["response_message_id"] = str(message.id)
+            interaction["response_message_loading"] = kind == 5
+            interaction["response_message_ephemeral"] = message.ephemeral
+            if not reply.deferred:
+                resource["message"] = self._message_json(message)
+        return _response({"interaction": interaction, "resource": resource})
+
+    def _webhook(self, request: web.Request) -> Reply:
+        reply = self._replies.get(request.match_info["token"])
+        if reply is None or reply.ack_s is None:
+            raise ApiError(404, 10015, "Unknown Webhook")
+        if time.perf_counter() - reply.sent_at > self.token_life:
+            raise ApiError(401, 50027, "Invalid Webhook Token")
+        return reply
+
+    async def _followup(self, request: web.Request) -> web.Response:
+        data, files = await _read_body(request)
+        reply = self._webhook(request)
+        message = reply.original
+        if message is not None and message.flags & LOADING and not message.deleted:
+            self._edit(message, data, files)  # replaces "thinking…" and keeps its visibility
+        else:
+            if reply.followups >= 5 and "0" not in reply.event["authorizing_integration_owners"]:
+                raise ApiError(400, 40094, "Maximum number of follow up messages reached")
+            message = self._create(reply, data, files)
+            reply.followups += 1
+        reply._show(message)
+        return _response(self._message_json(message))
+
+    async def _webhook_message(self, request: web.Request) -> web.Response:
+        reply, key = self._webhook(request), request.match_info["message"]
+        message = reply.original if key == "@original" else self.messages.get(int(key))
+        return await self._message_request(request, message, reply)
+
+    async def _message_request(
+        self, request: web.Request, message: Message | None, reply: Reply | None
+    ) -> web.Response:
+        if message is None or message.deleted:
+            raise ApiError(404, 10008, "Unknown Message")
+        if request.method == "DELETE":
+            message.deleted = True
+            return web.Response(status=204)
+        if request.method == "PATCH":
+            self._edit(message, *await _read_body(request))
+            if reply is not None:
+                reply._show(message)
+        return _response(self._message_json(message))

@@ -1,0 +1,90 @@
+import asyncio
+import json
+import signal
+
+import pytest
+
+from tests.loopback.model import APP_ID, PRIVILEGED_INTENTS
+
+NAMES = ["@everyone", "<@&1>", "**x", "[a](https://example.com)"]
+
+
+async def exported(discord, **who):
+    return json.loads((await discord.slash("rps export", **who)).files["rps-export.json"])
+
+
+async def test_what_it_learnt_survives_kill_9_and_a_change_of_server(discord, start):
+    bot = await start("-m")
+    for _ in range(30):
+        await discord.slash("rps rock")
+    await bot.restart()
+    replies = [await discord.slash("rps rock", guild=789) for _ in range(20)]
+    assert sum("You lose" in reply.text for reply in replies) >= 18
+    assert len((await exported(discord))["rounds"]) == 50
+    assert not discord.errors
+
+
+async def test_a_new_application_starts_three_times(discord, start, folder):
+    """Cases 4 and 5."""
+    bot = await start("-r")
+    await bot.restart()
+    await bot.restart()
+    assert discord.syncs == [None] * 3
+    assert [command["name"] for command in discord.commands[None]].count("rps") == 1
+    assert not discord.intents & PRIVILEGED_INTENTS
+    assert (await discord.slash("rps rock")).embeds
+    for fact in (f"client_id={APP_ID}", "permissions=0", "Strategy: random", str(folder)):
+        assert fact in bot.output
+    assert discord.token not in bot.output
+    assert "WARNING" not in bot.output
+
+
+async def test_a_rejected_token_gets_one_line(discord, start):
+    """Case 7."""
+    discord.reject_token = True
+    bot = await start(wait=False)
+    assert await bot.exit_status() == 2
+    [line] = bot.output.splitlines()
+    assert "DISCORD_TOKEN was rejected" in line
+    assert discord.token not in line
+
+
+async def test_a_token_reset_while_running_ends_the_bot_the_same_way(discord, start):
+    bot = await start()
+    discord.reject_token = True
+    discord.drop_gateway()
+    assert await bot.exit_status() == 2
+    assert "DISCORD_TOKEN was rejected" in bot.output.splitlines()[-1]
+    assert "Traceback" not in bot.output
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+async def test_a_signal_lets_every_started_round_finish(discord, start, number):
+    bot = await start()
+    discord.ack_deadline = 2
+    throws = [asyncio.create_task(discord.slash("rps rock")) for _ in range(30)]
+    await throws[0]
+    assert await bot.terminate(number) == 0
+    shown = sum(bool(reply.ok and reply.embeds) for reply in await asyncio.gather(*throws))
+    await bot.start()
+    assert len((await exported(discord))["rounds"]) == shown
+    assert "Traceback" not in bot.output
+
+
+async def test_names_never_ping_or_format(discord, start):
+    """Case 3."""
+    await start()
+    for name in NAMES:
+        for command in ("rock", "stats", "export", "forget", "help"):
+            reply = await discord.slash(f"rps {command}", name=name)
+            assert reply.allowed_mentions == {"parse": []}
+            assert name not in reply.text
+
+
+async def test_a_second_process_on_the_folder_is_refused(discord, start):
+    await start()
+    second = await start(wait=False)
+    assert await second.exit_status() == 2
+    [line] = second.output.splitlines()
+    assert "another rps-bot is using" in line
+    assert (await discord.slash("rps rock")).embeds

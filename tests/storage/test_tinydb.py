@@ -1,0 +1,58 @@
+import errno
+import os
+
+import pytest
+from tinydb import TinyDB
+
+from rps.errors import Damaged, Unavailable
+from storage.tinydb_store import FolderInUse, TinyDBStore
+from tests.support import new_game, store_long_record, throw_all
+
+
+async def test_stock_tinydb_reads_the_sequences_whatever_the_strategy(tinydb, folder):
+    await throw_all(new_game(tinydb, "fixed:throws=P"), "R" * 14, player=123)
+    [path] = folder.rglob("123.json")
+    assert '"RPRPR": 12' in path.read_text()
+    with TinyDB(path, access_mode="r") as database:
+        [document] = database.all()
+    assert document["format_version"] == 1
+    assert document["habits"]["sequences"] == {"RPRPR": 12}
+
+
+async def test_one_writer_per_folder_and_any_number_of_readers(tinydb, folder):
+    await store_long_record(tinydb, 1, 3)
+    with pytest.raises(FolderInUse):
+        TinyDBStore(folder)
+    async with TinyDBStore(folder, read_only=True) as reader:
+        assert (await reader.load(1)).value.rounds == 3
+        with pytest.raises(Unavailable):
+            await reader.delete(1)
+
+
+@pytest.mark.parametrize("call", ["open", "write", "fsync", "replace"])
+async def test_a_failed_write_changes_nothing(tinydb, folder, monkeypatch, call):
+    game = new_game(tinydb)
+    await throw_all(game, "RR")
+    before = {path: path.read_bytes() for path in folder.rglob("*.json*")}
+
+    def full(*args):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, call, full)
+        with pytest.raises(Unavailable):
+            await throw_all(game, "P")
+    assert {path: path.read_bytes() for path in folder.rglob("*.json*")} == before
+    assert (await throw_all(game, "S")).recent.player == "RRS"
+
+
+@pytest.mark.parametrize("damage", ["missing", "empty", "altered"])
+async def test_damage_to_old_rounds_is_noticed(tinydb, folder, damage):
+    record = await store_long_record(tinydb, 1, 1200)
+    [path] = folder.rglob("rounds-*")
+    text = path.read_text()
+    path.unlink()
+    if damage != "missing":
+        path.write_text(text.replace("RP", "PR", 1) if damage == "altered" else "")
+    with pytest.raises(Damaged):
+        await tinydb.history(1, record)

@@ -1,0 +1,116 @@
+"""Strategies and shortcuts that several tests share."""
+
+import subprocess
+import sys
+import time
+from importlib.metadata import EntryPoint
+from pathlib import Path
+from random import Random
+
+from rps import THROWS, Decision, Round, Strategy, Throw
+from rps.game import Game, Visit
+from rps.opponents import Opponents
+from rps.record import NEW_PLAYER
+from rps.seals import Seal
+from strategies import Registry
+
+ROOT = Path(__file__).parent.parent
+
+
+class Fixed(Strategy):
+    """Plays its throws in turn."""
+
+    quick = True
+
+    def __init__(self, throws: str = "R"):
+        self.throws, self.seen = throws, 0
+
+    def choose(self, rng):
+        return Decision(Throw.parse(self.throws[self.seen % len(self.throws)]))
+
+    def learn(self, played):
+        self.seen += 1
+
+
+class Faulty(Strategy):
+    """**Fails** as it is told. @everyone"""
+
+    def __init__(self, fault: str = "choose"):
+        self.fault = fault
+
+    def choose(self, rng):
+        if self.fault == "choose":
+            raise RuntimeError("a bug")
+        if self.fault == "exit":
+            sys.exit(1)
+        if self.fault == "hang":
+            time.sleep(3)
+        if self.fault == "nonsense":
+            return "rock"
+        return Decision(Throw.PAPER, reason="@everyone <@&1> **x [a](https://example.com) \ud800")
+
+    def learn(self, played):
+        if self.fault == "learn":
+            raise RuntimeError("a bug")
+
+    def snapshot(self):
+        return {object()} if self.fault == "snapshot" else {}
+
+
+def registry():
+    return Registry(
+        EntryPoint(name.lower(), f"tests.support:{name}", "rps.strategies")
+        for name in ("Fixed", "Faulty", "Missing")
+    )
+
+
+def new_game(store, spec="sequence", seed=1):
+    return Game(store, Opponents(registry(), spec), Random(seed))
+
+
+async def throw_all(game, letters, player=1, server=None):
+    for letter in letters:
+        await game.throw(Visit(player, server), Throw.parse(letter))
+    return await game.record(player)
+
+
+def rounds_of(tape):
+    """A strategy's view of a tape, in which the player's letter comes first."""
+    return [
+        Round(Throw.parse(bot), Throw.parse(player))
+        for player, bot in zip(tape[::2], tape[1::2], strict=True)
+    ]
+
+
+def long_record(rounds, spec="random", seed=0):
+    """A record of random rounds and its archived parts, ready for `Store.save`."""
+    rng, record = Random(seed), NEW_PLAYER
+    seals = [Seal.of(Decision(throw), spec, 0, shown=False) for throw in THROWS]
+    for _ in range(rounds):
+        record = record.play(rng.choice(THROWS), rng.choice(seals))
+    return record.for_saving()
+
+
+async def store_long_record(store, player, rounds, **options):
+    record, parts = long_record(rounds, **options)
+    await store.save(player, record, None, parts)
+    return record
+
+
+def traces(folder, player):
+    """The files that hold the player's id, as text or as SQLite writes a number."""
+    needles = str(player).encode(), player.to_bytes(8, "big")
+    return [
+        path
+        for path in folder.rglob("*")
+        if str(player) in path.name
+        or (path.is_file() and any(needle in path.read_bytes() for needle in needles))
+    ]
+
+
+def rps_bot(*arguments, stdin="", **options):
+    """Runs the command line as a process. Never use it for `run` with a token."""
+    command = [sys.executable, "-m", "bot", *map(str, arguments)]
+    return subprocess.run(
+        command, input=stdin, capture_output=True, encoding="utf-8", timeout=120, **options
+    )

@@ -1,0 +1,47 @@
+"""The examples in the docs work as written."""
+
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT, rps_bot
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+def test_the_plug_in_registers_passes_the_checks_and_plays(monkeypatch, tmp_path):
+    interface, plug_in, checks = blocks("strategies.md", "python")
+    [project] = blocks("strategies.md", "toml")
+    [(group, entries)] = tomllib.loads(project)["project"]["entry-points"].items()
+    Path("beat_last.py").write_text(plug_in)
+    (info := Path("beat_last-1.0.dist-info")).mkdir()
+    (info / "METADATA").write_text("Name: beat-last\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text(f"[{group}]\nbeat-last = {entries['beat-last']}\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    subprocess.run([sys.executable, "-c", interface + checks], check=True)
+    assert "beat-last:trust=1.0" in rps_bot("strategies").stdout
+    assert "your rock, my paper" in rps_bot("play", "--strategy", "beat-last", stdin="r r").stdout
+
+
+@pytest.mark.parametrize("game", [0, 1])
+def test_the_transcripts_are_what_the_command_prints(game):
+    command, _, printed = blocks("transcripts.md", "console")[game].partition("\n")
+    typed, arguments = re.fullmatch(r"\$ echo (.*) \| rps-bot (.*)", command).groups()
+    random_hex = re.compile(r"[0-9a-f]{32,}")
+    output = rps_bot(*arguments.split(), stdin=typed).stdout
+    assert random_hex.sub("", output) == random_hex.sub("", printed)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r'(?:\]\(|src=")(?!https?:|#)([^)"#]+)', page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
