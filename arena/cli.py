@@ -1,0 +1,175 @@
+"""The `rps-bot arena` commands."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from typing import NoReturn
+
+import strategies
+from arena import options, replay, roshambo, roster, sweep, tournament
+from arena.errors import ArenaError
+from arena.players import ON_REQUEST
+from arena.recordings import read_recordings
+from arena.tables import paragraph
+from strategies import SpecError
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ArenaError(f"{message}; see {self.prog} --help")
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = _parser()
+    try:
+        args = parser.parse_args(argv)
+        if "handler" in args:
+            args.handler(args)
+        else:
+            parser.print_help()
+        sys.stdout.flush()
+    except (ArenaError, SpecError) as error:
+        _notify(f"rps-bot: {error}")
+        return 2
+    except BrokenPipeError:
+        # Keeps the flush at exit from failing on the same closed pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="rps-bot arena", description="Measure strategies and plug-ins.")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def add(
+        name: str, handler: Callable[[argparse.Namespace], object], text: str
+    ) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=text, description=text)
+        command.set_defaults(handler=handler)
+        return command
+
+    _tournament_flags(add("tournament", _tournament, "play a round robin, and the RoShamBo bots"))
+    _replay_flags(add("replay", _replay, "measure the edge on recorded people"))
+    _sweep_flags(add("sweep", _sweep, "measure the win rate at each chain length"))
+    add("players", _players, "list the players that these commands take")
+    return parser
+
+
+def _tournament_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "players",
+        nargs="*",
+        metavar="SPEC",
+        help="players or groups, with spaces between; default: every strategy and plug-in",
+    )
+    _add_repeated(parser, "-s", "--strategy", text="another way to name a player")
+    parser.add_argument("--no-scripted", action="store_true", help="add no scripted players")
+    parser.add_argument("--no-bots", action="store_true", help="skip the RoShamBo bots")
+    options.add_game_size(parser, games=10, rounds=1000)
+    options.add_common(parser)
+
+
+def _replay_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="a CSV, or a /rps export file")
+    _add_repeated(parser, "-s", "--strategy", text="default: every strategy and plug-in")
+    options.add_common(parser)
+
+
+def _sweep_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="*", metavar="FILE", help="recorded people; with none, it plays live games"
+    )
+    families = " ".join(sweep.FAMILIES)
+    _add_repeated(parser, "-s", "--strategy", text=f"any that takes n; default: {families}")
+    _add_repeated(parser, "--against", text="a live opponent; default: the scripted players")
+    parser.add_argument("--lengths", type=options.lengths, default="2-10", help="default: 2-10")
+    options.add_game_size(parser, games=10, rounds=300)
+    options.add_common(parser)
+
+
+def _add_repeated(parser: argparse.ArgumentParser, *flags: str, text: str) -> None:
+    # A spec holds commas, so a list of specs cannot be one value.
+    parser.add_argument(
+        *flags, action="append", default=[], metavar="SPEC", help=f"{text} (repeat for several)"
+    )
+
+
+def _tournament(args: argparse.Namespace) -> None:
+    players = _entrants(args.players + args.strategy)
+    if not args.no_scripted:
+        players = list(dict.fromkeys(players + roster.scripted()))
+    bots = [] if args.no_bots else roster.bots()
+    result = tournament.run_tournament(
+        players, bots, **options.game_size(args), seed=args.seed, workers=args.workers
+    )
+    _report(args, result, tournament.describe(result))
+    if not (bots or args.no_bots):
+        _notify(f"{roshambo.INSTALL}.")
+
+
+def _replay(args: argparse.Namespace) -> None:
+    players = _entrants(args.strategy)
+    people = read_recordings(args.files, _notify)
+    result = replay.run_replay(players, people, seed=args.seed, workers=args.workers)
+    _report(args, result, replay.describe(result))
+
+
+def _sweep(args: argparse.Namespace) -> None:
+    with redirect_stdout(sys.stderr):
+        grid = sweep.grid(args.strategy or sweep.FAMILIES, args.lengths)
+    if not args.files:
+        opponents = _entrants(args.against or ["scripted"])
+        result = sweep.sweep_live(
+            grid, opponents, **options.game_size(args), seed=args.seed, workers=args.workers
+        )
+    elif args.against or args.games or args.rounds:
+        raise ArenaError("--against, --games and --rounds are for live games; drop them or FILE")
+    else:
+        people = read_recordings(args.files, _notify)
+        result = sweep.sweep_recorded(grid, people, seed=args.seed, workers=args.workers)
+    _report(args, result, sweep.describe(result))
+
+
+def _players(args: argparse.Namespace) -> None:
+    groups = {
+        "strategies": ", ".join(strategies.names()),
+        "scripted": ", ".join(roster.scripted()),
+        "roshambo": ", ".join(roster.bots()) or roshambo.INSTALL,
+        "Scripted, in no group": ", ".join(ON_REQUEST),
+    }
+    print("\n\n".join(paragraph(f"{group}: {names}") for group, names in groups.items()))
+
+
+def _entrants(words: list[str]) -> list[str]:
+    """The players named; with none, every strategy that can start."""
+    # A plug-in may print as it loads.
+    with redirect_stdout(sys.stderr):
+        if words:
+            return roster.expand(words)
+        found = []
+        for name in strategies.names():
+            try:
+                found.append(roster.canonical(name))
+            except SpecError as error:
+                _notify(f"Left out: {error}.")
+        return found
+
+
+def _report(
+    args: argparse.Namespace, result: tournament.Tournament | replay.Replay | sweep.Sweep, text: str
+) -> None:
+    print(json.dumps(asdict(result), indent=2) if args.json else text, flush=True)
+    if args.plot:
+        from arena.plots import save
+
+        save(result, args.plot)
+
+
+def _notify(text: str) -> None:
+    print(text, file=sys.stderr)

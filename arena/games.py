@@ -1,0 +1,98 @@
+"""Plays one game, live or on a recording, and gives each round's payoff: +1, 0 or -1."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from traceback import extract_tb
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena import roster
+from arena.errors import ArenaError
+from arena.parallel import seeded
+from arena.recordings import Recording
+from rps import Round, Throw
+from rps.checks import check_decision
+
+Payoffs = NDArray[np.int8]
+
+
+@dataclass(frozen=True, slots=True)
+class LiveGame:
+    """Two players who react to each other. The payoffs are those of `first`."""
+
+    first: str
+    second: str
+    rounds: int
+    seed: int
+    number: int
+
+    def play(self) -> Payoffs:
+        labels = self.seed, self.first, self.second, self.number
+        first = _Seat(self.first, seeded(*labels, "first"))
+        second = _Seat(self.second, seeded(*labels, "second"))
+        payoffs = []
+        for _ in range(self.rounds):
+            own, other = first.throw(), second.throw()
+            first.learn(Round(own, other))
+            second.learn(Round(other, own))
+            payoffs.append(own.against(other).payoff)
+        return np.array(payoffs, np.int8)
+
+
+@dataclass(frozen=True, slots=True)
+class ReplayedGame:
+    """A player's throws are scored against a person's, but it learns the recorded rounds."""
+
+    player: str
+    person: Recording
+    seed: int
+    number: int
+
+    def play(self) -> Payoffs:
+        seat = _Seat(self.player, seeded(self.seed, self.player, self.number))
+        payoffs = []
+        for recorded in self.person.rounds():
+            payoffs.append(seat.throw().against(recorded.opponent).payoff)
+            seat.learn(recorded)
+        return np.array(payoffs, np.int8)
+
+
+def play(game: LiveGame | ReplayedGame) -> Payoffs:
+    return game.play()
+
+
+def total(game: LiveGame) -> int:
+    return int(game.play().sum())
+
+
+class _Seat:
+    """A new instance of a player, whose faults come out as one line that names it."""
+
+    def __init__(self, spec: str, rng: Random) -> None:
+        self.spec, self.rng, self.round = spec, rng, 1
+        self.player = roster.create(spec)
+
+    def throw(self) -> Throw:
+        try:
+            return check_decision(self.player.choose(self.rng)).throw
+        except (Exception, SystemExit) as error:
+            raise self._fault("choose", error) from error
+
+    def learn(self, played: Round) -> None:
+        try:
+            self.player.learn(played)
+        except (Exception, SystemExit) as error:
+            raise self._fault("learn", error) from error
+        self.round += 1
+
+    def _fault(self, method: str, error: BaseException) -> ArenaError:
+        cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
+        frame = extract_tb(error.__traceback__)[-1]
+        ours = frame.name == check_decision.__name__ or frame.filename == __file__
+        place = "" if ours else f", at {Path(frame.filename).name}:{frame.lineno}"
+        return ArenaError(
+            f"{self.spec} failed in {method}() in round {self.round} ({cause}{place}); "
+            "mend it or leave it out"
+        )

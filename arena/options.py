@@ -1,0 +1,70 @@
+"""The flags that the arena's commands share, and the checks on their values."""
+
+import argparse
+import re
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+
+from arena.errors import missing_extra
+from arena.parallel import MAX_WORKERS
+
+MAX_LENGTH = 100
+_PLOT_TYPES = (".png", ".svg", ".pdf")
+
+
+def add_common(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, help="default: 0")
+    parser.add_argument(
+        "--workers", type=whole(MAX_WORKERS), metavar="N", help="processes; default: one per core"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
+    parser.add_argument("--plot", type=plot_file, metavar="FILE", help="draw a .png, .svg or .pdf")
+
+
+def add_game_size(parser: argparse.ArgumentParser, *, games: int, rounds: int) -> None:
+    """The flags stay None unless given, so that a sweep can refuse them. Read with `game_size`."""
+    parser.set_defaults(default_games=games, default_rounds=rounds)
+    parser.add_argument(
+        "--games", type=whole(10_000), metavar="N", help=f"for each pair; default: {games}"
+    )
+    parser.add_argument(
+        "--rounds", type=whole(1_000_000), metavar="N", help=f"in each game; default: {rounds}"
+    )
+
+
+def game_size(args: argparse.Namespace) -> dict[str, int]:
+    return {"games": args.games or args.default_games, "rounds": args.rounds or args.default_rounds}
+
+
+def whole(most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (re.fullmatch(r"\s*\d{1,9}\s*", text) and 1 <= int(text) <= most):
+            raise argparse.ArgumentTypeError(f"give a whole number from 1 to {most}, not {text!r}")
+        return int(text)
+
+    return read
+
+
+def lengths(text: str) -> list[int]:
+    """Reads `2-10`, `3,5,7` or a mix."""
+    found: set[int] = set()
+    for item in text.split(","):
+        first, dash, last = item.partition("-")
+        span = range(whole(MAX_LENGTH)(first), whole(MAX_LENGTH)(last if dash else first) + 1)
+        if not span:
+            raise argparse.ArgumentTypeError("put the smaller length first, as in 2-10")
+        found.update(span)
+    return sorted(found)
+
+
+def plot_file(text: str) -> Path:
+    """Checked before the games, so that a long run does not end in a refusal."""
+    path = Path(text)
+    if find_spec("matplotlib") is None:
+        raise argparse.ArgumentTypeError(missing_extra("a plot needs matplotlib", "plot"))
+    if path.suffix.lower() not in _PLOT_TYPES:
+        raise argparse.ArgumentTypeError(f"end {text!r} with one of {', '.join(_PLOT_TYPES)}")
+    if not path.parent.is_dir():
+        raise argparse.ArgumentTypeError(f"there is no folder {path.parent}; create it first")
+    return path

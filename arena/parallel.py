@@ -1,0 +1,142 @@
+"""Runs seeded work on all cores, with a progress bar on stderr."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import closing, contextmanager, redirect_stdout
+from random import Random
+from typing import TypeVar
+
+from tqdm import tqdm
+
+from arena.errors import ArenaError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_BLAS_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+MAX_WORKERS = 61  # the most that Windows can wait for
+_MAX_BATCH = 8
+
+
+def seeded(*labels: object) -> Random:
+    """A random source that depends on the labels alone, so not on the worker or the order."""
+    return Random("/".join(map(str, labels)))
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+def run_all(
+    work: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    *,
+    workers: int | None = None,
+    label: str = "",
+    unit: str = "game",
+) -> list[Result]:
+    """`work(task)` for each task, in order. The first exception stops the rest and is raised.
+
+    `work` and the tasks must pickle. One worker means this process; None means one per core.
+    """
+    count = min(workers or cores(), len(tasks), MAX_WORKERS)
+    finished = _in_workers(work, tasks, count) if count > 1 else _here(work, tasks)
+    results: dict[int, Result] = {}
+    # A log keeps every redraw, so it gets few.
+    pause = 0.1 if sys.stderr.isatty() else 10
+    bar = tqdm(total=len(tasks), desc=label, unit=unit, leave=False, mininterval=pause)
+    with bar, closing(finished):
+        for start, batch in finished:
+            results.update(enumerate(batch, start))
+            bar.update(len(batch))
+    return [results[index] for index in range(len(tasks))]
+
+
+def _here(
+    work: Callable[[Task], Result], tasks: Sequence[Task]
+) -> Generator[tuple[int, list[Result]], None, None]:
+    for index, task in enumerate(tasks):
+        yield index, _run_batch(work, [task])
+
+
+def _in_workers(
+    work: Callable[[Task], Result], tasks: Sequence[Task], count: int
+) -> Generator[tuple[int, list[Result]], None, None]:
+    size = max(1, min(_MAX_BATCH, len(tasks) // (count * 16)))
+    waiting = list(reversed(range(0, len(tasks), size)))
+    running: dict[Future[list[Result]], int] = {}
+    others = set(multiprocessing.active_children())
+    # Spawn everywhere: it is all that Windows has, and a fork would inherit the BLAS threads.
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _prepare_worker)
+
+    def top_up() -> None:
+        while waiting and len(running) < 4 * count:
+            start = waiting.pop()
+            running[pool.submit(_run_batch, work, tasks[start : start + size])] = start
+
+    try:
+        with _inherited_by_workers():
+            top_up()
+        while running:
+            # With no timeout, Windows would not notice Ctrl-C.
+            for future in wait(running, 0.5, FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+            top_up()
+    except BaseException as error:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        if isinstance(error, BrokenProcessPool):
+            raise ArenaError(
+                "a worker process died, from a crash in a player or a lack of memory; "
+                "run fewer players or --workers to find which"
+            ) from error
+        raise
+    finally:
+        pool.shutdown()
+
+
+def _run_batch(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+    # What a plug-in prints must not get into the JSON.
+    with redirect_stdout(sys.stderr):
+        return [work(task) for task in tasks]
+
+
+@contextmanager
+def _inherited_by_workers() -> Iterator[None]:
+    """Sets what must hold before a worker's first import: one BLAS thread, and no Ctrl-C."""
+    before = {name: os.environ[name] for name in _BLAS_LIMITS if name in os.environ}
+    os.environ.update(dict.fromkeys(_BLAS_LIMITS, "1"))
+    on_main = threading.current_thread() is threading.main_thread()
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN) if on_main else None
+    try:
+        yield
+    finally:
+        if handler is not None:
+            signal.signal(signal.SIGINT, handler)
+        for name in _BLAS_LIMITS:
+            del os.environ[name]
+        os.environ.update(before)
+
+
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,210 @@
+"""Reads recorded people from CSV files and from `/rps export` files."""
+
+import codecs
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+
+from arena.errors import ArenaError
+from rps import Round, Throw
+from rps.throws import BY_LETTER
+
+MAX_BYTES = 128 * 2**20
+"""For one file, once unpacked."""
+MAX_ROUNDS = 2_000_000
+"""For all the files together."""
+
+_HEADER_WITHIN = 100
+_COLUMNS = ("human", "opponent")
+_NOT_A_THROW = re.compile("[^RPS]")
+_ROUNDS = {
+    (human, opponent): Round(own=BY_LETTER[opponent], opponent=BY_LETTER[human])
+    for human in BY_LETTER
+    for opponent in BY_LETTER
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """One person's game: R, P or S for each round, oldest first."""
+
+    name: str
+    human: str
+    opponent: str
+    opponent_rule: str = ""
+
+    def __len__(self) -> int:
+        return len(self.human)
+
+    def rounds(self) -> list[Round]:
+        """The rounds as a strategy sees them: `opponent` is the person's throw."""
+        return [_ROUNDS[pair] for pair in zip(self.human, self.opponent, strict=True)]
+
+
+class _ExportedRound(msgspec.Struct, gc=False):
+    player: str
+    bot: str
+
+
+class _Export(msgspec.Struct):
+    rounds: list[_ExportedRound]
+
+
+def read_recordings(
+    paths: Iterable[Path | str], notify: Callable[[str], None] = lambda notice: None
+) -> list[Recording]:
+    """Everyone in the files who played a round; `notify` hears of the rest. Raises ArenaError."""
+    people: list[Recording] = []
+    empty: list[str] = []
+    total = 0
+    # A file that is named twice would narrow the intervals with no more evidence.
+    for path in {Path(path).resolve(): Path(path) for path in paths}.values():
+        for place, person in _read(path):
+            total += len(person) or 1
+            if total > MAX_ROUNDS:
+                raise ArenaError(f"{place}: over {MAX_ROUNDS:,} rounds in all; give fewer at once")
+            if len(person):
+                people.append(person)
+            else:
+                empty.append(place)
+    if not people:
+        raise ArenaError("no rounds are recorded there; give a file with at least one round")
+    if empty:
+        more = f" and {len(empty) - 3:,} more" if len(empty) > 3 else ""
+        notify(f"Left out for having no rounds: {'; '.join(empty[:3])}{more}.")
+    return people
+
+
+def _read(path: Path) -> Iterator[tuple[str, Recording]]:
+    """Each person, with the place to name in a message. The content decides the format."""
+    text = _decode(_unpacked(path))
+    if re.match(r'\s*(\{|\[\s*[{\]"])', text):
+        yield str(path), _from_export(path, text)
+    else:
+        yield from _from_csv(path, text)
+
+
+def _unpacked(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if data.startswith(b"\x1f\x8b") and len(data) <= MAX_BYTES:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise ArenaError(f"{path} is damaged or cut short; download it again") from error
+    except OSError as error:
+        raise ArenaError(
+            f"cannot read {path} ({error.strerror}); give the path of a CSV or an export"
+        ) from error
+    if len(data) > MAX_BYTES:
+        raise ArenaError(f"{path} holds over {MAX_BYTES // 2**20} MB; give a smaller file")
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise ArenaError(f"{path} is a workbook or a zip file; save it as CSV, or unpack it")
+    return data
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encoding = "utf-32"
+    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif 0 in data[:2]:
+        encoding = "utf-16-le" if data[0] else "utf-16-be"
+    else:
+        encoding = "utf-8"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        # Throws are ASCII in every code page, so a wrong guess can only misspell a name.
+        text = data.decode("cp1252" if encoding == "utf-8" else encoding, errors="replace")
+    return text.lstrip("\ufeff").rstrip("\x1a")
+
+
+def _from_export(path: Path, text: str) -> Recording:
+    try:
+        rounds = msgspec.json.decode(text, type=_Export).rounds
+    except (msgspec.DecodeError, RecursionError) as error:
+        cause = " ".join(str(error).split())[:120]
+        raise ArenaError(
+            f"{path} is not a whole export ({cause}); get a new one with /rps export"
+        ) from error
+    letters: list[str] = []
+    for number, played in enumerate(rounds, 1):
+        try:
+            letters += Throw.parse(played.player).letter, Throw.parse(played.bot).letter
+        except ValueError as error:
+            raise ArenaError(f"{path}, round {number}: {error}; mend that round") from error
+    return Recording(path.name, "".join(letters[::2]), "".join(letters[1::2]))
+
+
+def _from_csv(path: Path, text: str) -> Iterator[tuple[str, Recording]]:
+    csv.field_size_limit(MAX_BYTES)
+    lines = io.StringIO(text, newline=None)
+    skipped, delimiter, header = _find_header(path, lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    start = skipped + 1
+    try:
+        for cells in reader:
+            place = f"{path}, line {start}"
+            # Files that were joined end to end repeat their header.
+            if any(map(str.strip, cells)) and not set(_COLUMNS) <= set(map(_column, cells)):
+                if _swallowed_rows(cells, delimiter):
+                    raise ArenaError(f"{place}: a quote is not closed; close or remove it")
+                yield place, _from_row(place, dict(zip(header, cells, strict=False)))
+            start = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise ArenaError(f"{path}, line {start}: {error}; save the file as CSV again") from error
+
+
+def _swallowed_rows(cells: list[str], delimiter: str) -> bool:
+    """Whether a cell holds what looks like a later row. A note may span lines; a game may not."""
+    row = rf'\n.*(?<![^\n{delimiter}])[ "]*[RPS]+[ "]*[{delimiter}][ "]*[RPS]+\b'
+    return any("\n" in cell and re.search(row, cell, re.IGNORECASE) for cell in cells)
+
+
+def _find_header(path: Path, lines: Iterator[str]) -> tuple[int, str, list[str]]:
+    """Reads past titles and `sep=` lines. Gives the header's line, delimiter and columns."""
+    for number, line in enumerate(islice(lines, _HEADER_WITHIN), 1):
+        for delimiter in ",;\t|":
+            cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
+            header = [_column(cell) for cell in cells]
+            if set(_COLUMNS) <= set(header):
+                for name in _COLUMNS:
+                    if header.count(name) > 1:
+                        raise ArenaError(
+                            f"{path}, line {number}: two columns are called {name}; rename one"
+                        )
+                return number, delimiter, header
+    raise ArenaError(
+        f"{path} has no header with the columns human and opponent; "
+        "start it with the line player,human,opponent"
+    )
+
+
+def _column(cell: str) -> str:
+    return "_".join(cell[:100].strip("\ufeff").lower().split())
+
+
+def _from_row(place: str, row: dict[str, str]) -> Recording:
+    human, opponent = ("".join(row.get(name, "").split()).upper() for name in _COLUMNS)
+    for name, throws in zip(_COLUMNS, (human, opponent), strict=True):
+        if wrong := _NOT_A_THROW.search(throws):
+            raise ArenaError(
+                f"{place}: throw {wrong.start() + 1} of {name} is {wrong[0]!r}; "
+                "write one of R, P and S for each round"
+            )
+    if len(human) != len(opponent):
+        raise ArenaError(
+            f"{place}: human has {len(human)} throws and opponent has {len(opponent)}; "
+            "give both one letter for each round"
+        )
+    name = row.get("player", "").strip() or place
+    return Recording(name, human, opponent, row.get("opponent_rule", "").strip())

@@ -1,0 +1,163 @@
+"""A round robin, and each entrant's games against the RoShamBo bots."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena import roshambo, roster
+from arena.errors import ArenaError
+from arena.games import LiveGame, total
+from arena.intervals import Estimate, estimate, largest_mean
+from arena.parallel import run_all
+from arena.tables import counted, paragraph, table, with_margin
+
+MAX_GAMES = 1_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """A return is wins minus losses per 1,000 rounds."""
+
+    player: str
+    mean_return: Estimate
+    against: dict[str, Estimate]
+
+
+@dataclass(frozen=True, slots=True)
+class PopulationStanding:
+    player: str
+    population_return: Estimate
+    exploitability: Estimate
+    worst_opponent: str
+    against: dict[str, Estimate]
+
+
+@dataclass(frozen=True, slots=True)
+class Tournament:
+    """Both lists have the best player first."""
+
+    seed: int
+    games: int
+    rounds: int
+    standings: list[Standing]
+    population: list[PopulationStanding]
+
+
+def run_tournament(
+    players: Sequence[str],
+    bots: Sequence[str],
+    *,
+    games: int,
+    rounds: int,
+    seed: int,
+    workers: int | None = None,
+) -> Tournament:
+    """`players` all meet each other. Those who are not scripted also meet each of `bots`."""
+    entrants = [player for player in players if bots and not roster.is_scripted(player)]
+    pairings = {_pairing(a, b, rounds) for a, b in combinations(players, 2)}
+    pairings |= {_pairing(a, b, roshambo.GAME_LENGTH) for a in entrants for b in bots}
+    if not pairings:
+        raise ArenaError("a tournament needs two players; name another")
+    if len(pairings) * games > MAX_GAMES:
+        raise ArenaError(f"that makes over {MAX_GAMES:,} games; lower --games or name fewer")
+    order = sorted(pairings)
+    schedule = [LiveGame(*pairing, seed, number) for number in range(games) for pairing in order]
+    totals = run_all(total, schedule, workers=workers, label="tournament")
+    by_pairing = dict(zip(order, np.reshape(totals, (games, -1)).T, strict=True))
+
+    def returns(player: str, others: Sequence[str], length: int) -> dict[str, NDArray[np.float64]]:
+        return {
+            other: by_pairing[_pairing(player, other, length)]
+            * (1000.0 if player <= other else -1000.0)
+            / length
+            for other in others
+        }
+
+    standings = [
+        _standing(player, returns(player, others, rounds))
+        for player in players
+        if (others := [other for other in players if other != player])
+    ]
+    population = [
+        _population_standing(player, returns(player, bots, roshambo.GAME_LENGTH))
+        for player in entrants
+    ]
+    standings.sort(key=lambda standing: -standing.mean_return.mean)
+    population.sort(key=lambda standing: -standing.population_return.mean)
+    return Tournament(seed, games, rounds, standings, population)
+
+
+def _pairing(a: str, b: str, rounds: int) -> tuple[str, str, int]:
+    # Seats go by name, so a pair's games do not depend on who else plays or on the order given.
+    return min(a, b), max(a, b), rounds
+
+
+def _standing(player: str, returns: dict[str, NDArray[np.float64]]) -> Standing:
+    # One sample is one game against every opponent: the field is fixed and only luck varies.
+    overall = estimate(np.mean(list(returns.values()), axis=0))
+    return Standing(player, overall, {other: estimate(games) for other, games in returns.items()})
+
+
+def _population_standing(
+    player: str, returns: dict[str, NDArray[np.float64]]
+) -> PopulationStanding:
+    standing = _standing(player, returns)
+    worst, loss = largest_mean([-games for games in returns.values()])
+    return PopulationStanding(
+        player, standing.mean_return, loss, list(returns)[worst], standing.against
+    )
+
+
+def describe(result: Tournament) -> str:
+    parts = [
+        paragraph(
+            f"Return is wins minus losses per 1,000 rounds. {counted(result.games, 'game')} a "
+            f"pair, seed {result.seed}; intervals are 95%, over games."
+        )
+    ]
+    if result.standings:
+        parts += _round_robin(result)
+    if result.population:
+        parts += _population(result.population)
+    return "\n\n".join(parts)
+
+
+def _round_robin(result: Tournament) -> list[str]:
+    ranking, cross = [], []
+    for place, row in enumerate(result.standings, 1):
+        label = f"{place:>2} {row.player}"
+        wins = sum(one.low is not None and one.low > 0 for one in row.against.values())
+        losses = sum(one.high is not None and one.high < 0 for one in row.against.values())
+        unclear = len(row.against) - wins - losses
+        ranking.append(
+            [label, with_margin(row.mean_return, ".1f"), *map(str, (wins, losses, unclear))]
+        )
+        cells = (row.against.get(other.player) for other in result.standings)
+        cross.append([label, *(f"{cell.mean:z.0f}" if cell else "." for cell in cells)])
+    return [
+        f"Round robin, {counted(result.rounds, 'round')} a game",
+        table(["   Player", "Mean return", "Beats", "Loses to", "Too close"], ranking),
+        "Cross-table: the row's return against the player with the column's number",
+        table(["", *(str(place + 1) for place in range(len(cross)))], cross),
+    ]
+
+
+def _population(standings: list[PopulationStanding]) -> list[str]:
+    rows = []
+    for row in standings:
+        loss = row.exploitability
+        span = "" if loss.low is None else f" ({loss.low:z.1f} to {loss.high:z.1f})"
+        gain = with_margin(row.population_return, ".1f")
+        rows.append([row.player, gain, f"{loss.mean:z.1f}{span}", row.worst_opponent])
+    return [
+        f"Against the {len(standings[0].against)} RoShamBo bots, "
+        f"{roshambo.GAME_LENGTH:,} rounds a game",
+        table(["Player", "Population return", "Exploitability", "Worst opponent"], rows),
+        paragraph(
+            "Exploitability is the mean loss to the worst opponent. With few games it reads too "
+            "high, because some bot is always lucky; its interval allows for that."
+        ),
+    ]
