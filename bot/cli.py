@@ -20,8 +20,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words[:1] == ["arena"]:
+        from arena.cli import main as arena
+
+        return arena(words[1:])
     parser = _parser()
-    args = parser.parse_args(argv)
+    args = parser.parse_args(words)
     if "handler" not in args:
         parser.print_help()
         return 0
@@ -61,6 +66,7 @@ def _parser() -> argparse.ArgumentParser:
     play = add("play", _play, "play in this terminal, typed or piped")
     _add_strategy_flags(play)
     play.add_argument("--seed", type=int, help="make the bot's throws repeatable")
+    play.add_argument("--first-to", type=int, metavar="N", help="begin with a match to N wins")
 
     demo = add("demo", _demo, "play the real bot in a browser, with no token or account")
     _add_strategy_flags(demo)
@@ -71,6 +77,7 @@ def _parser() -> argparse.ArgumentParser:
     stats.add_argument("user", metavar="USER_ID", type=user_id, nargs="?", help="only this player")
 
     add("strategies", _strategies, "list the strategies and their parameters")
+    commands.add_parser("arena", help="race strategies, replay recorded people, train")
     return parser
 
 
@@ -99,7 +106,7 @@ def _run(settings: Settings, args: argparse.Namespace) -> None:
 def _play(settings: Settings, args: argparse.Namespace) -> None:
     from bot.terminal import play
 
-    play(settings, args.strategy, args.seed)
+    play(settings, args.strategy, args.seed, args.first_to)
 
 
 def _demo(settings: Settings, args: argparse.Namespace) -> None:

@@ -46,12 +46,13 @@ async def demo(spec: str, *, port: int | None, browser: bool) -> None:
                     "Host", permissions=discord.Permissions(manage_guild=True)
                 )
                 you = server.add_member(env.create_user("you"), roles=[host])
-                await you.slash(channel, "rps help")
-                page = env.preview(channel, viewers=[you], layout="channel", port=port)
+                friend = server.add_member(env.create_user("friend"))
+                await you.slash(channel, "rps play")
+                page = env.preview(channel, viewers=[you, friend], layout="channel", port=port)
                 try:
                     async with page as preview:
                         print(f"The demo is at {preview.url}")
-                        print("Type /rps in its message box. Ctrl-C ends it.", flush=True)
+                        print("Press a button, or type /rps. Ctrl-C ends it.", flush=True)
                         if browser:
                             _open(preview.url)
                         waits = [stop.wait(), preview.wait_closed()]

@@ -13,10 +13,12 @@ def describe(record: PlayerRecord) -> str:
     if not record.rounds:
         return "  No rounds yet."
     lines = [
-        *words.totals(record.totals),
+        *words.summary(record),
         "Streaks. " + ". ".join(words.streaks(record.streaks)),
         f"Throws: {words.mix(record)}",
         *(f"Against {line}" for line in words.by_opponent(record)),
+        f"Predictability: {words.predictability(record)}",
+        *(f"Tell: {line}" for line in words.tells(record)),
         f"Sequences ({words.SEQUENCE_KEY}): {words.sequences(record)}",
     ]
     return "\n".join(f"  {line}" for line in lines)

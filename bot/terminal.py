@@ -8,52 +8,102 @@ from random import Random
 
 import strategies
 from bot import words
+from bot.errors import Failure, UsageError
 from bot.reports import describe
 from bot.settings import Settings
 from bot.stores import open_folder
 from rps import Throw
+from rps.board import Board
+from rps.errors import Damaged, Refused
 from rps.game import Game, Visit
 from rps.opponents import Opponents
 
-PLAYER = 0
-HELP = "Type rock, paper or scissors (or r, p, s). Also: stats, help, quit."
+PLAYER = Visit(0)
+HELP = "Type rock, paper or scissors (or r, p, s). Also: match N, stats, verify, help, quit."
 
 
-def play(settings: Settings, strategy: str | None, seed: int | None) -> None:
+def play(settings: Settings, strategy: str | None, seed: int | None, first_to: int | None) -> None:
     opponents = Opponents(strategies.installed(), settings.strategy(strategy))
-    store = open_folder(settings.terminal_dir(), if_in_use="quit the other game first")
-    game = Game(store, opponents, None if seed is None else Random(seed))
+    folder = settings.terminal_dir()
+    store = open_folder(folder, if_in_use="quit the other game first")
+    terminal = Terminal(Game(store, opponents, None if seed is None else Random(seed)))
     # The loop runs only during a turn, so Ctrl-C at the prompt is an ordinary interrupt.
     with asyncio.Runner() as runner:
         try:
-            print(f"Opponent: {opponents.default}. {HELP}")
-            for word in _typed():
-                if word in ("quit", "q", "exit"):
+            runner.run(terminal.start(first_to))
+            for command in _typed():
+                if command in ("quit", "q", "exit"):
                     break
-                runner.run(_turn(game, word))
+                runner.run(terminal.turn(command))
         except KeyboardInterrupt:
             print()
+        except Refused as error:
+            raise UsageError(f"--first-to: {error}") from None
+        except Damaged as error:
+            raise Failure(f"{error}. To start afresh, move {folder} away.") from None
         finally:
             runner.run(store.close())
 
 
-async def _turn(game: Game, word: str) -> None:
-    if word == "stats":
-        print(describe(await game.record(PLAYER)))
-    elif word in ("help", "h", "?"):
-        print(HELP)
-    else:
+class Terminal:
+    _board: Board
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+
+    async def start(self, first_to: int | None) -> None:
+        board, spec = await self._game.open(PLAYER, first_to), self._game.opponents.default
+        print(f"Opponent: {spec}. I seal each throw before you make yours.\n{HELP}")
+        if board.next_opponent != spec:
+            print(f"The first throw is from {board.next_opponent}, which has already sealed it.")
+        self._show(board)
+
+    async def turn(self, command: str) -> None:
+        if command == "stats":
+            print(describe(await self._game.record(PLAYER.player)))
+        elif command == "verify":
+            await self._verify()
+        elif command in ("help", "h", "?"):
+            print(HELP)
+        elif asked := re.fullmatch(r"match\s*(-?[0-9]{1,9})?", command):
+            try:
+                self._show(await self._game.open(PLAYER, int(asked[1] or 3)))
+            except Refused as error:
+                print(error)
+        else:
+            await self._throw(command)
+
+    async def _throw(self, typed: str) -> None:
         try:
-            throw = Throw.parse(word)
+            throw = Throw.parse(typed)
         except ValueError as error:
             print(f"{error}. {HELP}")
             return
-        record = await game.throw(Visit(PLAYER), throw)
-        last = record.reveals[-1]
-        print(
-            f"Round {last.number}: your {throw}, my {last.seal.throw}. "
-            f"{words.RESULTS[last.outcome]}. {words.score(record.totals)}."
-        )
+        board = self._board
+        match = board.match_key if board.match and not board.match.result else None
+        self._show(await self._game.press(PLAYER, throw, board.next_seal, match))
+
+    def _show(self, board: Board) -> None:
+        self._board, last, match = board, board.last, board.match
+        if last:
+            throws = f"Round {last.number}: your {last.player}, my {last.seal.throw}."
+            score = f"{'Match: ' if match else ''}{words.score(board.score)}."
+            print(throws, f"{words.RESULTS[last.outcome]}.", score)
+            print(f"  {last.seal.reason}")
+        elif match:
+            print(f"Match: first to {match.first_to}.")
+        if match and match.result:
+            again = f"Type `match {match.first_to}` for a rematch, or play on."
+            print(f"{words.MATCH_RESULTS[match.result]}. {again}")
+        print(f"\nSeal {board.next_round}: {board.next_seal}", flush=True)
+
+    async def _verify(self) -> None:
+        reveals = (await self._game.record(PLAYER.player)).reveals
+        for reveal in reveals:
+            print(f"  Round {reveal.number}. {words.proof(reveal)}")
+            print(f"    {words.check_command(reveal.seal)}\n    {reveal.seal.digest}")
+        if not reveals:
+            print("  No rounds to check yet.")
 
 
 def _typed() -> Iterator[str]:
@@ -63,4 +113,5 @@ def _typed() -> Iterator[str]:
         except EOFError:
             return
         # Windows' shells pipe text with a byte-order mark, or as UTF-16.
-        yield from re.findall(r"[^\s,;]+", re.sub("[\ufeff\ufffd\0]", "", line).lower())
+        cleaned = re.sub("[\ufeff\ufffd\0]", "", line).lower()
+        yield from re.findall(r"match\s+-?\d+|[^\s,;]+", cleaned)

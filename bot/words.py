@@ -1,13 +1,18 @@
 """Phrases that Discord and the terminal share."""
 
 from rps import Outcome
+from rps.board import Board
 from rps.record import PlayerRecord
+from rps.seals import Reveal, Seal
 from rps.tally import Streaks, Tally
+from rps.tells import tells as find_tells
 from rps.throws import THROWS
 
 RESULTS = {Outcome.WIN: "You win", Outcome.LOSS: "You lose", Outcome.DRAW: "Draw"}
+MATCH_RESULTS = {Outcome.WIN: "You win the match", Outcome.LOSS: "You lose the match"}
 SEQUENCE_KEY = "your throw, mine, yours, mine, yours"
 _LISTED = 8
+_ENOUGH_TO_JUDGE = 10
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -48,6 +53,44 @@ def mix(record: PlayerRecord) -> str:
         f"{throw} {percent(record.habits.throws.get(throw.letter, 0), record.rounds)}"
         for throw in THROWS
     )
+
+
+def summary(record: PlayerRecord) -> list[str]:
+    """The totals that anyone may see."""
+    return totals(record.totals) + contests("Matches", record.match_totals)
+
+
+def contests(kind: str, results: Tally) -> list[str]:
+    return [f"{kind}: {results.wins:,} won, {results.losses:,} lost"] * (results.rounds > 0)
+
+
+def tells(record: PlayerRecord) -> list[str]:
+    return [str(tell) for tell in find_tells(record.habits)] or ["None that chance cannot explain."]
+
+
+def predictability(record: PlayerRecord) -> str:
+    if record.rounds < _ENOUGH_TO_JUDGE:
+        return f"Too early to say: play {count(_ENOUGH_TO_JUDGE - record.rounds, 'more round')}."
+    share = percent(record.habits.guessed, record.rounds)
+    # The range that holds 95% of random players, so that luck is not read as a habit.
+    luck = 1.96 * (2 / 9 / record.rounds) ** 0.5
+    low, high = percent(1 / 3 - luck, 1), percent(1 / 3 + luck, 1)
+    return f"Your past throws gave away {share} of the next ones. Luck gives {low} to {high}."
+
+
+def opponent(board: Board) -> str:
+    played = board.last.seal.strategy if board.last else board.next_opponent
+    return played if played == board.next_opponent else f"{played}, next {board.next_opponent}"
+
+
+def proof(reveal: Reveal) -> str:
+    if reveal.seal.shown:
+        return "Proven: this seal was shown before your throw."
+    return "No proof: you had not been shown this seal when you threw."
+
+
+def check_command(seal: Seal) -> str:
+    return f"printf '{seal.throw}:{seal.nonce}' | sha256sum"
 
 
 def by_opponent(record: PlayerRecord) -> list[str]:

@@ -21,6 +21,7 @@ class Cache(Generic[K, V]):
 
     def put(self, key: K, value: V) -> None:
         self._values[key] = value
+        self._values.move_to_end(key)
         if len(self._values) > self._size:
             self._values.popitem(last=False)
 

@@ -3,20 +3,49 @@
 from dataclasses import asdict
 from typing import Any
 
+from rps.duel import Duel
 from rps.history import History
 from rps.record import PlayerRecord
+from rps.seals import Reveal
 
 
-def export_player(player: int, record: PlayerRecord, history: History) -> dict[str, Any]:
+def export_player(
+    player: int, record: PlayerRecord, history: History, duels: list[Duel]
+) -> dict[str, Any]:
     """Each field is named here, so that a secret cannot get in by being added to the record."""
     # Equal rounds share one dict, which keeps a long history small in memory.
     shared = {row: {"player": row[0], "bot": row[1], "strategy": row[2]} for row in set(history)}
+    pending = record.pending
     return {
         "user_id": str(player),
+        "chosen_opponent": record.opponent,
         "totals": asdict(record.totals),
         "streaks": asdict(record.streaks),
         "by_opponent": {spec: asdict(tally) for spec, tally in record.by_opponent.items()},
         "habits": asdict(record.habits),
+        "ranked": asdict(record.ranked) | {"servers": list(map(str, record.ranked.servers))},
+        "match_totals": asdict(record.match_totals),
+        "matches": {key: asdict(match) for key, match in record.matches.items()},
+        "duels": [_duel(player, duel) for duel in duels],
+        "next_seal": pending and {"seal": pending.digest, "strategy": pending.strategy},
+        "opened_seals": [_opened(reveal) for reveal in record.reveals],
         "recent_interactions": record.events,
         "rounds": [shared[row] for row in history],
+    }
+
+
+def _opened(reveal: Reveal) -> dict[str, Any]:
+    return {"round": reveal.number, "seal": reveal.seal.digest} | asdict(reveal.seal)
+
+
+def _duel(player: int, duel: Duel) -> dict[str, Any]:
+    """The rival's hidden pick is left out."""
+    side = duel.players.index(player)
+    return {
+        "rival": str(duel.players[1 - side]),
+        "first_to": duel.first_to,
+        "result": duel.result_for(player),
+        "throws": [{"player": pair[side], "rival": pair[1 - side]} for pair in duel.rounds],
+        "own_pick": duel.picks[side],
+        "expires_at": duel.expires_at,
     }

@@ -1,18 +1,24 @@
 """The service that plays a round. Discord and the terminal both call it."""
 
 import asyncio
+import secrets
 import time
 from dataclasses import dataclass, replace
 from random import Random, SystemRandom
 from typing import Any
 
+from rps.board import Board
+from rps.duels import Duels
 from rps.export import export_player
+from rps.history import History
 from rps.learners import Learners
-from rps.ledger import Ledger
+from rps.ledger import Edit, Ledger
 from rps.locks import KeyedLocks
+from rps.matches import Match, with_new_match
 from rps.opponents import Opponents
 from rps.record import PlayerRecord
 from rps.seals import Seal
+from rps.servers import Servers
 from rps.store import Store
 from rps.throws import Throw
 
@@ -27,40 +33,122 @@ class Visit:
 
 
 class Game:
+    """Whatever a method returns is stored by then, so nothing that is shown can be lost."""
+
     def __init__(self, store: Store, opponents: Opponents, rng: Random | None = None) -> None:
         self.opponents = opponents
+        self.servers = Servers(store, opponents)
+        self.duels = Duels(store)
         self._store = store
         self._ledger = Ledger(store)
         self._learners = Learners(store, opponents.catalog, rng or SystemRandom())
         self._locks = KeyedLocks()
 
-    async def throw(self, visit: Visit, throw: Throw) -> PlayerRecord:
-        """Plays one round. It is stored by the time this returns."""
-        spec = self.opponents.default
+    async def open(self, visit: Visit, first_to: int | None = None) -> Board:
+        """A board for free play, or for a new match."""
+        key = None if first_to is None else visit.event or secrets.token_hex(8)
 
         async def edit(record: PlayerRecord) -> PlayerRecord:
-            if visit.event in record.events:
-                return record
-            decision, chooser = await self._learners.decide(visit.player, record, spec)
-            seal = Seal.of(decision, chooser, time.time(), shown=False)
-            return replace(record.play(throw, seal)).noting(visit.event)
+            if key and first_to is not None and key not in record.matches:
+                matches = with_new_match(record.matches, key, Match.new(first_to))
+                record = replace(record, matches=matches)
+            return await self._sealed(visit, record)
 
-        async with self._locks[visit.player]:
-            record = await self._ledger.change(visit.player, edit)
-            await self._learners.save_if_due(visit.player, spec)
-        return record
+        return Board.of(visit.player, await self._change(visit.player, edit), 0, key)
+
+    async def throw(self, visit: Visit, throw: Throw) -> Board:
+        """Plays a typed throw: it meets whatever is sealed, and counts toward no match."""
+        arrived, queued = time.time(), self._locks[visit.player].locked()
+
+        async def edit(record: PlayerRecord) -> PlayerRecord:
+            if visit.event not in record.events:
+                seal = record.pending or await self._seal(visit, record)
+                # A throw that was sent before its seal could be seen proves nothing.
+                if queued or seal is not record.pending or seal.made_at > arrived:
+                    seal = replace(seal, shown=False)
+                record = record.play(throw, seal, visit.server).noting(visit.event)
+            return await self._sealed(visit, record)
+
+        record = await self._change(visit.player, edit)
+        number = record.events.get(visit.event or "", record.rounds)
+        return Board.of(visit.player, record, number, None)
+
+    async def press(self, visit: Visit, throw: Throw, seal: str, match: str | None = None) -> Board:
+        """Plays the round whose seal begins with `seal`. If that is over, it only redraws."""
+        stale = False
+
+        async def edit(record: PlayerRecord) -> PlayerRecord:
+            nonlocal stale
+            pending = record.pending
+            stale = visit.event not in record.events
+            if stale and pending and pending.digest.startswith(seal) and record.can_play(match):
+                stale = False
+                record = record.play(throw, replace(pending, shown=True), visit.server, match)
+                record = record.noting(visit.event)
+            return await self._sealed(visit, record)
+
+        record = await self._change(visit.player, edit)
+        return Board.of(visit.player, record, record.rounds, match, stale=stale)
+
+    async def never_shown(self, board: Board) -> None:
+        """Says that a board did not reach its player, so its seal is no proof."""
+
+        async def edit(record: PlayerRecord) -> PlayerRecord:
+            if record.pending and record.pending.digest == board.next_seal:
+                return replace(record, pending=replace(record.pending, shown=False))
+            return record
+
+        await self._change(board.player, edit)
+
+    async def choose_opponent(self, visit: Visit, typed: str | None) -> tuple[str, str | None]:
+        """Returns the player's opponent from now on, and whose sealed throw comes first, if any."""
+        name = self.opponents.read(typed)
+
+        async def edit(record: PlayerRecord) -> PlayerRecord:
+            return record if record.opponent == name else replace(record, opponent=name)
+
+        record = await self._change(visit.player, edit)
+        sealed_by = record.pending.strategy if record.pending else None
+        return await self.opponent(visit, record), sealed_by
+
+    async def opponent(self, visit: Visit, record: PlayerRecord) -> str:
+        """The player's choice beats the server's, which beats the host's."""
+        return self.opponents.spec(record.opponent) or await self.servers.default(visit.server)
 
     async def record(self, player: int) -> PlayerRecord:
         return await self._ledger.read(player)
 
+    async def history(self, player: int) -> tuple[PlayerRecord, History]:
+        record = await self._ledger.read(player)
+        return record, await self._store.history(player, record)
+
     async def export(self, player: int) -> dict[str, Any]:
-        async with self._locks[player]:
-            record = await self._ledger.read(player)
-            history = await self._store.history(player, record)
-        return await asyncio.to_thread(export_player, player, record, history)
+        record, history = await self.history(player)
+        duels = await self.duels.of(player)
+        return await asyncio.to_thread(export_player, player, record, history, duels)
 
     async def forget(self, player: int) -> bool:
         """Deletes every trace of the player. False if there was none."""
         async with self._locks[player]:
             self._learners.forget(player)
             return await self._ledger.delete(player)
+
+    async def _change(self, player: int, edit: Edit) -> PlayerRecord:
+        async with self._locks[player]:
+            record = await self._ledger.change(player, edit)
+            if record.pending:
+                await self._learners.save_if_due(player, record.pending.strategy)
+            return record
+
+    async def _sealed(self, visit: Visit, record: PlayerRecord) -> PlayerRecord:
+        """The record with a seal for a board to show. One that exists is never replaced."""
+        if record.pending is None:
+            return replace(record, pending=await self._seal(visit, record))
+        if not record.pending.shown:
+            return replace(record, pending=replace(record.pending, shown=True))
+        return record
+
+    async def _seal(self, visit: Visit, record: PlayerRecord) -> Seal:
+        spec = await self.opponent(visit, record)
+        decision, chooser = await self._learners.decide(visit.player, record, spec)
+        return Seal.of(decision, chooser, time.time(), shown=True)

@@ -1,8 +1,13 @@
-"""Which strategies exist, and which of them a player faces."""
+"""Which strategies exist, and the spec that each name stands for on this host."""
 
+import re
+from difflib import SequenceMatcher
 from typing import Protocol
 
+from rps.errors import Refused
 from rps.strategy import Strategy
+
+DEFAULT_WORD = "default"
 
 
 class Catalog(Protocol):
@@ -14,14 +19,52 @@ class Catalog(Protocol):
         """The one spelling under which rounds are recorded. Raises ValueError if unusable."""
 
     def summaries(self) -> dict[str, str]:
-        """A line on each usable strategy, by name."""
+        """A line on each strategy that loads, by name."""
 
 
 def name_of(spec: str) -> str:
     return spec.partition(":")[0]
 
 
+def normal_name(text: str) -> str:
+    return re.sub(r"[\s_]+", "-", text.strip().lower())
+
+
+def nearest_first(word: str, choices: list[str]) -> str:
+    return ", ".join(sorted(choices, key=lambda c: -SequenceMatcher(None, word, c).ratio()))
+
+
 class Opponents:
+    """Players and servers choose by name. The host's own strategy keeps the host's parameters."""
+
     def __init__(self, catalog: Catalog, default: str) -> None:
         self.catalog = catalog
         self.default = catalog.canonical(default)
+        self._specs: dict[str, str | None] = {name_of(self.default): self.default}
+
+    def spec(self, name: str | None) -> str | None:
+        """None for no choice, and for a plug-in that is broken or no longer installed."""
+        if name is None:
+            return None
+        if name not in self._specs:
+            try:
+                self._specs[name] = self.catalog.canonical(name)
+            except ValueError:
+                self._specs[name] = None
+        return self._specs[name]
+
+    def summaries(self) -> dict[str, str]:
+        """A line on each opponent that can be chosen, by name."""
+        return {name: line for name, line in self.catalog.summaries().items() if self.spec(name)}
+
+    def read(self, typed: str | None) -> str | None:
+        """The name that someone typed, or None for the default. Raises Refused."""
+        name, names = normal_name((typed or "")[:100]), list(self.summaries())
+        if name in ("", DEFAULT_WORD):
+            return None
+        if name in names:
+            return name
+        if name_of(name) in names:
+            raise Refused(f"Parameters are the host's to set. Give just the name: {name_of(name)}.")
+        choices = nearest_first(name, names)[:1500]
+        raise Refused(f"I have no opponent of that name. Choose {choices} or {DEFAULT_WORD}.")

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 from rps.habits import SEQUENCE_LENGTH, Habits
 from rps.history import NO_HISTORY, History
+from rps.matches import Match
+from rps.ranking import Ranked
 from rps.seals import Reveal, Seal
 from rps.tally import NO_ROUNDS, Streaks, Tally
 from rps.throws import Throw
@@ -20,9 +22,14 @@ class PlayerRecord:
     """The field names are the stored format. None has a default, so a missing one is damage."""
 
     saves: int
+    opponent: str | None
+    """The name that the player chose, if any."""
     totals: Tally
     streaks: Streaks
     by_opponent: dict[str, Tally]
+    ranked: Ranked
+    match_totals: Tally
+    matches: dict[str, Match]
     habits: Habits
     archived_parts: int
     recent: History
@@ -41,14 +48,29 @@ class PlayerRecord:
     def archived_rounds(self) -> int:
         return self.archived_parts * PART_SIZE
 
-    def play(self, throw: Throw, seal: Seal) -> "PlayerRecord":
+    def can_play(self, match: str | None) -> bool:
+        """Whether there is such a match and it goes on. Free play, None, never ends."""
+        return match is None or (match in self.matches and self.matches[match].result is None)
+
+    def play(
+        self, throw: Throw, seal: Seal, server: int | None = None, match: str | None = None
+    ) -> "PlayerRecord":
         """The record after the player's `throw` met the sealed one."""
         reveal = Reveal(self.rounds + 1, throw, seal)
         outcome, spec = reveal.outcome, seal.strategy
         recent = self.recent.add(throw, seal.throw, spec)
         against = self.by_opponent.get(spec, NO_ROUNDS).add(outcome)
+        changed = bool(self.recent.strategies) and self.recent.strategies[-1][0] != spec
+        matches, match_totals = self.matches, self.match_totals
+        if match is not None:
+            matches = {**matches, match: matches[match].add(outcome, reveal.number)}
+            if result := matches[match].result:
+                match_totals = match_totals.add(result)
         return replace(
             self,
+            ranked=self.ranked.add(outcome, spec, server, changed=changed),
+            matches=matches,
+            match_totals=match_totals,
             totals=self.totals.add(outcome),
             streaks=self.streaks.add(outcome),
             by_opponent={**self.by_opponent, spec: against},
@@ -95,9 +117,13 @@ class PlayerRecord:
 
 NEW_PLAYER = PlayerRecord(
     saves=0,
+    opponent=None,
     totals=NO_ROUNDS,
     streaks=Streaks(0, 0, 0),
     by_opponent={},
+    ranked=Ranked({}, (), 0),
+    match_totals=NO_ROUNDS,
+    matches={},
     habits=Habits({}, {}, {}, 0.0),
     archived_parts=0,
     recent=NO_HISTORY,

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
 
+from rps.duel import Duel
 from rps.errors import Damaged
 from rps.history import History
+from rps.ranking import Standing
 from rps.record import PART_SIZE, PlayerRecord
 
 T = TypeVar("T")
@@ -31,6 +33,11 @@ class Learned:
     state: str
     """The strategy's snapshot, as JSON text."""
     state_checksum: int
+
+
+@dataclass(frozen=True, slots=True)
+class ServerSettings:
+    opponent: str | None
 
 
 class Store(ABC):
@@ -62,11 +69,36 @@ class Store(ABC):
 
     @abstractmethod
     async def delete(self, player: int) -> bool:
-        """Removes every trace of the player, readable or not. False if there was none."""
+        """Removes all of the player and their duels, readable or not. False if there was none."""
 
     @abstractmethod
     async def players(self) -> list[int]:
         """Everyone with a record, readable or not, in order."""
+
+    @abstractmethod
+    async def standings(self, server: int, spec: str) -> list[Standing]:
+        """Everyone who has played on the server and has rounds that count against `spec`."""
+
+    @abstractmethod
+    async def load_duel(self, key: int) -> Stored[Duel] | None: ...
+
+    @abstractmethod
+    async def save_duel(self, key: int, duel: Duel, revision: int | None) -> None:
+        """Like `save`."""
+
+    @abstractmethod
+    async def duels(self, player: int | None = None) -> list[int]:
+        """The keys of one player's duels, or of all, in order."""
+
+    @abstractmethod
+    async def load_server(self, server: int) -> ServerSettings | None: ...
+
+    @abstractmethod
+    async def save_server(self, server: int, settings: ServerSettings) -> None: ...
+
+    @abstractmethod
+    async def servers(self) -> list[int]:
+        """Each server that has settings, in order."""
 
     @abstractmethod
     async def close(self) -> None:

@@ -1,6 +1,6 @@
 """Where each file lives in a data folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,13 +12,15 @@ class Layout:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.lock = root / "bot.lock"
+        self.index = root / "ranking-index.sqlite"
+        self.index_closed = root / "ranking-index.closed"
         self._players = root / "players"
 
     def player(self, player: int) -> Path:
         return self._players / f"{player % _SHARDS:03}/{player}.json"
 
     def extras(self, player: int) -> Path:
-        """The folder of all else that is about one player."""
+        """The folder of the player's old rounds and learned state."""
         return self.player(player).with_suffix(".more")
 
     def part(self, player: int, number: int) -> Path:
@@ -26,6 +28,24 @@ class Layout:
 
     def learned(self, player: int, name: str) -> Path:
         return self.extras(player) / f"learned-{quote(name, safe='')}.json"
+
+    def duel(self, key: int) -> Path:
+        return self.root / f"duels/{key % _SHARDS:03}/duel-{key}.json"
+
+    def duel_keys(self) -> list[int]:
+        return _numbers(self.root.glob("duels/*/duel-*.json"))
+
+    def pointers(self, player: int) -> Path:
+        return self.player(player).with_suffix(".duels")
+
+    def pointer(self, player: int, key: int, rival: int) -> Path:
+        return self.pointers(player) / f"{key}-against-{rival}"
+
+    def server(self, server: int) -> Path:
+        return self.root / f"servers/server-{server}.json"
+
+    def servers(self) -> list[int]:
+        return _numbers(self.root.glob("servers/server-*.json"))
 
     def shards(self) -> list[Path]:
         return sorted(self._players.glob("[0-9][0-9][0-9]"))
@@ -35,3 +55,8 @@ class Layout:
             stem = path.stem
             if stem.isascii() and stem.isdigit() and path == self.player(int(stem)):
                 yield int(stem)
+
+
+def _numbers(paths: Iterable[Path]) -> list[int]:
+    numbers = (path.stem.partition("-")[2] for path in paths)
+    return sorted(int(number) for number in numbers if number.isdecimal())

@@ -9,13 +9,16 @@ from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
-from rps.errors import Conflict, Damaged, StoreError, Unavailable
+from rps.duel import Duel
+from rps.errors import Conflict, Damaged, StoreError, Unavailable, Unconfirmed
 from rps.history import History
 from rps.locks import KeyedLocks
+from rps.ranking import Standing
 from rps.record import PlayerRecord
-from rps.store import Learned, Store, Stored
-from storage import files, tinydb_file
+from rps.store import Learned, ServerSettings, Store, Stored
+from storage import duel_files, files, tinydb_file
 from storage.layout import Layout
+from storage.ranking_index import RankingIndex
 
 T = TypeVar("T")
 
@@ -33,6 +36,7 @@ class TinyDBStore(Store):
     def __init__(self, folder: Path, *, read_only: bool = False) -> None:
         self._layout = Layout(folder)
         self._folder_lock = None if read_only else _lock(self._layout)
+        self._index = None if read_only else RankingIndex(self._layout)
         self._locks = KeyedLocks()
         self._threads = ThreadPoolExecutor(_THREADS, "store")
 
@@ -52,7 +56,14 @@ class TinyDBStore(Store):
                 tinydb_file.overwrite(self._layout.part(player, number), part)
             return tinydb_file.save(path, record, revision)
 
-        return await self._write(player, write)
+        index = self._writable()
+        try:
+            saved = await self._write(player, write)
+        except Unconfirmed:
+            index.note(player, record.ranked)
+            raise
+        index.note(player, record.ranked)
+        return saved
 
     async def load_parts(self, player: int, numbers: range) -> list[History]:
         def read(number: int) -> History:
@@ -81,12 +92,15 @@ class TinyDBStore(Store):
     async def delete(self, player: int) -> bool:
         def remove() -> bool:
             # The record goes last, so a crash on the way leaves nothing that is hard to find.
+            had_duels = duel_files.delete_all(self._layout, player)
             if had_extras := (extras := self._layout.extras(player)).exists():
                 shutil.rmtree(extras)
                 files.sync_folder(extras.parent)
-            return files.remove(self._layout.player(player)) or had_extras
+            return files.remove(self._layout.player(player)) or had_extras or had_duels
 
-        return await self._write(player, remove)
+        existed = await self._write(player, remove)
+        await self._writable().drop(player)
+        return existed
 
     async def players(self) -> list[int]:
         layout = self._layout
@@ -94,8 +108,37 @@ class TinyDBStore(Store):
             lambda: sorted(p for shard in layout.shards() for p in layout.players_in(shard))
         )
 
+    async def standings(self, server: int, spec: str) -> list[Standing]:
+        return await self._writable().standings(server, spec)
+
+    async def load_duel(self, key: int) -> Stored[Duel] | None:
+        return await self._read(lambda: tinydb_file.load(self._layout.duel(key), Duel))
+
+    async def save_duel(self, key: int, duel: Duel, revision: int | None) -> None:
+        # Both players' locks, always in one order, keep a deletion of either from crossing it.
+        first, second = sorted(duel.players)
+        async with self._locks[first]:
+            await self._write(second, lambda: duel_files.save(self._layout, key, duel, revision))
+
+    async def duels(self, player: int | None = None) -> list[int]:
+        return await self._read(lambda: duel_files.keys(self._layout, player))
+
+    async def load_server(self, server: int) -> ServerSettings | None:
+        path = self._layout.server(server)
+        stored = await self._read(lambda: tinydb_file.load(path, ServerSettings))
+        return stored.value if stored else None
+
+    async def save_server(self, server: int, settings: ServerSettings) -> None:
+        path = self._layout.server(server)
+        await self._write(path, lambda: tinydb_file.overwrite(path, settings))
+
+    async def servers(self) -> list[int]:
+        return await self._read(self._layout.servers)
+
     async def close(self) -> None:
         await asyncio.to_thread(self._threads.shutdown)
+        if self._index:
+            await self._index.close()
         if self._folder_lock:
             self._folder_lock.release()
 
@@ -106,10 +149,14 @@ class TinyDBStore(Store):
             raise Unavailable(f"the data folder {self._layout.root} failed: {error}") from error
 
     async def _write(self, key: object, work: Callable[[], T]) -> T:
-        if self._folder_lock is None:
-            raise Unavailable(f"{self._layout.root} was opened for reading only")
+        self._writable()
         async with self._locks[key]:
             return await self._read(work)
+
+    def _writable(self) -> RankingIndex:
+        if self._index is None:
+            raise Unavailable(f"{self._layout.root} was opened for reading only")
+        return self._index
 
 
 def _lock(layout: Layout) -> FileLock:

@@ -3,8 +3,10 @@
 import inspect
 import re
 from collections.abc import Callable, Mapping
-from difflib import SequenceMatcher
 from typing import Any
+
+from rps.opponents import nearest_first as nearest_first
+from rps.opponents import normal_name as normal_name
 
 MAX_LENGTH = 200
 _SWITCHES = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
@@ -19,14 +21,6 @@ _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
 
 class SpecError(ValueError):
     """A spec names no usable strategy. The text is one line, with the fix."""
-
-
-def normal_name(name: str) -> str:
-    return re.sub(r"[\s_]+", "-", name.strip().lower())
-
-
-def nearest_first(word: str, choices: list[str]) -> str:
-    return ", ".join(sorted(choices, key=lambda c: -SequenceMatcher(None, word, c).ratio()))
 
 
 def split(spec: str) -> tuple[str, dict[str, str]]:

@@ -82,12 +82,12 @@ def rounds_of(tape):
     ]
 
 
-def long_record(rounds, spec="random", seed=0):
+def long_record(rounds, spec="random", seed=0, server=None):
     """A record of random rounds and its archived parts, ready for `Store.save`."""
     rng, record = Random(seed), NEW_PLAYER
     seals = [Seal.of(Decision(throw), spec, 0, shown=False) for throw in THROWS]
     for _ in range(rounds):
-        record = record.play(rng.choice(THROWS), rng.choice(seals))
+        record = record.play(rng.choice(THROWS), rng.choice(seals), server)
     return record.for_saving()
 
 

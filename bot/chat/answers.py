@@ -3,7 +3,8 @@
 import asyncio
 import io
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
+from contextlib import nullcontext, suppress
 from enum import Enum, auto
 from typing import Any
 
@@ -11,7 +12,8 @@ import aiohttp
 import discord
 
 from bot.chat.screen import Screen
-from rps.errors import Damaged, NewerFormat, Refused, Unavailable, Unconfirmed
+from rps.errors import Damaged, NewerFormat, Refused, StoreError, Unavailable, Unconfirmed
+from rps.locks import KeyedLocks
 
 log = logging.getLogger(__name__)
 
@@ -37,22 +39,35 @@ class Answers:
         self._idle = asyncio.Event()
         self._idle.set()
         self._stopping = False
+        self._queues = KeyedLocks()
 
     async def give(
-        self, interaction: discord.Interaction, mode: Mode, work: Work, *, is_throw: bool = False
+        self,
+        interaction: discord.Interaction,
+        mode: Mode,
+        work: Work,
+        *,
+        is_throw: bool = False,
+        queue: Hashable = None,
     ) -> None:
-        """Sends what `work` returns, or says privately why it failed."""
+        """Sends what `work` returns, or says privately why it failed.
+
+        Answers in one `queue` are worked out and sent one at a time, so an older cannot land last.
+        """
         self._in_hand += 1
         self._idle.clear()
         try:
             answer = _Answer(interaction, mode)
-            try:
-                if self._stopping:
-                    raise Refused("I am restarting, so that did not count. Try again in a minute.")
-                screen = await work()
-            except Exception as error:
-                screen = Screen(explain(error, is_throw=is_throw), aside=True)
-            await answer.send(screen)
+            async with nullcontext() if queue is None else self._queues[queue]:
+                try:
+                    if self._stopping:
+                        raise Refused("I am restarting, so that did not count. Try again shortly.")
+                    screen = await work()
+                except Exception as error:
+                    screen = Screen(explain(error, is_throw=is_throw), aside=True)
+                if not await answer.send(screen) and screen.if_lost:
+                    with suppress(StoreError):
+                        await screen.if_lost()
         finally:
             self._in_hand -= 1
             if not self._in_hand:

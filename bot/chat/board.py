@@ -1,19 +1,75 @@
-"""The message that shows a round."""
+"""The board: one message on which a player throws, round after round."""
 
 import discord
 
 from bot import words
-from bot.chat.screen import COLOURS, HANDS, Screen, plain
-from rps.record import PlayerRecord
+from bot.chat.buttons import THROW_FIELD, GameButton
+from bot.chat.screen import COLOURS, HANDS, NEUTRAL, Screen, glance, plain
+from rps import THROWS, Throw
+from rps.board import Board
+from rps.game import Game, Visit
+
+# A button names its round by the start of the seal: unlike a round's number, that never comes
+# again after a restore or a deletion.
+_SEAL_DIGITS = 12
 
 
-def round_screen(record: PlayerRecord) -> Screen:
-    last = record.reveals[-1]
-    yours, mine = last.player, last.seal.throw
-    rows = [
-        f"You {HANDS[yours]} **{yours}** · Bot {HANDS[mine]} **{mine}**",
-        words.score(record.totals),
-        f"Opponent: {plain(last.seal.strategy)}",
-    ]
-    title, colour = words.RESULTS[last.outcome], COLOURS[last.outcome]
-    return Screen(embed=discord.Embed(title=title, colour=colour, description="\n".join(rows)))
+def board_screen(game: Game, board: Board) -> Screen:
+    match, last = board.match, board.last
+    result = match and match.result
+    title, colour, rows = "Your throw", NEUTRAL, ["I have already sealed mine."]
+    if last:
+        yours, mine = last.player, last.seal.throw
+        title, colour = words.RESULTS[last.outcome], COLOURS[last.outcome]
+        throws = f"You {HANDS[yours]} **{yours}** · Bot {HANDS[mine]} **{mine}**"
+        rows = [throws, plain(last.seal.reason)]
+    if result:
+        title, colour, rows = words.MATCH_RESULTS[result], COLOURS[result], rows if last else []
+    if match or board.score.rounds:
+        rows += ["", f"Match: first to {match.first_to}"] if match else [""]
+        rows += [f"**{words.score(board.score)}**", glance(board.latest)]
+    if board.stale:
+        rows.append("*That round was already played, so this press did not count.*")
+    embed = discord.Embed(title=title, colour=colour, description="\n".join(rows).strip())
+    embed.set_footer(
+        text=f"Opponent: {words.opponent(board)}\n"
+        f"Seal for round {board.next_round:,}: {board.next_seal}"
+    )
+    return Screen(embed=embed, buttons=_buttons(board), if_lost=lambda: game.never_shown(board))
+
+
+def offer_screen(why: str, player: int) -> Screen:
+    button = StartButton.new(f"rps:start:{player}:", "Start my own game")
+    return Screen(f"{why} Play me here, or use `/rps play`.", buttons=[button], aside=True)
+
+
+def _buttons(board: Board) -> list[GameButton]:
+    if board.match and board.match.result:
+        start = f"rps:start:{board.player}:"
+        return [
+            StartButton.new(f"{start}{board.match.first_to}", "Rematch"),
+            StartButton.new(start, "Free play", discord.ButtonStyle.secondary),
+        ]
+    this_round = f"{board.player}:{board.next_seal[:_SEAL_DIGITS]}:{board.match_key or ''}"
+    return [ThrowButton.new(f"rps:throw:{this_round}:{throw}", throw.title()) for throw in THROWS]
+
+
+class ThrowButton(
+    GameButton,
+    template=rf"rps:throw:(?P<owner>\d+):(?P<seal>[0-9a-f]+):(?P<match>\w*):{THROW_FIELD}",
+):
+    is_throw = True
+
+    async def pressed(self, game: Game, visit: Visit) -> Screen:
+        owner, seal, match, throw = self.fields.groups()
+        if visit.player != int(owner):
+            return offer_screen("That board is someone else's.", visit.player)
+        return board_screen(game, await game.press(visit, Throw(throw), seal, match or None))
+
+
+class StartButton(GameButton, template=r"rps:start:(?P<owner>\d+):(?P<first_to>\d*)"):
+    async def pressed(self, game: Game, visit: Visit) -> Screen:
+        owner, first_to = self.fields.groups()
+        if visit.player != int(owner):
+            return offer_screen("That board is someone else's.", visit.player)
+        return board_screen(game, await game.open(visit, int(first_to) if first_to else None))

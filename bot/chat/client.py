@@ -7,7 +7,9 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.chat.answers import Answers, Mode
+from bot.chat.board import StartButton, ThrowButton
 from bot.chat.cog import RpsCog
+from bot.chat.duel import DuelButton
 from bot.chat.privacy import ForgetButton
 from bot.chat.screen import Screen
 from rps.errors import Refused
@@ -35,7 +37,7 @@ class RpsBot(commands.AutoShardedBot):
 
     async def setup_hook(self) -> None:
         await self.add_cog(RpsCog(self.game, self.answers))
-        self.add_dynamic_items(ForgetButton)
+        self.add_dynamic_items(ThrowButton, StartButton, DuelButton, ForgetButton)
         await self.tree.sync()
 
     async def on_ready(self) -> None:

@@ -1,18 +1,29 @@
 """The slash commands. Each reads its input, calls the game and names a screen."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import discord
-from discord import app_commands
+from discord import Interaction, app_commands
 from discord.ext import commands
 
 from bot.chat.answers import Answers, Mode
-from bot.chat.board import round_screen
-from bot.chat.context import visit
-from bot.chat.help import help_screen
+from bot.chat.board import board_screen
+from bot.chat.buttons import visit_of
+from bot.chat.duel import duel_screen
+from bot.chat.help import help_screen, opponent_screen, server_default_screen, suggestions
+from bot.chat.leaderboard import leaderboard_screen
 from bot.chat.privacy import export_screen, forget_screen
 from bot.chat.screen import Screen
-from bot.chat.stats import stats_screen
+from bot.chat.stats import stats_screen, totals_screen
+from bot.chat.verify import verify_screen
 from rps import Throw
+from rps.errors import Refused
 from rps.game import Game
+from rps.matches import MAX_FIRST_TO
+
+FirstTo = app_commands.Range[int, 1, MAX_FIRST_TO]
+_PRIVATE = "Show it to you alone"
+_FIRST_TO = "Play a match to this many wins"
 
 
 class RpsCog(commands.Cog):
@@ -24,53 +35,151 @@ class RpsCog(commands.Cog):
         ),
         allowed_installs=app_commands.AppInstallationType(guild=True, user=True),
     )
+    # A command of its own, because Discord hides only whole commands by permission.
+    admin = app_commands.Group(
+        name="rps-admin",
+        description="This server's settings for rock, paper, scissors",
+        allowed_contexts=app_commands.AppCommandContext(guild=True),
+        allowed_installs=app_commands.AppInstallationType(guild=True),
+        default_permissions=discord.Permissions(manage_guild=True),
+    )
 
     def __init__(self, game: Game, answers: Answers) -> None:
         self._game = game
         self._answers = answers
+        # One thread, so that a crowd asking for charts leaves the processor to the throws.
+        self._painter = ThreadPoolExecutor(1, "chart")
+
+    @rps.command(description="Open a board: one tap a round")
+    @app_commands.describe(first_to=_FIRST_TO, private=_PRIVATE)
+    async def play(
+        self, interaction: Interaction, first_to: FirstTo | None = None, private: bool = False
+    ) -> None:
+        async def work() -> Screen:
+            return board_screen(self._game, await self._game.open(visit_of(interaction), first_to))
+
+        await self._answers.give(interaction, _mode(private), work)
 
     @rps.command(description="Throw rock")
-    async def rock(self, interaction: discord.Interaction) -> None:
-        await self._throw(interaction, Throw.ROCK)
+    @app_commands.describe(private=_PRIVATE)
+    async def rock(self, interaction: Interaction, private: bool = False) -> None:
+        await self._throw(interaction, Throw.ROCK, private)
 
     @rps.command(description="Throw paper")
-    async def paper(self, interaction: discord.Interaction) -> None:
-        await self._throw(interaction, Throw.PAPER)
+    @app_commands.describe(private=_PRIVATE)
+    async def paper(self, interaction: Interaction, private: bool = False) -> None:
+        await self._throw(interaction, Throw.PAPER, private)
 
     @rps.command(description="Throw scissors")
-    async def scissors(self, interaction: discord.Interaction) -> None:
-        await self._throw(interaction, Throw.SCISSORS)
+    @app_commands.describe(private=_PRIVATE)
+    async def scissors(self, interaction: Interaction, private: bool = False) -> None:
+        await self._throw(interaction, Throw.SCISSORS, private)
 
-    @rps.command(description="Your record and your habits")
-    async def stats(self, interaction: discord.Interaction) -> None:
+    @rps.command(description="Your score and your tells")
+    @app_commands.describe(user="See this player's totals instead", private=_PRIVATE)
+    async def stats(
+        self, interaction: Interaction, user: discord.User | None = None, private: bool = False
+    ) -> None:
         async def work() -> Screen:
-            return stats_screen(await self._game.record(interaction.user.id))
+            if user and user.id != interaction.user.id:
+                return await totals_screen(self._game, user.id)
+            return await stats_screen(self._game, interaction.user.id, self._painter)
+
+        await self._answers.give(interaction, _mode(private), work)
+
+    @rps.command(description="Check that I chose before you threw")
+    async def verify(self, interaction: Interaction) -> None:
+        async def work() -> Screen:
+            return verify_screen(await self._game.record(interaction.user.id))
+
+        await self._answers.give(interaction, Mode.PRIVATE, work)
+
+    @rps.command(description="Choose your opponent, or go back to the default")
+    @app_commands.describe(name="Leave it out for the default")
+    async def opponent(self, interaction: Interaction, name: str | None = None) -> None:
+        async def work() -> Screen:
+            return opponent_screen(*await self._game.choose_opponent(visit_of(interaction), name))
+
+        await self._answers.give(interaction, Mode.PRIVATE, work)
+
+    @rps.command(description="This server's best players against one opponent")
+    @app_commands.describe(opponent="Leave it out for the server's default", private=_PRIVATE)
+    async def leaderboard(
+        self, interaction: Interaction, opponent: str | None = None, private: bool = False
+    ) -> None:
+        async def work() -> Screen:
+            server, asker = _server(interaction), interaction.user.id
+            return leaderboard_screen(await self._game.servers.leaderboard(server, opponent, asker))
+
+        await self._answers.give(interaction, _mode(private), work)
+
+    @rps.command(description="Play against another person")
+    @app_commands.describe(user="Your rival", first_to=_FIRST_TO)
+    async def duel(
+        self, interaction: Interaction, user: discord.User, first_to: FirstTo = 1
+    ) -> None:
+        async def work() -> Screen:
+            if user.bot:
+                raise Refused("A bot cannot press buttons. To play me, use `/rps play`.")
+            if interaction.context.dm_channel:
+                raise Refused("Your rival cannot see this DM. Start the duel where you both are.")
+            duels = self._game.duels
+            duel = await duels.start(interaction.id, interaction.user.id, user.id, first_to)
+            return duel_screen(interaction.id, duel, duels.clock())
 
         await self._answers.give(interaction, Mode.PUBLIC, work)
 
     @rps.command(description="Get all that is stored about you, as a file")
-    async def export(self, interaction: discord.Interaction) -> None:
+    async def export(self, interaction: Interaction) -> None:
         async def work() -> Screen:
             return await export_screen(self._game, interaction.user.id, interaction.filesize_limit)
 
         await self._answers.give(interaction, Mode.PRIVATE, work)
 
     @rps.command(description="Delete all that is stored about you")
-    async def forget(self, interaction: discord.Interaction) -> None:
+    async def forget(self, interaction: Interaction) -> None:
         async def work() -> Screen:
             return forget_screen(interaction.user.id)
 
         await self._answers.give(interaction, Mode.PRIVATE, work)
 
     @rps.command(description="How to play, the opponents, and what is stored")
-    async def help(self, interaction: discord.Interaction) -> None:
+    async def help(self, interaction: Interaction) -> None:
         async def work() -> Screen:
             return help_screen(self._game.opponents)
 
         await self._answers.give(interaction, Mode.PRIVATE, work)
 
-    async def _throw(self, interaction: discord.Interaction, throw: Throw) -> None:
+    @admin.command(description="Set the opponent for players here who chose none")
+    @app_commands.describe(name="Leave it out for the host's default")
+    async def default(self, interaction: Interaction, name: str | None = None) -> None:
         async def work() -> Screen:
-            return round_screen(await self._game.throw(visit(interaction), throw))
+            server, held = _server(interaction), interaction.permissions
+            # A server can show the command to anyone, so Discord's own filter is not enough.
+            if not (held.manage_guild or held.administrator):
+                raise Refused("That takes Manage Server. `/rps opponent` sets your own opponent.")
+            return server_default_screen(await self._game.servers.set_default(server, name))
 
-        await self._answers.give(interaction, Mode.PUBLIC, work, is_throw=True)
+        await self._answers.give(interaction, Mode.PRIVATE, work)
+
+    @opponent.autocomplete("name")
+    @leaderboard.autocomplete("opponent")
+    @default.autocomplete("name")
+    async def _suggest(self, _: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+        return suggestions(self._game.opponents, typed)
+
+    async def _throw(self, interaction: Interaction, throw: Throw, private: bool) -> None:
+        async def work() -> Screen:
+            return board_screen(self._game, await self._game.throw(visit_of(interaction), throw))
+
+        await self._answers.give(interaction, _mode(private), work, is_throw=True)
+
+
+def _mode(private: bool) -> Mode:
+    return Mode.PRIVATE if private else Mode.PUBLIC
+
+
+def _server(interaction: Interaction) -> int:
+    if interaction.guild_id is None:
+        raise Refused("That belongs to a server, so use it in one.")
+    return interaction.guild_id

@@ -2,18 +2,16 @@
 
 import asyncio
 import gzip
-import re
-from typing import Any, Self
+from typing import Any
 
-import discord
 import msgspec
+from discord import ButtonStyle
 
 from bot import words
-from bot.chat.answers import Mode
-from bot.chat.context import services
+from bot.chat.buttons import GameButton
 from bot.chat.screen import Screen
 from rps.errors import Refused
-from rps.game import Game
+from rps.game import Game, Visit
 
 
 async def export_screen(game: Game, player: int, size_limit: int) -> Screen:
@@ -35,42 +33,20 @@ def _pack(export: dict[str, Any], size_limit: int) -> tuple[str, bytes]:
 
 def forget_screen(player: int) -> Screen:
     return Screen(
-        "Delete all your rounds and all that I have learnt about you, on every server? "
+        "Delete your rounds, duels and rankings, and all that I have learnt about you, everywhere? "
         "This cannot be undone. `/rps export` gives you a copy first.",
-        buttons=[ForgetButton(player, confirm=True), ForgetButton(player, confirm=False)],
+        buttons=[
+            ForgetButton.new(f"rps:forget:{player}:yes", "Delete my data", ButtonStyle.danger),
+            ForgetButton.new(f"rps:forget:{player}:no", "Cancel", ButtonStyle.secondary),
+        ],
     )
 
 
-class ForgetButton(
-    discord.ui.DynamicItem[discord.ui.Button[Any]],
-    template=r"rps:forget:(?P<owner>\d+):(?P<answer>yes|no)",
-):
-    def __init__(self, owner: int, *, confirm: bool) -> None:
-        super().__init__(
-            discord.ui.Button(
-                label="Delete my data" if confirm else "Cancel",
-                style=discord.ButtonStyle.danger if confirm else discord.ButtonStyle.secondary,
-                custom_id=f"rps:forget:{owner}:{'yes' if confirm else 'no'}",
-            )
-        )
-        self._owner = owner
-        self._confirm = confirm
-
-    @classmethod
-    async def from_custom_id(
-        cls, interaction: discord.Interaction, item: discord.ui.Item[Any], match: re.Match[str]
-    ) -> Self:
-        return cls(int(match["owner"]), confirm=match["answer"] == "yes")
-
-    async def callback(self, interaction: discord.Interaction) -> None:
-        bot = services(interaction)
-
-        async def work() -> Screen:
-            if interaction.user.id != self._owner:
-                raise Refused("That button is someone else's. Use `/rps forget` for your own data.")
-            if not self._confirm:
-                return Screen("Nothing was deleted.")
-            await bot.game.forget(self._owner)
-            return Screen("Deleted. I have nothing stored about you.")
-
-        await bot.answers.give(interaction, Mode.EDIT, work)
+class ForgetButton(GameButton, template=r"rps:forget:(?P<owner>\d+):(?P<answer>yes|no)"):
+    async def pressed(self, game: Game, visit: Visit) -> Screen:
+        if visit.player != int(self.fields["owner"]):
+            raise Refused("That button is someone else's. Use `/rps forget` for your own data.")
+        if self.fields["answer"] == "no":
+            return Screen("Nothing was deleted.")
+        await game.forget(visit.player)
+        return Screen("Deleted. I have nothing stored about you.")

@@ -1,7 +1,7 @@
 """One message, as a command or a button hands it over for sending."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,8 @@ COLOURS = {
     Outcome.DRAW: discord.Colour(0x99A0A8),
 }
 HANDS = {Throw.ROCK: "\u270a", Throw.PAPER: "\u270b", Throw.SCISSORS: "\u270c\ufe0f"}
+# They differ in shape, not only in colour.
+_MARKS = {Outcome.WIN: "\u2705", Outcome.LOSS: "\u274c", Outcome.DRAW: "\u26aa"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,17 @@ class Screen:
     file: tuple[str, bytes] | None = None
     aside: bool = False
     """Send it as a new private message, whatever kind of answer was planned."""
+    if_lost: Callable[[], Awaitable[None]] | None = None
+    """Called when Discord would not take the message."""
+
+
+def mention(user: int) -> str:
+    """Discord draws the name, so nobody's own text passes through the bot. It never pings."""
+    return f"<@{user}>"
+
+
+def glance(outcomes: Sequence[Outcome]) -> str:
+    return " ".join(_MARKS[outcome] for outcome in outcomes)
 
 
 def plain(text: str) -> str:

@@ -1,23 +1,51 @@
 """`/rps stats`."""
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
 import discord
 
 from bot import words
-from bot.chat.screen import NEUTRAL, Screen, lines, plain
+from bot.chat.screen import NEUTRAL, Screen, lines, mention, plain
+from rps.game import Game
+from rps.history import History
 from rps.record import PlayerRecord
 
+_CHART = "stats.png"
 
-def stats_screen(record: PlayerRecord) -> Screen:
+
+async def totals_screen(game: Game, player: int) -> Screen:
+    """What anyone may see of a player: nothing of how they throw."""
+    record, duels = await game.record(player), await game.duels.results(player)
+    if not record.rounds and not duels.rounds:
+        return Screen(f"{mention(player)} has not played yet.")
+    rows = [mention(player), *words.summary(record), *words.contests("Duels", duels)]
+    return Screen(embed=discord.Embed(title="Stats", colour=NEUTRAL, description=lines(rows)))
+
+
+async def stats_screen(game: Game, player: int, painter: ThreadPoolExecutor) -> Screen:
+    record, history = await game.history(player)
+    duels = words.contests("Duels", await game.duels.results(player))
     if not record.rounds:
-        return Screen("No rounds yet. Start with `/rps rock`, `/rps paper` or `/rps scissors`.")
-    embed = discord.Embed(
-        title="Your stats", colour=NEUTRAL, description=lines(words.totals(record.totals))
-    )
+        return Screen("\n".join(["No rounds yet. Start with `/rps play`.", *duels]))
+    summary = lines([*words.summary(record), *duels])
+    embed = discord.Embed(title="Your stats", colour=NEUTRAL, description=summary)
     for name, rows in (
+        ("Your tells", words.tells(record)),
+        ("How predictable you are", [words.predictability(record)]),
         ("Streaks", words.streaks(record.streaks)),
         ("Throws", [words.mix(record)]),
         ("By opponent", [plain(row) for row in words.by_opponent(record)]),
         ("Most frequent sequences", [words.sequences(record), f"Read: {words.SEQUENCE_KEY}."]),
     ):
         embed.add_field(name=name, value=lines(rows), inline=False)
-    return Screen(embed=embed)
+    embed.set_image(url=f"attachment://{_CHART}")
+    png = await asyncio.get_running_loop().run_in_executor(painter, _draw, record, history)
+    return Screen(embed=embed, file=(_CHART, png))
+
+
+def _draw(record: PlayerRecord, history: History) -> bytes:
+    # Imported here, on the painter's thread, so that neither start-up nor a throw waits for Pillow.
+    from bot.chat.chart import draw_chart
+
+    return draw_chart(record.habits, history)

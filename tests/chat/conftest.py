@@ -1,6 +1,7 @@
 """The real cog and a real store, on a simulated Discord."""
 
 import json
+import re
 from contextlib import asynccontextmanager
 
 import pytest
@@ -47,6 +48,10 @@ class Chat:
             parts += [embed.title, embed.description, embed.footer.text]
             parts += [text for field in embed.fields for text in (field.name, field.value)]
         return "\n".join(filter(None, parts))
+
+    def seal(self, message):
+        [digest] = re.findall(r"\b[0-9a-f]{64}\b", self.text(message))
+        return digest
 
     @staticmethod
     def buttons(message):

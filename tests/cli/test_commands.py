@@ -1,3 +1,4 @@
+import hashlib
 import re
 import subprocess
 import sys
@@ -66,3 +67,18 @@ def test_the_demo_serves_a_page_and_keeps_nothing():
             demo.terminate()
     assert demo.returncode == 0 or sys.platform == "win32"
     assert not Path("data").exists()
+
+
+def test_the_terminal_has_seals_reasons_and_matches():
+    output = rps_bot(
+        "play", "-r", "--first-to", 1, stdin="r " * 4 + "verify\nmatch 0\nmatch 2"
+    ).stdout
+    opened = re.findall(r"printf '(.*)'", output)
+    shown = re.findall(r"Seal \d: (\w+)", output)
+    assert [hashlib.sha256(text.encode()).hexdigest() for text in opened] == shown[:4]
+    assert output.count("I threw at random") == 4
+    assert "Match: first to 2." in output
+    assert "up to first to 100" in output
+    finished = rps_bot("play", "--first-to", 2, stdin="r " * 60 + "stats").stdout
+    assert len(re.findall("You (win|lose) the match", finished)) == 1
+    assert "Matches: " in finished

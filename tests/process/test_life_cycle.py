@@ -75,8 +75,12 @@ async def test_names_never_ping_or_format(discord, start):
     """Case 3."""
     await start()
     for name in NAMES:
-        for command in ("rock", "stats", "export", "forget", "help"):
-            reply = await discord.slash(f"rps {command}", name=name)
+        discord.names[124] = name
+        commands = ["rock", "duel 124", "stats", "stats 124", "leaderboard", "export", "help"]
+        replies = [await discord.slash(f"rps {command}", name=name) for command in commands]
+        replies += [await discord.click(reply, "Rock") for reply in replies[:2]]
+        replies.append(await discord.slash("rps opponent", options={"name": name}))
+        for reply in replies:
             assert reply.allowed_mentions == {"parse": []}
             assert name not in reply.text
 

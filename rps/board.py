@@ -1,0 +1,50 @@
+"""What a player is shown of their game. It holds no secret, so no front end can leak one."""
+
+from dataclasses import dataclass
+
+from rps.matches import GLANCE, Match
+from rps.record import PlayerRecord
+from rps.seals import Reveal
+from rps.tally import Tally
+from rps.throws import Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class Board:
+    player: int
+    last: Reveal | None
+    """The round to show. A board that has just been opened has none."""
+    score: Tally
+    latest: tuple[Outcome, ...]
+    next_round: int
+    next_seal: str
+    next_opponent: str
+    match_key: str | None
+    match: Match | None
+    stale: bool
+    """The press was for a round that is already played, so this only redraws."""
+
+    @staticmethod
+    def of(
+        player: int, record: PlayerRecord, number: int, key: str | None, *, stale: bool = False
+    ) -> "Board":
+        """Shows round `number` (0 for none), within the match `key` if that still exists."""
+        assert record.pending is not None
+        match = record.matches.get(key or "")
+        if match:
+            number, score, latest = match.last_round, match.score, match.latest
+        else:
+            score = record.totals
+            latest = tuple(own.against(bot) for own, bot, _ in record.recent.cut(-GLANCE))
+        return Board(
+            player=player,
+            last=next((reveal for reveal in record.reveals if reveal.number == number), None),
+            score=score,
+            latest=latest,
+            next_round=record.rounds + 1,
+            next_seal=record.pending.digest,
+            next_opponent=record.pending.strategy,
+            match_key=key if match else None,
+            match=match,
+            stale=stale,
+        )

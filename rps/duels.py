@@ -1,0 +1,67 @@
+"""The service that runs duels. They touch no player's record, so they teach the bot nothing."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from rps.duel import Duel
+from rps.errors import Conflict, Damaged, Refused
+from rps.store import Store, Stored
+from rps.tally import NO_ROUNDS, Tally
+from rps.throws import Throw
+
+log = logging.getLogger(__name__)
+
+
+class NotYours(Refused):
+    """Someone pressed a button of other people's game."""
+
+
+class Duels:
+    def __init__(self, store: Store, clock: Callable[[], float] = time.time) -> None:
+        self._store = store
+        self.clock = clock
+
+    async def start(self, key: int, challenger: int, rival: int, first_to: int) -> Duel:
+        """A second start with the same `key` returns the duel that exists."""
+        duel = Duel.new(challenger, rival, first_to, self.clock())
+        try:
+            await self._store.save_duel(key, duel, None)
+        except Conflict:
+            return (await self._load(key)).value
+        return duel
+
+    async def pick(self, key: int, player: int, number: int, throw: Throw) -> Duel:
+        while True:
+            stored = await self._load(key)
+            if player not in stored.value.players:
+                raise NotYours("This duel is between two other people.")
+            duel = stored.value.pick(player, number, throw, self.clock())
+            with suppress(Conflict):
+                if duel is not stored.value:
+                    await self._store.save_duel(key, duel, stored.revision)
+                return duel
+
+    async def of(self, player: int) -> list[Duel]:
+        """The player's readable duels, oldest first."""
+        duels = []
+        for key in await self._store.duels(player):
+            try:
+                if stored := await self._store.load_duel(key):
+                    duels.append(stored.value)
+            except Damaged as error:
+                log.error("%s", error)
+        return duels
+
+    async def results(self, player: int) -> Tally:
+        results = NO_ROUNDS
+        for duel in await self.of(player):
+            if outcome := duel.result_for(player):
+                results = results.add(outcome)
+        return results
+
+    async def _load(self, key: int) -> Stored[Duel]:
+        if stored := await self._store.load_duel(key):
+            return stored
+        raise Refused("This duel has been deleted. Start another with `/rps duel`.")

@@ -1,0 +1,51 @@
+"""What belongs to a server: its default opponent and its leaderboard."""
+
+import logging
+import time
+
+from rps.cache import Cache
+from rps.errors import Damaged
+from rps.opponents import Opponents
+from rps.ranking import Leaderboard, leaderboard
+from rps.store import ServerSettings, Store
+
+log = logging.getLogger(__name__)
+
+# A server's commands reach one process, whose own changes show at once. This is for a restore.
+_TRUST_FOR_S = 60
+
+
+class Servers:
+    def __init__(self, store: Store, opponents: Opponents) -> None:
+        self._store = store
+        self._opponents = opponents
+        self._choices: Cache[int, tuple[str | None, float]] = Cache(10_000)
+
+    async def default(self, server: int | None) -> str:
+        """The spec that a player meets here if they chose none."""
+        name = None if server is None else await self._choice(server)
+        return self._opponents.spec(name) or self._opponents.default
+
+    async def set_default(self, server: int, typed: str | None) -> str:
+        name = self._opponents.read(typed)
+        await self._store.save_server(server, ServerSettings(name))
+        self._choices.put(server, (name, time.monotonic()))
+        return await self.default(server)
+
+    async def leaderboard(self, server: int, typed: str | None, asker: int) -> Leaderboard:
+        spec = self._opponents.spec(self._opponents.read(typed)) or await self.default(server)
+        return leaderboard(spec, await self._store.standings(server, spec), asker)
+
+    async def _choice(self, server: int) -> str | None:
+        now = time.monotonic()
+        known = self._choices.take(server)
+        if known is None or now - known[1] > _TRUST_FOR_S:
+            try:
+                settings = await self._store.load_server(server)
+            except Damaged as error:
+                log.error("%s; that server gets the host's default", error)
+                settings = None
+            # An admin may have chosen while this was loading.
+            known = self._choices.take(server) or (settings.opponent if settings else None, now)
+        self._choices.put(server, known)
+        return known[0]

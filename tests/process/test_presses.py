@@ -1,0 +1,43 @@
+"""What the in-process simulator cannot do: presses at once, and user installs."""
+
+import asyncio
+
+import pytest
+
+from tests.process.test_life_cycle import exported
+
+
+@pytest.mark.parametrize("second", ["Rock", "Paper"])
+async def test_two_presses_for_one_round_count_once(discord, start, second):
+    """Case 11."""
+    await start()
+    board = await discord.slash("rps play")
+    for _ in range(5):
+        presses = await asyncio.gather(discord.click(board, "Rock"), discord.click(board, second))
+        assert all(press.ok and press.message is board.message for press in presses)
+    export = await exported(discord)
+    assert len(export["rounds"]) == len({seal["nonce"] for seal in export["opened_seals"]}) == 5
+    assert export["next_seal"]["seal"] in board.text
+
+
+async def test_both_sides_of_a_duel_pick_at_once(discord, start):
+    await start()
+    board = await discord.slash("rps duel 124 5")
+    for _ in range(5):
+        await asyncio.gather(discord.click(board, "Rock"), discord.click(board, "Paper", user=124))
+    assert "<@124> **wins the duel.**" in board.text
+
+
+@pytest.mark.parametrize(
+    "place",
+    [{"guild": None}, {"guild": None, "user_install": True}, {"guild": 999, "user_install": True}],
+)
+async def test_it_plays_in_dms_and_as_a_user_install(discord, start, place):
+    bot = await start()
+    board = await discord.slash("rps play", options={"private": True}, **place)
+    await bot.restart()
+    await discord.click(board, "Rock")
+    assert board.ephemeral
+    assert "Seal for round 2" in board.text
+    assert "stats.png" in (await discord.slash("rps stats", **place)).files
+    assert not discord.errors
