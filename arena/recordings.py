@@ -4,6 +4,7 @@ import codecs
 import csv
 import gzip
 import io
+import os
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -66,7 +67,8 @@ def read_recordings(
     empty: list[str] = []
     total = 0
     # A file that is named twice would narrow the intervals with no more evidence.
-    for path in {Path(path).resolve(): Path(path) for path in paths}.values():
+    files = list({os.path.realpath(path): Path(path) for path in paths}.values())
+    for path in files:
         for place, person in _read(path):
             total += len(person) or 1
             if total > MAX_ROUNDS:
@@ -76,7 +78,8 @@ def read_recordings(
             else:
                 empty.append(place)
     if not people:
-        raise ArenaError("no rounds are recorded there; give a file with at least one round")
+        where = f"{files[0]} holds" if len(files) == 1 else "these files hold"
+        raise ArenaError(f"{where} no rounds; give a file with at least one")
     if empty:
         more = f" and {len(empty) - 3:,} more" if len(empty) > 3 else ""
         notify(f"Left out for having no rounds: {'; '.join(empty[:3])}{more}.")
@@ -84,9 +87,9 @@ def read_recordings(
 
 
 def _read(path: Path) -> Iterator[tuple[str, Recording]]:
-    """Each person, with the place to name in a message. The content decides the format."""
+    """Each person, with the place to name in a message."""
     text = _decode(_unpacked(path))
-    if re.match(r'\s*(\{|\[\s*[{\]"])', text):
+    if path.name.lower().endswith((".json", ".json.gz")) or re.match(r'\s*(\{|\[\s*[{\]"])', text):
         yield str(path), _from_export(path, text)
     else:
         yield from _from_csv(path, text)

@@ -82,7 +82,8 @@ def sweep_live(
     # One sample is one game against every opponent, as in a tournament.
     samples = np.reshape(played, (len(players), games, -1))
     payoffs = {player: list(rows) for player, rows in zip(players, samples, strict=True)}
-    who = opponents[0] if len(opponents) == 1 else f"{len(opponents)} players"
+    kind = "scripted players" if all(map(roster.is_scripted, opponents)) else "players"
+    who = opponents[0] if len(opponents) == 1 else f"{len(opponents)} {kind}"
     label = f"{who}, {counted(games, 'game')} of {counted(rounds, 'round')} each"
     return Sweep(seed, label, "games", _curves(families, payoffs), None)
 

@@ -28,8 +28,8 @@ def paragraph(text: str) -> str:
 
 
 def with_margin(value: Estimate, style: str) -> str:
-    """`style` is a format such as `.3f`. ASCII, since a Windows pipe may take nothing else."""
-    margin = "" if value.high is None else f" +/-{value.high - value.mean:{style}}"
+    """`style` is a format such as `.3f`."""
+    margin = "" if value.high is None else f" ±{value.high - value.mean:{style}}"
     return f"{value.mean:z{style}}{margin}"
 
 
