@@ -11,8 +11,9 @@ from strategies import spec as specs
 from strategies.spec import SpecError
 
 GROUP = "rps.strategies"
-DEFAULT = "sequence"
+DEFAULT = "adaptive"
 BUILT_IN = {
+    "adaptive": "strategies.adaptive.strategy:Adaptive",
     "sequence": "strategies.sequence:Sequence",
     "markov": "strategies.markov:Markov",
     "multi-sequence": "strategies.multi_sequence:MultiSequence",

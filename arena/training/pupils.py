@@ -1,0 +1,123 @@
+"""Made-up players to practise on: random habits and random learners, who change their minds.
+
+They are drawn from broad families and fitted to no recording. Throws are numbers here.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from random import Random
+
+Past = list[tuple[int, int]]
+"""The player's throw and the bot's, for each round."""
+Rule = Callable[[Past], int]
+_View = Callable[[Past], int]
+
+_DEPTH = 3
+_THROWS: tuple[_View, ...] = (
+    lambda past: 0,
+    lambda past: past[-1][0],
+    lambda past: past[-1][1],
+    lambda past: past[-2][0],
+    lambda past: past[-2][1],
+)
+_CUES: tuple[_View, ...] = (
+    *_THROWS[1:],
+    lambda past: (past[-1][0] - past[-1][1]) % 3,
+    lambda past: (past[-1][0] - past[-2][0]) % 3,
+    lambda past: (past[-2][0] - past[-2][1]) % 3,
+)
+
+
+class Pupil:
+    """Mixes a few rules, slips now and then, and takes up others when bored or beaten."""
+
+    def __init__(self, rng: Random) -> None:
+        self._rng = rng
+        self._past: Past = [(rng.randrange(3), rng.randrange(3)) for _ in range(_DEPTH)]
+        self._noise = rng.choice(
+            (0, 0, rng.uniform(0, 0.3), rng.uniform(0.2, 0.6), rng.uniform(0.3, 0.7))
+        )
+        self._boredom = rng.choice((0, 0, 0.005, 0.015, 0.04))
+        self._patience = rng.choice((2, 3, 5, 99, 99, 99))
+        self._hurt = 0.0
+        self._change()
+
+    def throw(self) -> int:
+        wishes = [rule(self._past) for rule in self._rules]
+        if self._rng.random() < self._noise:
+            return self._rng.randrange(3)
+        return self._rng.choices(wishes, self._shares)[0] % 3
+
+    def learn(self, yours: int, mine: int) -> None:
+        self._past.append((yours, mine))
+        self._hurt = 0.85 * self._hurt + (0, -1, 1)[yours - mine]
+        if self._hurt > self._patience or self._rng.random() < self._boredom:
+            self._hurt = 0
+            self._change()
+
+    def _change(self) -> None:
+        rng = self._rng
+        count = rng.choice((1, 2, 3)) if self._noise else 1
+        families = rng.choices((_habit, _cycle, _counter, _reinforced), (5, 2, 3, 1), k=count)
+        self._rules = [family(rng) for family in families]
+        self._shares = [rng.expovariate(1) for _ in families]
+
+
+def _situation(rng: Random) -> tuple[_View, Callable[[Past], tuple[int, ...]]]:
+    """A throw to step from, and the cues that the step depends on."""
+    [origin] = rng.choices(_THROWS, (4, 6, 3, 1, 1))
+    cues = rng.choices(_CUES, (3, 3, 1, 1, 8, 2, 1), k=rng.choice((0, 0, 1, 1, 1, 2)))
+    return origin, lambda past: tuple(cue(past) for cue in cues)
+
+
+def _habit(rng: Random) -> Rule:
+    origin, cues = _situation(rng)
+    # Some habits only rule a throw out, as "never the same twice" does.
+    steps: dict[tuple[int, ...], list[int]] = defaultdict(
+        lambda: rng.sample(range(3), rng.choice((1, 1, 1, 1, 2)))
+    )
+    return lambda past: origin(past) + rng.choice(steps[cues(past)])
+
+
+def _cycle(rng: Random) -> Rule:
+    throws = rng.choices(range(3), k=rng.randint(2, 6))
+    hold = rng.choice((1, 1, 1, 2, 3)) if len(throws) < 4 else 1
+    return lambda past: throws[len(past) // hold % len(throws)]
+
+
+def _counter(rng: Random) -> Rule:
+    """Counts the bot's throws and beats the likeliest, or second-guesses its own."""
+    origin, cues = _situation(rng)
+    side, lead = rng.choice(((1, 1), (1, 1), (1, 1), (0, 2)))
+    decay = rng.choice((0.6, 0.8, 0.9, 0.97, 1))
+    counts: dict[tuple[int, ...], list[float]] = defaultdict(lambda: [0.0] * 3)
+    waiting: list[tuple[list[float], int]] = []
+
+    def rule(past: Past) -> int:
+        if waiting:
+            row, start = waiting.pop()
+            row[:] = [count * decay for count in row]
+            row[(past[-1][side] - start) % 3] += 1
+        row, start = counts[cues(past)], origin(past)
+        waiting.append((row, start))
+        return start + _best(row, rng) + lead
+
+    return rule
+
+
+def _reinforced(rng: Random) -> Rule:
+    """Does more of what has paid."""
+    origin, pace = rng.choice(_THROWS[:3]), rng.uniform(0.1, 0.6)
+    worth = [0.0] * 3
+
+    def rule(past: Past) -> int:
+        yours, mine = past[-1]
+        step = (yours - origin(past[-_DEPTH:-1])) % 3
+        worth[step] += pace * ((0, 1, -1)[yours - mine] - worth[step])
+        return origin(past) + _best(worth, rng)
+
+    return rule
+
+
+def _best(values: list[float], rng: Random) -> int:
+    return max(range(3), key=lambda index: (values[index], rng.random()))

@@ -1,0 +1,1 @@
+"""The `adaptive` strategy. docs/adaptive.md explains how its parts fit."""

@@ -1,0 +1,56 @@
+"""The `adaptive` strategy."""
+
+from random import Random
+from typing import Any, Self
+
+from rps import THROWS, Decision, Round, Strategy
+from strategies.adaptive.guard import Guard
+from strategies.adaptive.model import Model
+from strategies.adaptive.reasons import explain
+from strategies.adaptive.weights import Weights, load
+
+_OPENING_STAKE = 0.5
+"""Word would soon get round of a first throw that is always the same."""
+
+
+class Adaptive(Strategy):
+    """Starts from what people in general do, then learns your habits as they change.
+
+    A small net forecasts the player's throw, and it plays the best reply. The net is public and has
+    no randomness, so a guard turns to random throws when the replies lose. It cannot beat a player
+    who throws at random, or one who runs a copy of it. `weights` is a file from `arena train`.
+    """
+
+    quick = True
+
+    def __init__(self, weights: str | None = None) -> None:
+        self._model = Model(load(weights))
+        self.guard = Guard()
+
+    @classmethod
+    def using(cls, weights: Weights) -> Self:
+        """With weights that are in no file. Never reads the shipped ones, which may be stale."""
+        strategy = cls.__new__(cls)
+        strategy._model, strategy.guard = Model(weights), Guard()
+        return strategy
+
+    def choose(self, rng: Random) -> Decision:
+        model = self._model
+        forecast = dict(zip(THROWS, model.chances, strict=True))
+        stake = self.guard.stake if model.evidence.rounds else _OPENING_STAKE
+        if stake == 1 or rng.random() < stake:
+            return Decision(THROWS[model.reply], THROWS[model.expected], explain(model), forecast)
+        why = "My guesses had been losing" if model.evidence.rounds else "We had not played yet"
+        return Decision(rng.choice(THROWS), None, f"{why}, so I threw at random.", forecast)
+
+    def learn(self, played: Round, /) -> None:
+        yours = played.opponent.number
+        self.guard.settle(THROWS[self._model.reply].against(played.opponent).payoff)
+        self._model.learn(yours, played.own.number)
+
+    def snapshot(self) -> Any:
+        return {"credit": self.guard.credit, **self._model.snapshot()}
+
+    def restore(self, state: Any) -> None:
+        self._model.restore(state)
+        self.guard.credit = float(state["credit"])
