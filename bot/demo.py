@@ -40,6 +40,7 @@ async def demo(spec: str, *, port: int | None, browser: bool) -> None:
             bot = RpsBot(Game(store, Opponents(strategies.installed(), spec)))
             async with simcord.run(bot, check_errors=False) as env:
                 env.backend.bot_user.name = "rps-bot"
+                bot.game.duels.clock = lambda: env.now().timestamp()  # the page has its own date
                 server = env.create_guild("rps-bot demo")
                 channel = server.create_text_channel("play")
                 host = server.create_role(

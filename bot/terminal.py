@@ -100,7 +100,7 @@ class Terminal:
     async def _verify(self) -> None:
         reveals = (await self._game.record(PLAYER.player)).reveals
         for reveal in reveals:
-            print(f"  Round {reveal.number}. {words.proof(reveal)}")
+            print(f"  Round {reveal.number}: {words.proof(reveal)}")
             print(f"    {words.check_command(reveal.seal)}\n    {reveal.seal.digest}")
         if not reveals:
             print("  No rounds to check yet.")

@@ -75,7 +75,7 @@ def predictability(record: PlayerRecord) -> str:
     # The range that holds 95% of random players, so that luck is not read as a habit.
     luck = 1.96 * (2 / 9 / record.rounds) ** 0.5
     low, high = percent(1 / 3 - luck, 1), percent(1 / 3 + luck, 1)
-    return f"Your past throws gave away {share} of the next ones. Luck gives {low} to {high}."
+    return f"Your habits gave away {share} of your throws. For a random player: {low} to {high}."
 
 
 def opponent(board: Board) -> str:
@@ -84,9 +84,7 @@ def opponent(board: Board) -> str:
 
 
 def proof(reveal: Reveal) -> str:
-    if reveal.seal.shown:
-        return "Proven: this seal was shown before your throw."
-    return "No proof: you had not been shown this seal when you threw."
+    return "proven" if reveal.seal.shown else "no proof (you threw before its seal was shown)"
 
 
 def check_command(seal: Seal) -> str:

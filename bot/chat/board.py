@@ -22,7 +22,7 @@ def board_screen(game: Game, board: Board) -> Screen:
         yours, mine = last.player, last.seal.throw
         title, colour = words.RESULTS[last.outcome], COLOURS[last.outcome]
         throws = f"You {HANDS[yours]} **{yours}** · Bot {HANDS[mine]} **{mine}**"
-        rows = [throws, plain(last.seal.reason)]
+        rows = [throws, f"> {plain(last.seal.reason)}"]
     if result:
         title, colour, rows = words.MATCH_RESULTS[result], COLOURS[result], rows if last else []
     if match or board.score.rounds:
@@ -31,11 +31,10 @@ def board_screen(game: Game, board: Board) -> Screen:
     if board.stale:
         rows.append("*That round was already played, so this press did not count.*")
     embed = discord.Embed(title=title, colour=colour, description="\n".join(rows).strip())
-    embed.set_footer(
-        text=f"Opponent: {words.opponent(board)}\n"
-        f"Seal for round {board.next_round:,}: {board.next_seal}"
-    )
-    return Screen(embed=embed, buttons=_buttons(board), if_lost=lambda: game.never_shown(board))
+    embed.set_footer(text=f"Opponent: {words.opponent(board)}")
+    # Not in the footer, where 64 digits run off the edge of a narrow screen.
+    seal = f"-# Seal for round {board.next_round:,}: {board.next_seal}"
+    return Screen(seal, embed, _buttons(board), if_lost=lambda: game.never_shown(board))
 
 
 def offer_screen(why: str, player: int) -> Screen:

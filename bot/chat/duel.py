@@ -2,11 +2,9 @@
 
 from collections.abc import Hashable
 
-import discord
-
 from bot.chat.board import offer_screen
 from bot.chat.buttons import THROW_FIELD, GameButton
-from bot.chat.screen import COLOURS, HANDS, NEUTRAL, Screen, mention
+from bot.chat.screen import HANDS, Screen, mention
 from rps import THROWS, Outcome, Throw
 from rps.duel import Duel
 from rps.duels import NotYours
@@ -16,7 +14,10 @@ from rps.game import Game, Visit
 def duel_screen(key: int, duel: Duel, now: float) -> Screen:
     names = [mention(player) for player in duel.players]
     score, number = duel.score, len(duel.rounds) + 1
-    rows = [f"{names[0]} **{score.wins} : {score.losses}** {names[1]}"]
+    rows = [
+        f"### Duel: first to {duel.first_to}",
+        f"{names[0]} **{score.wins} : {score.losses}** {names[1]}",
+    ]
     if duel.rounds:
         first, second = duel.rounds[-1]
         verdict = {Outcome.WIN: f"won by {names[0]}", Outcome.LOSS: f"won by {names[1]}"}
@@ -25,24 +26,22 @@ def duel_screen(key: int, duel: Duel, now: float) -> Screen:
             f"Round {number - 1}: {verdict.get(first.against(second), 'a draw')}",
             f"{HANDS[first]} **{first}** against {HANDS[second]} **{second}**",
         ]
-    colour, buttons = NEUTRAL, []
+    buttons = []
     if duel.winner is not None:
-        colour = COLOURS[Outcome.WIN]
         rows += ["", f"{mention(duel.winner)} **wins the duel.**"]
     elif not duel.is_open(now):
-        colour = COLOURS[Outcome.DRAW]
         rows += ["", "**This duel has expired.** Nobody wins."]
     else:
-        rows += ["", f"Round {number}: picks stay hidden until both are in."]
+        rows += ["", f"**Round {number}**"]
         rows += [
             f"{name} has picked." if pick else f"Waiting for {name}."
             for name, pick in zip(names, duel.picks, strict=True)
         ]
-        rows.append(f"Expires <t:{int(duel.expires_at)}:R>.")
+        rows.append(
+            f"-# Picks stay hidden until both are in. Expires <t:{int(duel.expires_at)}:R>."
+        )
         buttons = [DuelButton.new(f"rps:duel:{key}:{number}:{t}", t.title()) for t in THROWS]
-    title = f"Duel: first to {duel.first_to}"
-    embed = discord.Embed(title=title, colour=colour, description="\n".join(rows))
-    return Screen(embed=embed, buttons=buttons)
+    return Screen("\n".join(rows), buttons=buttons)
 
 
 class DuelButton(GameButton, template=rf"rps:duel:(?P<key>\d+):(?P<round>\d+):{THROW_FIELD}"):

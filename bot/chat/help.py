@@ -5,6 +5,7 @@ from discord import app_commands
 
 from bot.chat.screen import NEUTRAL, Screen, lines, plain
 from rps.opponents import DEFAULT_WORD, Opponents, normal_name
+from rps.ranking import UNRANKED_AFTER_CHANGE
 
 _HOW = """\
 Rock beats scissors, scissors beats paper, and paper beats rock. I seal my throw before you make \
@@ -34,7 +35,8 @@ def opponent_screen(spec: str, sealed_by: str | None) -> Screen:
     text = f"Your opponent is now **{plain(spec)}**. It knows all your earlier rounds."
     if sealed_by and sealed_by != spec:
         text += f" My next throw is already sealed, so that one is still from {plain(sealed_by)}."
-    return Screen(text)
+    small = f"-# The {UNRANKED_AFTER_CHANGE} rounds after a change of opponent are not ranked."
+    return Screen(f"{text}\n{small}")
 
 
 def server_default_screen(spec: str) -> Screen:

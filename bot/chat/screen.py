@@ -33,7 +33,10 @@ class Screen:
 
 
 def mention(user: int) -> str:
-    """Discord draws the name, so nobody's own text passes through the bot. It never pings."""
+    """Discord draws the name, so nobody's own text passes through the bot. It never pings.
+
+    Put it in a message's content: in an embed it can show as a bare number.
+    """
     return f"<@{user}>"
 
 

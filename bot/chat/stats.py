@@ -19,8 +19,8 @@ async def totals_screen(game: Game, player: int) -> Screen:
     record, duels = await game.record(player), await game.duels.results(player)
     if not record.rounds and not duels.rounds:
         return Screen(f"{mention(player)} has not played yet.")
-    rows = [mention(player), *words.summary(record), *words.contests("Duels", duels)]
-    return Screen(embed=discord.Embed(title="Stats", colour=NEUTRAL, description=lines(rows)))
+    rows = [f"### Stats of {mention(player)}", *words.summary(record)]
+    return Screen("\n".join(rows + words.contests("Duels", duels)))
 
 
 async def stats_screen(game: Game, player: int, painter: ThreadPoolExecutor) -> Screen:

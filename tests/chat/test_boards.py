@@ -108,15 +108,15 @@ async def test_verify_opens_the_seals_that_were_shown(chat):
     seals.append(chat.seal(await chat.press(chat.a, board, "Rock")))
     await chat.rps(chat.a, "paper")
     reply = await chat.rps(chat.a, "verify")
-    typed, pressed, first = reply.embeds[0].fields
+    first, pressed, typed, _ = reply.content.split("\n\n")
     assert reply.ephemeral
-    assert first.value.startswith("No proof")
-    for field, seal in zip((pressed, typed), seals, strict=True):
-        verdict, opened, listed = field.value.splitlines()
-        assert verdict.startswith("Proven")
-        assert hashlib.sha256(opened.strip("`").encode()).hexdigest() == seal in listed
+    assert "no proof" in first
+    assert "proven" not in first
+    for text, seal in zip((pressed, typed), seals, strict=True):
+        throw, nonce = re.search(r"my (\w+)\W+proven\W+Nonce (\w+)", text).groups()
+        assert hashlib.sha256(f"{throw}:{nonce}".encode()).hexdigest() == seal in text
     if shutil.which("sha256sum"):
-        command = chat.text(reply).split("```")[1]
+        command = reply.content.split("`")[-2]
         assert subprocess.check_output(command, shell=True, text=True).startswith(seals[1])
 
 

@@ -71,14 +71,15 @@ async def test_who_is_on_the_leaderboard(chat, folder):
     await throw_all(game, "P" * 30, e.id, here + 1)
     chat.server.remove_member(d)
 
-    [board] = (await chat.rps(chat.a, "leaderboard")).embeds
-    assert board.description.splitlines() == [
+    assert (await chat.rps(chat.a, "leaderboard")).content.splitlines()[1:-1] == [
         f"**1.** <@{chat.b.id}> **+0.06** (120-80-0)",
         f"**2.** <@{d.id}> **-0.03** (20-10-0)",
+        "",
+        "**Provisional** (under 30 rounds)",
+        f"<@{chat.a.id}> **-0.66** (1-0-0)",
+        "",
+        "**Your place:** provisional, 29 rounds to go.",
     ]
-    provisional, own = (field.value for field in board.fields)
-    assert provisional == f"<@{chat.a.id}> **-0.66** (1-0-0)"
-    assert "29 rounds to go" in own
     assert f"**1.** <@{c.id}>" in chat.text(await chat.rps(c, "leaderboard", opponent="random"))
     await chat.forget(chat.b)
     assert str(chat.b.id) not in chat.text(await chat.rps(chat.a, "leaderboard"))
@@ -96,8 +97,7 @@ async def test_feeding_it_rocks_elsewhere_does_not_lead(chat, feed):
         await throw_all(game, "R", chat.a.id, None)
         await throw_all(game, "S", chat.a.id, here)
     await throw_all(game, "RRPPSS" * 6, chat.b.id, here)
-    [board] = (await chat.rps(chat.a, "leaderboard")).embeds
-    assert board.description.startswith(f"**1.** <@{chat.b.id}>")
+    assert f"**1.** <@{chat.b.id}>" in (await chat.rps(chat.a, "leaderboard")).content
 
 
 async def test_exactly_thirty_rounds_after_a_change_are_unranked(chat):
