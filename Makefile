@@ -1,30 +1,37 @@
 PYTHON ?= python3
+# Optional extras for `make run`, such as EXTRAS=postgres. They stay installed.
+EXTRAS ?=
 BIN := .venv/bin
 
-.PHONY: run demo test
+.PHONY: run demo test faults bench
 
-run: .venv/.run
+run: .venv/.installed $(if $(EXTRAS),.venv/.extra-$(EXTRAS))
 	@$(BIN)/rps-bot run $(ARGS)
 
-demo: .venv/.demo
+demo: .venv/.extra-demo
 	@$(BIN)/rps-bot demo $(ARGS)
 
-test: .venv/.dev
+test: .venv/.extra-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto -ra $(ARGS)
 
+faults: .venv/.extra-dev
+	$(BIN)/pytest -v -rap --long tests/process $(ARGS)
+
+bench: .venv/.extra-dev
+	$(BIN)/python -m benchmarks.cost $(ARGS)
+
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \
-	  "rps-bot needs Python 3.11 or newer. Name one with: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "rps-bot needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/.run: pyproject.toml | $(BIN)/pip
+.venv/.installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet -e .
 	@touch $@
 
-.venv/.%: pyproject.toml | $(BIN)/pip
+.venv/.extra-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet -e '.[$*]'
 	@touch $@

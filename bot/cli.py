@@ -1,19 +1,22 @@
-"""The `rps-bot` command. Each subcommand imports what it needs, so the others start quickly."""
+"""The `rps-bot` command. discord.py and the arena are slow to import, so they wait until used."""
 
 import argparse
 import asyncio
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from importlib.metadata import version
+from pathlib import Path
+from typing import Any
 
+from bot import reports, terminal, upkeep
 from bot.errors import Failure
 from bot.logs import start_logging
 from bot.settings import Settings
 from rps.errors import StoreError
 
-Handler = Callable[[Settings, argparse.Namespace], None]
+Handler = Callable[[Settings, argparse.Namespace], Coroutine[Any, Any, None] | None]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -34,7 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         settings = Settings.load()
         start_logging(settings)
-        args.handler(settings, args)
+        if work := args.handler(settings, args):
+            asyncio.run(work)
         sys.stdout.flush()
     except (Failure, StoreError) as error:
         print(f"rps-bot: {settings.redact(str(error))}", file=sys.stderr)
@@ -63,7 +67,11 @@ def _parser() -> argparse.ArgumentParser:
 
     _add_strategy_flags(add("run", _run, "start the Discord bot"))
 
-    play = add("play", _play, "play in this terminal, typed or piped")
+    play = add(
+        "play",
+        lambda s, a: terminal.play(s, a.strategy, a.seed, a.first_to),
+        "play in this terminal, typed or piped",
+    )
     _add_strategy_flags(play)
     play.add_argument("--seed", type=int, help="make the bot's throws repeatable")
     play.add_argument("--first-to", type=int, metavar="N", help="begin with a match to N wins")
@@ -73,12 +81,57 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument("--port", type=int, help="default: any free one")
     demo.add_argument("--no-browser", action="store_true", help="only print the address")
 
-    stats = add("stats", _stats, "show the stored records, also while the bot runs")
+    stats = add(
+        "stats",
+        lambda s, a: reports.show_stats(s, a.user),
+        "show the stored records, also while the bot runs",
+    )
     stats.add_argument("user", metavar="USER_ID", type=user_id, nargs="?", help="only this player")
 
-    add("strategies", _strategies, "list the strategies and their parameters")
+    add(
+        "strategies",
+        lambda s, a: reports.show_strategies(),
+        "list the strategies and their parameters",
+    )
     commands.add_parser("arena", help="race strategies, replay recorded people, train")
+
+    backup = add(
+        "backup",
+        lambda s, a: upkeep.backup(s, a.file),
+        "save all records to one file, also while the bot runs",
+    )
+    backup.add_argument("file", type=Path, nargs="?", help="a new file, or a folder (default: .)")
+
+    restore = add(
+        "restore",
+        lambda s, a: upkeep.restore(s, a.file, replace=a.replace, missing=a.missing),
+        "bring back the records of a backup",
+    )
+    restore.add_argument("file", type=Path)
+    mode = restore.add_mutually_exclusive_group()
+    mode.add_argument("--replace", action="store_true", help="also over records that exist")
+    mode.add_argument("--missing", action="store_true", help="only lost or damaged records")
+
+    migrate = add(
+        "migrate",
+        lambda s, a: upkeep.migrate(s, a.to),
+        "copy between RPS_DATA_DIR and RPS_DATABASE_URL",
+    )
+    migrate.add_argument(
+        "--to", required=True, type=_store_name, choices=["postgresql", "tinydb"], help="the target"
+    )
+
+    add("check", lambda s, a: upkeep.check(s), "name the damaged records, also while the bot runs")
+
+    forget = add(
+        "forget", lambda s, a: upkeep.forget(s, a.user), "delete every trace of one player"
+    )
+    forget.add_argument("user", metavar="USER_ID", type=user_id)
     return parser
+
+
+def _store_name(text: str) -> str:
+    return "postgresql" if text.lower() == "postgres" else text.lower()
 
 
 def user_id(text: str) -> int:
@@ -103,25 +156,7 @@ def _run(settings: Settings, args: argparse.Namespace) -> None:
     asyncio.run(run(settings, args.strategy))
 
 
-def _play(settings: Settings, args: argparse.Namespace) -> None:
-    from bot.terminal import play
-
-    play(settings, args.strategy, args.seed, args.first_to)
-
-
 def _demo(settings: Settings, args: argparse.Namespace) -> None:
     from bot.demo import demo
 
     asyncio.run(demo(settings.strategy(args.strategy), port=args.port, browser=not args.no_browser))
-
-
-def _stats(settings: Settings, args: argparse.Namespace) -> None:
-    from bot.reports import show_stats
-
-    asyncio.run(show_stats(settings, args.user))
-
-
-def _strategies(settings: Settings, args: argparse.Namespace) -> None:
-    from bot.reports import show_strategies
-
-    show_strategies()

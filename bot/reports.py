@@ -4,6 +4,7 @@ import strategies
 from bot import words
 from bot.errors import Failure
 from bot.settings import Settings
+from bot.stores import open_to_read
 from rps.errors import Damaged
 from rps.record import PlayerRecord
 from storage.tinydb_store import TinyDBStore
@@ -26,9 +27,12 @@ def describe(record: PlayerRecord) -> str:
 
 async def show_stats(settings: Settings, only: int | None) -> None:
     shown = damaged = 0
-    folders = {"Player {}": settings.data_dir(), "Terminal player": settings.terminal_dir()}
-    for heading, folder in folders.items():
-        async with TinyDBStore(folder, read_only=True) as store:
+    stores = {
+        "Player {}": await open_to_read(settings),
+        "Terminal player": TinyDBStore(settings.terminal_dir(), read_only=True),
+    }
+    for heading, store in stores.items():
+        async with store:
             for player in await store.players() if only is None else [only]:
                 try:
                     stored = await store.load(player)
@@ -42,7 +46,7 @@ async def show_stats(settings: Settings, only: int | None) -> None:
         raise Failure(f"{words.count(damaged, 'record')} could not be read, as shown above")
     if not shown:
         whose = "" if only is None else f" of player {only}"
-        print(f"No record{whose} in {settings.data_dir()} yet. Try `rps-bot play`.")
+        print(f"No record{whose} yet. {settings.storage()}")
 
 
 def show_strategies() -> None:

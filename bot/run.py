@@ -11,7 +11,7 @@ from bot.chat.client import RpsBot
 from bot.errors import Failure, UsageError
 from bot.settings import GET_A_TOKEN, Settings
 from bot.signals import stop_requested
-from bot.stores import open_folder
+from bot.stores import open_to_write
 from rps.game import Game
 from rps.opponents import Opponents
 
@@ -21,13 +21,15 @@ _AUTHENTICATION_FAILED = 4004
 
 
 async def run(settings: Settings, strategy: str | None) -> None:
-    spec, folder, token = settings.strategy(strategy), settings.data_dir(), settings.token()
+    spec, storage = settings.strategy(strategy), settings.storage()
+    (shard_count, shard_ids), token = settings.shards(), settings.token()
     stop = stop_requested()
-    fix = "stop it first, or give this one its own RPS_DATA_DIR"
-    async with open_folder(folder, if_in_use=fix) as store:
-        bot = RpsBot(Game(store, Opponents(strategies.installed(), spec)), shard_count=None)
+    fix = "two would lose throws, so stop it first, or move to PostgreSQL with RPS_DATABASE_URL"
+    async with await open_to_write(settings, fix, as_bot=True) as store:
+        game = Game(store, Opponents(strategies.installed(), spec))
+        bot = RpsBot(game, shard_count=shard_count, shard_ids=shard_ids)
         async with bot:
-            serving = asyncio.create_task(_serve(bot, token, f"Data folder: {folder}"))
+            serving = asyncio.create_task(_serve(bot, token, storage))
             stopping = asyncio.create_task(stop.wait())
             await asyncio.wait([serving, stopping], return_when=asyncio.FIRST_COMPLETED)
             await bot.answers.finish()
@@ -51,6 +53,11 @@ async def _serve(bot: RpsBot, token: str, storage: str) -> None:
         if error.code == _AUTHENTICATION_FAILED:
             raise rejected from None
         raise Failure(f"Discord closed the connection with code {error.code}") from None
+    except discord.app_commands.CommandSyncFailure as error:
+        raise Failure(
+            f"Discord refused the commands ({' '.join(error.text.split())[:200]}); check that "
+            "User Install is ticked on the application's Installation page"
+        ) from None
     except (discord.HTTPException, discord.GatewayNotFound, aiohttp.ClientError, OSError) as error:
         cause = " ".join(str(error).split())[:200]
         raise Failure(f"cannot reach Discord ({cause}); check the network and try again") from None

@@ -6,12 +6,25 @@ import sys
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import strategies
 from bot.envfile import read_env_file
 from bot.errors import UsageError
 
-NAMES = ("DISCORD_TOKEN", "RPS_STRATEGY", "RPS_DATA_DIR")
+NAMES = (
+    "DISCORD_TOKEN",
+    "RPS_STRATEGY",
+    "RPS_DATA_DIR",
+    "RPS_DATABASE_URL",
+    "RPS_SHARD_COUNT",
+    "RPS_SHARD_IDS",
+)
+MAX_SHARDS = 4096
+BAD_DATABASE_URL = (
+    "RPS_DATABASE_URL is not a PostgreSQL address: write postgresql://user:password@host/database, "
+    "with any of @ : / ? # in the password percent-encoded"
+)
 GET_A_TOKEN = (
     "open https://discord.com/developers/applications, choose your application, then Bot and "
     "Reset Token, and put it in .env as DISCORD_TOKEN=..."
@@ -77,11 +90,65 @@ class Settings:
         """The terminal game has a folder of its own, so it works while the bot holds the other."""
         return self.data_dir() / "terminal"
 
+    def database_url(self) -> str | None:
+        url = self._values.get("RPS_DATABASE_URL")
+        if url is None:
+            return None
+        try:
+            parts = urlsplit(url)
+            # An @ anywhere else is the end of a password, which an error about the host would show.
+            stray = "@" in parts.path + parts.fragment or parts.netloc.count("@") > 1
+            stray = stray or ("@" in parts.query and "=" not in parts.query.partition("@")[0])
+        except ValueError:
+            raise UsageError(BAD_DATABASE_URL) from None
+        if stray or not url.lower().startswith(("postgresql://", "postgres://")):
+            raise UsageError(BAD_DATABASE_URL)
+        return url
+
+    def storage(self) -> str:
+        """Where the records are, for the log."""
+        if url := self.database_url():
+            parts = urlsplit(url)
+            return f"Database: PostgreSQL at {parts.netloc.rpartition('@')[2]}{parts.path}"
+        return f"Data folder: {self.data_dir()}"
+
+    def shards(self) -> tuple[int | None, list[int] | None]:
+        """How many shards there are (None: ask Discord), and this process's (None: all)."""
+        count_text, ids_text = (
+            self._values.get("RPS_SHARD_COUNT"),
+            self._values.get("RPS_SHARD_IDS"),
+        )
+        if count_text is None:
+            if ids_text:
+                raise UsageError("RPS_SHARD_IDS needs RPS_SHARD_COUNT, the total of all processes")
+            return None, None
+        if not re.fullmatch("[0-9]{1,4}", count_text) or not 1 <= int(count_text) <= MAX_SHARDS:
+            raise UsageError(f"RPS_SHARD_COUNT must be a whole number from 1 to {MAX_SHARDS}")
+        count = int(count_text)
+        ids = None if ids_text is None else _shard_ids(ids_text, count)
+        if ids and len(ids) < count and self.database_url() is None:
+            raise UsageError(
+                "RPS_SHARD_IDS leaves shards to other processes, and a TinyDB folder has room for "
+                "one writer, so throws would be lost: set RPS_DATABASE_URL, or unset RPS_SHARD_IDS"
+            )
+        return count, ids
+
     def redact(self, text: str) -> str:
         """`text` without the secrets, for anything that is printed or logged."""
-        token = self._raw_token()
-        # A short value is no real token, and may well be an ordinary word.
-        return text.replace(token, "[token]") if len(token) >= 16 else text
+        for secret in (self._raw_token(), self._values.get("RPS_DATABASE_URL", "")):
+            # A short value is no real secret, and may well be an ordinary word.
+            text = text.replace(secret, "[secret]") if len(secret) >= 16 else text
+        return text
 
     def _raw_token(self) -> str:
         return re.sub(r"^bot\s+", "", self._values.get("DISCORD_TOKEN", ""), flags=re.IGNORECASE)
+
+
+def _shard_ids(text: str, count: int) -> list[int]:
+    ids: set[int] = set()
+    for item in re.findall(r"[^\s,;\[\]]+", re.sub(r"\s*-\s*", "-", text)) or [""]:
+        span = re.fullmatch("([0-9]{1,4})(?:-([0-9]{1,4}))?", item)
+        if not span or not int(span[1]) <= int(span[2] or span[1]) < count:
+            raise UsageError(f"RPS_SHARD_IDS must list shards from 0 to {count - 1}, as 0,1 or 0-3")
+        ids.update(range(int(span[1]), int(span[2] or span[1]) + 1))
+    return sorted(ids)

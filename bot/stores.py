@@ -1,13 +1,33 @@
-"""Opens the store that the settings name."""
+"""Opens the store that the settings name, or says in one line why it cannot."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bot.errors import UsageError
-from rps.errors import Unavailable
+from bot.settings import BAD_DATABASE_URL, Settings
+from rps.errors import NewerFormat, Unavailable
+from rps.store import Store
 from storage.tinydb_store import FolderInUse, TinyDBStore
 
+if TYPE_CHECKING:
+    from storage.postgres_store import PostgresStore
 
-def open_folder(folder: Path, *, if_in_use: str) -> TinyDBStore:
+STOP_FIRST = "stop the bot first"
+
+
+async def open_to_read(settings: Settings) -> Store:
+    if url := settings.database_url():
+        return await open_database(url)
+    return TinyDBStore(settings.data_dir(), read_only=True)
+
+
+async def open_to_write(settings: Settings, if_in_use: str, *, as_bot: bool = False) -> Store:
+    if url := settings.database_url():
+        return await open_database(url, as_bot=as_bot)
+    return open_folder(settings.data_dir(), if_in_use)
+
+
+def open_folder(folder: Path, if_in_use: str) -> TinyDBStore:
     """Takes the folder for writing. `if_in_use` is the fix when another process has it."""
     try:
         return TinyDBStore(folder)
@@ -15,3 +35,22 @@ def open_folder(folder: Path, *, if_in_use: str) -> TinyDBStore:
         raise UsageError(f"{error}; {if_in_use}") from None
     except Unavailable as error:
         raise UsageError(f"RPS_DATA_DIR: {error}; name a folder that you can write to") from None
+
+
+async def open_database(url: str, *, as_bot: bool = False) -> "PostgresStore":
+    try:
+        from storage.postgres_store import BOT, TOOL, PostgresStore
+    except ImportError:
+        raise UsageError(
+            "RPS_DATABASE_URL needs the PostgreSQL driver: run "
+            '`pip install ".[postgres]"` in the project\'s folder, or `make run EXTRAS=postgres`'
+        ) from None
+    try:
+        return await PostgresStore.connect(url, BOT if as_bot else TOOL)
+    except NewerFormat as error:
+        raise UsageError(f"RPS_DATABASE_URL: {error}") from None
+    except Unavailable as error:
+        fix = "check the address, and that the server is running"
+        raise UsageError(f"RPS_DATABASE_URL: {error}; {fix}") from None
+    except (ValueError, OverflowError):
+        raise UsageError(BAD_DATABASE_URL) from None

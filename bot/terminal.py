@@ -25,7 +25,7 @@ HELP = "Type rock, paper or scissors (or r, p, s). Also: match N, stats, verify,
 def play(settings: Settings, strategy: str | None, seed: int | None, first_to: int | None) -> None:
     opponents = Opponents(strategies.installed(), settings.strategy(strategy))
     folder = settings.terminal_dir()
-    store = open_folder(folder, if_in_use="quit the other game first")
+    store = open_folder(folder, "quit the other game first")
     terminal = Terminal(Game(store, opponents, None if seed is None else Random(seed)))
     # The loop runs only during a turn, so Ctrl-C at the prompt is an ordinary interrupt.
     with asyncio.Runner() as runner:

@@ -42,6 +42,10 @@ class Duel:
             return None
         return self.players[score.losses > score.wins]
 
+    def validate(self) -> None:
+        if self.players[0] == self.players[1] or self.first_to < 1 or all(self.picks):
+            raise ValueError("no duel can reach this state")
+
     def is_open(self, now: float) -> bool:
         return self.winner is None and now < self.expires_at
 

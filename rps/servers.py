@@ -28,7 +28,7 @@ class Servers:
 
     async def set_default(self, server: int, typed: str | None) -> str:
         name = self._opponents.read(typed)
-        await self._store.save_server(server, ServerSettings(name))
+        await self._store.save_server(server, ServerSettings(name, time.time()))
         self._choices.put(server, (name, time.monotonic()))
         return await self.default(server)
 

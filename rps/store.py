@@ -13,6 +13,9 @@ from rps.record import PART_SIZE, PlayerRecord
 
 T = TypeVar("T")
 
+ANY_REVISION = -1
+"""Saves over whatever is stored, readable or not. No stored revision has this value."""
+
 
 @dataclass(frozen=True, slots=True)
 class Stored(Generic[T]):
@@ -38,6 +41,7 @@ class Learned:
 @dataclass(frozen=True, slots=True)
 class ServerSettings:
     opponent: str | None
+    changed_at: float
 
 
 class Store(ABC):

@@ -8,7 +8,7 @@ import msgspec
 
 from rps.errors import Damaged, NewerFormat
 from rps.history import History
-from rps.record import PART_SIZE, PlayerRecord
+from rps.record import PART_SIZE
 
 T = TypeVar("T")
 Document = dict[str, Any]
@@ -34,8 +34,8 @@ def from_document(document: object, kind: type[T], where: object) -> T:
         )
     with _as_damage(where):
         value = msgspec.convert(document, kind)
-        if isinstance(value, PlayerRecord | History):
-            value.validate()
+        if validate := getattr(value, "validate", None):
+            validate()
         if isinstance(value, History) and len(value) != PART_SIZE:
             raise ValueError(f"it does not hold {PART_SIZE} rounds")
     return value

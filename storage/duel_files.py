@@ -4,16 +4,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from rps.duel import Duel
-from rps.errors import Conflict
+from rps.store import ANY_REVISION
 from storage import files, tinydb_file
 from storage.layout import Layout
 
 
 def save(layout: Layout, key: int, duel: Duel, revision: int | None) -> None:
     path = layout.duel(key)
-    if revision is None:
-        if path.exists():
-            raise Conflict(f"{path} exists")
+    if revision in (None, ANY_REVISION):
         # Pointers go first, so that no duel is ever out of reach of a deletion.
         for player, rival in (duel.players, duel.players[::-1]):
             files.write_atomically(layout.pointer(player, key, rival), b"")

@@ -7,7 +7,7 @@ from tinydb.storages import Storage
 from tinydb.table import Table
 
 from rps.errors import Conflict, Damaged
-from rps.store import Stored
+from rps.store import ANY_REVISION, Stored
 from storage import documents
 from storage.files import write_atomically
 
@@ -34,7 +34,11 @@ class AtomicStorage(Storage):
     @property
     def revision(self) -> int | None:
         """Names the content, so that a change from outside the bot is noticed too."""
-        return None if self._data is None else hash(self._data)
+        return None if self._data is None else abs(hash(self._data))
+
+    def require(self, revision: int | None) -> None:
+        if revision not in (self.revision, ANY_REVISION):
+            raise Conflict(f"{self._path} has changed")
 
     def read(self) -> Tables | None:
         if self._data is None:
@@ -61,18 +65,11 @@ def load(path: Path, kind: type[T]) -> Stored[T] | None:
 
 def save(path: Path, value: object, revision: int | None) -> int:
     """Replaces `revision` and returns the new one. One writer per path."""
-    storage = AtomicStorage(path)
-    if storage.revision != revision:
-        raise Conflict(f"{path} has changed")
-    table, document = Table(storage, _TABLE), documents.to_document(value)
-    if revision is None:
-        table.insert(document)
+    storage, document = AtomicStorage(path), documents.to_document(value)
+    storage.require(revision)
+    if revision in (None, ANY_REVISION):
+        storage.write({_TABLE: {str(_ID): document}})
     else:
-        table.update(document, doc_ids=[_ID])
+        Table(storage, _TABLE).update(document, doc_ids=[_ID])
     assert storage.revision is not None
     return storage.revision
-
-
-def overwrite(path: Path, value: object) -> None:
-    """Replaces whatever is there, readable or not."""
-    write_atomically(path, documents.encode({_TABLE: {str(_ID): documents.to_document(value)}}))

@@ -10,12 +10,12 @@ from typing import TypeVar
 from filelock import FileLock, Timeout
 
 from rps.duel import Duel
-from rps.errors import Conflict, Damaged, StoreError, Unavailable, Unconfirmed
+from rps.errors import Damaged, StoreError, Unavailable, Unconfirmed
 from rps.history import History
 from rps.locks import KeyedLocks
 from rps.ranking import Standing
 from rps.record import PlayerRecord
-from rps.store import Learned, ServerSettings, Store, Stored
+from rps.store import ANY_REVISION, Learned, ServerSettings, Store, Stored
 from storage import duel_files, files, tinydb_file
 from storage.layout import Layout
 from storage.ranking_index import RankingIndex
@@ -49,11 +49,11 @@ class TinyDBStore(Store):
         path = self._layout.player(player)
 
         def write() -> int:
-            if parts and tinydb_file.AtomicStorage(path).revision != revision:
-                raise Conflict(f"{path} has changed")
+            if parts:
+                tinydb_file.AtomicStorage(path).require(revision)
             # Parts go first: until the record counts them, they are only spare copies.
             for number, part in parts.items():
-                tinydb_file.overwrite(self._layout.part(player, number), part)
+                tinydb_file.save(self._layout.part(player, number), part, ANY_REVISION)
             return tinydb_file.save(path, record, revision)
 
         index = self._writable()
@@ -85,7 +85,7 @@ class TinyDBStore(Store):
     async def save_learned(self, player: int, name: str, learned: Learned) -> None:
         def write() -> None:
             if self._layout.player(player).exists():
-                tinydb_file.overwrite(self._layout.learned(player, name), learned)
+                tinydb_file.save(self._layout.learned(player, name), learned, ANY_REVISION)
 
         await self._write(player, write)
 
@@ -130,7 +130,7 @@ class TinyDBStore(Store):
 
     async def save_server(self, server: int, settings: ServerSettings) -> None:
         path = self._layout.server(server)
-        await self._write(path, lambda: tinydb_file.overwrite(path, settings))
+        await self._write(path, lambda: tinydb_file.save(path, settings, ANY_REVISION))
 
     async def servers(self) -> list[int]:
         return await self._read(self._layout.servers)

@@ -3,10 +3,17 @@ import os
 import pytest
 from hypothesis import settings
 
+from storage.postgres_store import PostgresStore
 from storage.tinydb_store import TinyDBStore
+from tests.postgres import INSTALL, Postgres, find_binaries
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="run the fault tests at full length")
+    parser.addoption("--require-postgres", action="store_true", help="fail where it would skip")
 
 
 @pytest.fixture(autouse=True)
@@ -29,6 +36,35 @@ async def tinydb(folder):
         yield store
 
 
+@pytest.fixture(scope="session")
+def postgres(request):
+    binaries = find_binaries()
+    if binaries is None:
+        give_up = pytest.fail if request.config.getoption("--require-postgres") else pytest.skip
+        give_up(f"the PostgreSQL tests need its binaries: {INSTALL}")
+    with Postgres(binaries) as server:
+        yield server
+
+
 @pytest.fixture
-def store(tinydb):
-    return tinydb
+async def database_url(postgres):
+    return await postgres.empty_database()
+
+
+@pytest.fixture
+async def database(database_url):
+    async with await PostgresStore.connect(database_url) as store:
+        yield store
+
+
+@pytest.fixture(params=["tinydb", "database"], ids=["tinydb", "postgresql"])
+def store(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["tinydb", "postgresql"])
+def store_env(request):
+    """The settings that give a process each store in turn."""
+    if request.param == "tinydb":
+        return {}
+    return {"RPS_DATABASE_URL": request.getfixturevalue("database_url")}

@@ -19,7 +19,9 @@ log = logging.getLogger(__name__)
 
 
 class RpsBot(commands.AutoShardedBot):
-    def __init__(self, game: Game, *, shard_count: int | None = 1) -> None:
+    def __init__(
+        self, game: Game, *, shard_count: int | None = 1, shard_ids: list[int] | None = None
+    ) -> None:
         """With `shard_count=None`, Discord says how many shards to run."""
         # The bot has no voice, so a host need not be told to install libraries for it.
         discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
@@ -30,6 +32,7 @@ class RpsBot(commands.AutoShardedBot):
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             shard_count=shard_count,
+            shard_ids=shard_ids,  # type: ignore[arg-type]  # None is its default
         )
         self.game = game
         self.answers = Answers()
@@ -38,7 +41,9 @@ class RpsBot(commands.AutoShardedBot):
     async def setup_hook(self) -> None:
         await self.add_cog(RpsCog(self.game, self.answers))
         self.add_dynamic_items(ThrowButton, StartButton, DuelButton, ForgetButton)
-        await self.tree.sync()
+        # Commands are global, so of several processes only the one with shard 0 sends them.
+        if self.shard_ids is None or 0 in self.shard_ids:
+            await self.tree.sync()
 
     async def on_ready(self) -> None:
         log.info("Ready. Type /rps in Discord. Servers: %d", len(self.guilds))

@@ -89,3 +89,39 @@ def test_a_wrong_setting_gets_one_line(line, message):
     assert "aClientSecret" not in output
     assert ("make demo" in output) == ("TOKEN is" in message)
     assert not Path("data").exists()
+
+
+@pytest.mark.parametrize("ids", ["0,1,3", "3 0 1", "0 - 1; 3", "[0, 1, 3]"])
+def test_shard_ids_in_any_spelling(ids):
+    values = {"RPS_SHARD_COUNT": "4", "RPS_SHARD_IDS": ids, "RPS_DATABASE_URL": "postgresql:///x"}
+    assert Settings(values).shards() == (4, [0, 1, 3])
+
+
+@pytest.mark.parametrize(
+    ("count", "ids"),
+    [("0", None), ("two", None), (None, "0"), ("2", "2"), ("2", "1-0"), ("2", ",")],
+)
+def test_wrong_shards_are_named(count, ids):
+    values = {"RPS_SHARD_COUNT": count, "RPS_SHARD_IDS": ids, "RPS_DATABASE_URL": "postgresql:///x"}
+    with pytest.raises(UsageError, match="RPS_SHARD_"):
+        Settings({name: value for name, value in values.items() if value}).shards()
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "mysql://rps:hidden@{host}/x",
+        "postgresql://rps:hidden/more@{host}/x",
+        "postgresql://rps:hid@den@{host}/x",
+        "postgresql://rps:hidden@{host}/x?sslmode=never",
+        "postgresql://rps:hidden@{host}/no_such_database",
+    ],
+)
+def test_a_wrong_database_gets_one_line_without_the_password(database_url, monkeypatch, template):
+    host = database_url.split("/")[2].partition("@")[2]
+    monkeypatch.setenv("RPS_DATABASE_URL", template.format(host=host))
+    result = rps_bot("check")
+    [line] = result.stderr.splitlines()
+    assert result.returncode == 2
+    assert "RPS_DATABASE_URL" in line
+    assert "hid" not in line

@@ -68,6 +68,7 @@ class Gateway(Payloads):
         self._links: list[_Link] = []
         self._shard_count = 1
         self._resume_after = 0.0
+        self.identified: list[int] = []  # the shard of each login
 
     def connected(self, shards: Iterable[int] = (0,)) -> bool:
         return all(s in self._sessions and self._sessions[s].link is not None for s in shards)
@@ -150,6 +151,7 @@ class Gateway(Payloads):
         if len(guilds) > 2500:
             await link.ws.close(code=4011)
             return
+        self.identified.append(shard)
         session = self._sessions[shard] = _Session(secrets.token_hex(16), link)
         ready = {
             "v": 10,

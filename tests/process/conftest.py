@@ -1,6 +1,8 @@
 """The bot as a real process, on the loopback Discord."""
 
+import json
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -21,3 +23,24 @@ def start(discord, tmp_path):
         return await discord.start_bot([*RPS_BOT_RUN, *flags], cwd=tmp_path, **options)
 
     return start
+
+
+@pytest.fixture
+def length(request):
+    """`length(quick, long)` picks by `--long`."""
+    return lambda quick, long: long if request.config.getoption("--long") else quick
+
+
+@pytest.fixture
+async def disk(discord, tmp_path):
+    """Starts a bot, and returns the function that makes its disk fail."""
+    orders = tmp_path / "disk-orders.json"
+
+    def order(**faults):
+        (tmp_path / "next").write_text(json.dumps(faults))
+        (tmp_path / "next").replace(orders)
+
+    order()
+    program = Path(__file__).with_name("faulty_disk.py")
+    await discord.start_bot([sys.executable, str(program), str(orders), "run"], cwd=tmp_path)
+    return order

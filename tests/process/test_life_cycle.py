@@ -1,16 +1,12 @@
 import asyncio
-import json
 import signal
 
 import pytest
 
 from tests.loopback.model import APP_ID, PRIVILEGED_INTENTS
+from tests.process.observe import exported
 
 NAMES = ["@everyone", "<@&1>", "**x", "[a](https://example.com)"]
-
-
-async def exported(discord, **who):
-    return json.loads((await discord.slash("rps export", **who)).files["rps-export.json"])
 
 
 async def test_what_it_learnt_survives_kill_9_and_a_change_of_server(discord, start):

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from tests.process.test_life_cycle import exported
+from tests.process.observe import exported
 
 
 @pytest.mark.parametrize("second", ["Rock", "Paper"])

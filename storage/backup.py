@@ -1,0 +1,60 @@
+"""A backup: gzipped JSON lines, one item each, which either store can take back."""
+
+import gzip
+import os
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from rps.errors import Damaged
+from rps.store import Store
+from storage import documents, files, items
+from storage.items import Key, Value
+
+_FIRST_LINE = b'{"backup_of": "rps-bot"}\n'
+_LONGEST_LINE = 256 << 20
+
+
+async def write_backup(store: Store, path: Path) -> tuple[Counter[str], list[Damaged]]:
+    """Returns how many of each kind were saved, and what could not be read."""
+    saved: Counter[str] = Counter()
+    damaged = []
+    scratch = Path(files.temporary(path))
+    try:
+        with open(scratch, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            with gzip.GzipFile("", "wb", 6, file) as lines:
+                lines.write(_FIRST_LINE)
+                async for key, value in items.read_all(store):
+                    if isinstance(value, Damaged):
+                        damaged.append(value)
+                        continue
+                    document = documents.to_document(items.without_secrets(value))
+                    lines.write(documents.encode({"kind": key.kind, "id": key.id} | document))
+                    lines.write(b"\n")
+                    saved[key.kind] += 1
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(path)
+        files.sync_folder(path.parent)
+    finally:
+        scratch.unlink(missing_ok=True)
+    return saved, damaged
+
+
+def read_backup(path: Path) -> Iterator[tuple[Key, Value]]:
+    """Raises Damaged, at the latest on reaching the end, where gzip has its checksum."""
+    try:
+        with gzip.open(path) as lines:
+            if lines.readline(len(_FIRST_LINE)) != _FIRST_LINE:
+                raise Damaged(f"{path} is not a file from `rps-bot backup`")
+            for number, line in enumerate(iter(lambda: lines.readline(_LONGEST_LINE), b""), 2):
+                where = f"line {number} of {path}"
+                match document := documents.decode(line, where):
+                    case {"kind": str(kind), "id": int(key)} if kind in items.KINDS and key >= 0:
+                        value = documents.from_document(document, items.KINDS[kind], where)
+                        yield Key(kind, key), items.without_secrets(value)
+                    case _:
+                        raise Damaged(f"{where} is damaged: it is no player, duel or server")
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise Damaged(f"{path} is cut short, or is not a file from `rps-bot backup`") from None

@@ -1,0 +1,45 @@
+"""Copies one store into another, verified, and never over later play."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from rps.errors import Damaged
+from rps.store import Store
+from storage import items
+from storage.items import Key, Value
+
+
+@dataclass
+class Moved:
+    copied: Counter[str] = field(default_factory=Counter)
+    already_there: int = 0
+    only_in_target: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+async def move(source: Store, target: Store) -> Moved:
+    moved = Moved(only_in_target=len(set(await target.players()) - set(await source.players())))
+    async for key, value in items.read_all(source):
+        try:
+            if isinstance(value, Damaged):
+                raise value
+            if await _copy(target, key, value):
+                moved.copied[key.kind] += 1
+            else:
+                moved.already_there += 1
+        except Damaged as error:
+            moved.problems.append(f"{key}: {error}")
+    return moved
+
+
+async def _copy(target: Store, key: Key, value: Value) -> bool:
+    there = await items.read(target, key)
+    if there is not None:
+        if there == value or items.continues(there, value):
+            return False
+        if not items.continues(value, there):
+            raise Damaged("the two stores hold different games; delete the copy to give up")
+    await items.write(target, key, value)
+    if await items.read(target, key) != value:
+        raise Damaged("the copy read back differently")
+    return True

@@ -1,0 +1,32 @@
+"""Brings a database up to date with the numbered files in `migrations/`."""
+
+from __future__ import annotations
+
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+from rps.errors import NewerFormat
+
+if TYPE_CHECKING:
+    from asyncpg.pool import PoolConnectionProxy
+
+_LOCK = 0x7270735F626F74  # "rps_bot": processes that start together take turns
+
+
+async def migrate(connection: PoolConnectionProxy[Any]) -> None:
+    scripts = {
+        int(script.name.partition("_")[0]): script.read_text(encoding="utf-8")
+        for script in (files("storage") / "migrations").iterdir()
+        if script.name.endswith(".sql")
+    }
+    async with connection.transaction():
+        await connection.execute("SELECT pg_advisory_xact_lock($1)", _LOCK)
+        if await connection.fetchval("SELECT to_regclass('rps_migrations')") is None:
+            await connection.execute("CREATE TABLE rps_migrations (number integer PRIMARY KEY)")
+        applied = await connection.fetchval("SELECT coalesce(max(number), 0) FROM rps_migrations")
+        if applied > max(scripts):
+            raise NewerFormat(f"the database has the newer schema {applied}; upgrade rps-bot")
+        for number in sorted(scripts):
+            if number > applied:
+                await connection.execute(scripts[number])
+                await connection.execute("INSERT INTO rps_migrations VALUES ($1)", number)

@@ -1,0 +1,124 @@
+import asyncio
+import shutil
+from pathlib import Path
+
+import pytest
+
+from bot import upkeep
+from bot.errors import Failure, UsageError
+from bot.settings import Settings
+from bot.stores import open_to_write
+from rps import Throw
+from storage import items
+from storage.tinydb_store import TinyDBStore
+from tests.support import new_game, rps_bot, store_long_record, throw_all, traces
+
+BACKUP, PLAYER = Path("backup.gz"), 123456789012345678
+
+
+async def fill(store):
+    await store_long_record(store, PLAYER, 1200, server=7)
+    game = new_game(store)
+    await throw_all(game, "RPS", PLAYER, 7)
+    await throw_all(game, "R", 2, 7)
+    await game.duels.start(5, PLAYER, 2, 3)
+    await game.duels.pick(5, 2, 1, Throw.ROCK)
+    await game.servers.set_default(7, "markov")
+    return await content(store)
+
+
+async def content(store):
+    return {key: value async for key, value in items.read_all(store)}
+
+
+async def test_a_backup_of_a_running_bot_restores_without_its_secrets(store_env, capsys):
+    settings = Settings(store_env)
+    async with await open_to_write(settings, "") as store:
+        before = await fill(store)
+        playing = asyncio.create_task(throw_all(new_game(store), "R" * 50, 3))
+        await upkeep.backup(settings, BACKUP)
+        await playing
+        await throw_all(new_game(store), "S", PLAYER)
+        await store.delete(2)
+    with pytest.raises(UsageError, match="--replace"):
+        await upkeep.restore(settings, BACKUP, replace=False, missing=False)
+    await upkeep.restore(settings, BACKUP, replace=True, missing=False)
+    assert "deleted after this backup was made have returned" in capsys.readouterr().err
+    async with await open_to_write(settings, "") as store:
+        after = await content(store)
+        assert {key: after[key] for key in before} == {
+            key: items.without_secrets(value) for key, value in before.items()
+        }
+        assert (await store.load(PLAYER)).value.pending is None
+        assert (await store.load_duel(5)).value.picks == (None, None)
+        assert await store.standings(7, "sequence:n=5") != []
+        assert (await throw_all(new_game(store), "R", PLAYER)).rounds == 1204
+
+
+async def test_check_names_damage_and_restore_mends_only_that(folder):
+    async with TinyDBStore(folder) as store:
+        await fill(store)
+        assert rps_bot("backup", BACKUP).returncode == rps_bot("check").returncode == 0
+        await throw_all(new_game(store), "P", 2)
+        for command in (["restore", BACKUP, "--missing"], ["forget", 2]):
+            refused = rps_bot(*command)
+            assert (refused.returncode, "stop the bot first" in refused.stderr) == (2, True)
+    for pattern in ("rounds-*", "duel-*"):
+        next(folder.rglob(pattern)).write_text("")
+    found = rps_bot("check")
+    assert found.returncode == 1
+    assert [line.partition(":")[0] for line in found.stdout.splitlines()[1:]] == [
+        f"player {PLAYER}",
+        "duel 5",
+    ]
+    assert rps_bot("backup", "partial.gz").returncode == 1
+    assert "1 player, 1 duel, 0 servers" in rps_bot("restore", BACKUP, "--missing").stdout
+    assert rps_bot("check").returncode == 0
+    assert "2 rounds" in rps_bot("stats", 2).stdout
+    assert "Deleted" in rps_bot("forget", PLAYER).stdout
+    assert traces(folder, PLAYER) == []
+
+
+@pytest.mark.parametrize("keep", [0, 5, 200, -4])
+async def test_a_cut_backup_changes_nothing(tinydb, keep):
+    await fill(tinydb)
+    await upkeep.backup(Settings({}), BACKUP)
+    with pytest.raises(UsageError, match="exists"):
+        await upkeep.backup(Settings({}), BACKUP)
+    BACKUP.write_bytes(BACKUP.read_bytes()[:keep])
+    with pytest.raises(UsageError, match="nothing was changed"):
+        await upkeep.restore(Settings({"RPS_DATA_DIR": "new"}), BACKUP, replace=True, missing=False)
+    assert not Path("new").exists()
+
+
+async def test_migrating_there_again_and_back_loses_nothing(folder, database, database_url):
+    settings = Settings({"RPS_DATABASE_URL": database_url})
+    async with TinyDBStore(folder) as store:
+        before = await fill(store)
+        with pytest.raises(UsageError, match="stop the bot first"):
+            await upkeep.migrate(settings, "postgresql")
+    await upkeep.migrate(settings, "postgresql")
+    assert await content(database) == before
+
+    game = new_game(database)
+    await throw_all(game, "RR", PLAYER)
+    await game.duels.pick(5, PLAYER, 1, Throw.PAPER)
+    await game.servers.set_default(7, "random")
+    later = await content(database)
+    await upkeep.migrate(settings, "postgresql")
+    assert await content(database) == later
+
+    for _ in ("onto the old copy", "into an empty folder"):
+        await upkeep.migrate(settings, "tinydb")
+        async with TinyDBStore(folder) as store:
+            assert await content(store) == later
+        shutil.rmtree(folder)
+
+
+async def test_migrate_overwrites_no_other_game(folder, database, database_url):
+    await throw_all(new_game(database), "RR")
+    async with TinyDBStore(folder) as store:
+        await throw_all(new_game(store), "PPP")
+    with pytest.raises(Failure, match="1 record not copied"):
+        await upkeep.migrate(Settings({"RPS_DATABASE_URL": database_url}), "postgresql")
+    assert (await database.load(1)).value.recent.player == "RR"
