@@ -35,7 +35,7 @@ class Board:
             number, score, latest = match.last_round, match.score, match.latest
         else:
             score = record.totals
-            latest = tuple(own.against(bot) for own, bot, _ in record.recent.cut(-GLANCE))
+            latest = tuple(record.recent.outcomes(GLANCE))
         return Board(
             player=player,
             last=next((reveal for reveal in record.reveals if reveal.number == number), None),

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, repeat
 
-from rps.throws import BY_LETTER, Round, Throw
+from rps.throws import BY_LETTER, Outcome, Round, Throw
 
 _BOT_VIEW = {
     (player, bot): Round(own=BY_LETTER[bot], opponent=BY_LETTER[player])
     for player in BY_LETTER
     for bot in BY_LETTER
 }
+_OUTCOMES = {pair: seen.opponent.against(seen.own) for pair, seen in _BOT_VIEW.items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +67,11 @@ class History:
     def for_bot(self) -> Iterator[Round]:
         """The rounds as a strategy learns them."""
         return map(_BOT_VIEW.__getitem__, zip(self.player, self.bot, strict=True))
+
+    def outcomes(self, latest: int = 0) -> Iterator[Outcome]:
+        """For the player: all of them, or only the `latest`."""
+        pairs = zip(self.player[-latest:], self.bot[-latest:], strict=True)
+        return map(_OUTCOMES.__getitem__, pairs)
 
     def tape(self) -> str:
         """The player's letter and then the bot's, for each round."""

@@ -6,12 +6,31 @@ from pathlib import Path
 
 from rps.errors import Unconfirmed
 
-_CREATE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
+# Plain descriptors, not file objects: each system call makes the worker thread hand the
+# interpreter to the event loop and wait to get it back, and a file object makes twice as many.
+_BINARY = getattr(os, "O_BINARY", 0)
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | _BINARY
+_CHUNK = 1 << 16
 
 
 def temporary(path: Path) -> str:
     """One fixed name, so that what a crash leaves behind is overwritten or can be deleted."""
     return f"{path}.tmp"
+
+
+def read(path: Path) -> bytes | None:
+    """None if there is no such file."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | _BINARY)
+    except FileNotFoundError:
+        return None
+    try:
+        chunks = [os.read(descriptor, _CHUNK)]
+        while len(chunks[-1]) == _CHUNK:  # only its end makes a regular file read short
+            chunks.append(os.read(descriptor, _CHUNK))
+        return b"".join(chunks)
+    finally:
+        os.close(descriptor)
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -1,8 +1,11 @@
 """Where each file lives in a data folder."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
+
+from rps.cache import LIVE_PLAYERS
 
 # The low bits of a Discord id are nearly always zero, and a prime spreads them all the same.
 _SHARDS = 251
@@ -17,7 +20,7 @@ class Layout:
         self._players = root / "players"
 
     def player(self, player: int) -> Path:
-        return self._players / f"{player % _SHARDS:03}/{player}.json"
+        return _player_file(self._players, player)
 
     def extras(self, player: int) -> Path:
         """The folder of the player's old rounds and learned state."""
@@ -55,6 +58,11 @@ class Layout:
             stem = path.stem
             if stem.isascii() and stem.isdigit() and path == self.player(int(stem)):
                 yield int(stem)
+
+
+@lru_cache(LIVE_PLAYERS)  # a Path is slow to build, and each throw needs this one
+def _player_file(folder: Path, player: int) -> Path:
+    return folder / f"{player % _SHARDS:03}/{player}.json"
 
 
 def _numbers(paths: Iterable[Path]) -> list[int]:

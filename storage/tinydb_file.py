@@ -8,8 +8,7 @@ from tinydb.table import Table
 
 from rps.errors import Conflict, Damaged
 from rps.store import ANY_REVISION, Stored
-from storage import documents
-from storage.files import write_atomically
+from storage import documents, files
 
 T = TypeVar("T")
 Tables = dict[str, dict[str, Any]]
@@ -25,11 +24,7 @@ class AtomicStorage(Storage):
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        try:
-            with path.open("rb", buffering=0) as file:
-                self._data: bytes | None = file.read()
-        except FileNotFoundError:
-            self._data = None
+        self._data = files.read(path)
 
     @property
     def revision(self) -> int | None:
@@ -45,13 +40,13 @@ class AtomicStorage(Storage):
             return None
         tables: Tables = documents.decode(self._data, self._path)
         match tables:
-            case {"_default": {"1": dict(), **others}} if not others:
+            case {"_default": {"1": dict(), **others}} if not others and len(tables) == 1:
                 return tables
         raise Damaged(f"{self._path} is damaged: it is not a TinyDB file with one document")
 
     def write(self, data: Tables) -> None:
         encoded = documents.encode(data)
-        write_atomically(self._path, encoded)
+        files.write_atomically(self._path, encoded)
         self._data = encoded
 
 
@@ -65,11 +60,9 @@ def load(path: Path, kind: type[T]) -> Stored[T] | None:
 
 def save(path: Path, value: object, revision: int | None) -> int:
     """Replaces `revision` and returns the new one. One writer per path."""
-    storage, document = AtomicStorage(path), documents.to_document(value)
+    storage = AtomicStorage(path)
     storage.require(revision)
-    if revision in (None, ANY_REVISION):
-        storage.write({_TABLE: {str(_ID): document}})
-    else:
-        Table(storage, _TABLE).update(document, doc_ids=[_ID])
+    # Not Table.update, which would parse the old document only to replace all of it.
+    storage.write({_TABLE: {str(_ID): documents.to_document(value)}})
     assert storage.revision is not None
     return storage.revision

@@ -3,7 +3,7 @@
 import asyncio
 import io
 import logging
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from contextlib import nullcontext, suppress
 from enum import Enum, auto
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 import aiohttp
 import discord
 
-from bot.chat.screen import Screen
+from bot.chat.screen import Button, Screen
 from rps.errors import Damaged, NewerFormat, Refused, StoreError, Unavailable, Unconfirmed
 from rps.locks import KeyedLocks
 
@@ -158,6 +158,23 @@ class _Answer:
         await self._interaction.followup.send(**_as_new(screen), ephemeral=True)
 
 
+class _Row(discord.ui.View):
+    """Only draws buttons. Presses are routed by id, so it needs none of discord.py's items."""
+
+    def __init__(self, buttons: Sequence[Button]) -> None:
+        super().__init__(timeout=None)
+        self._buttons = buttons
+        # discord.py would keep a running view in memory, with a timer if the message is private.
+        self.stop()
+
+    def to_components(self) -> list[dict[str, Any]]:
+        buttons = [
+            {"type": 2, "custom_id": custom_id, "label": label, "style": style.value}
+            for custom_id, label, style in self._buttons
+        ]
+        return [{"type": 1, "components": buttons}]
+
+
 def _as_new(screen: Screen) -> dict[str, Any]:
     fields = _as_edit(screen)
     fields["files"] = fields.pop("attachments")
@@ -165,13 +182,6 @@ def _as_new(screen: Screen) -> dict[str, Any]:
 
 
 def _as_edit(screen: Screen) -> dict[str, Any]:
-    view = None
-    if screen.buttons:
-        view = discord.ui.View(timeout=None)
-        for button in screen.buttons:
-            view.add_item(button)
-        # discord.py keeps a running view in memory, with a timer if the message is private.
-        # Our buttons are found by their ids, so it need keep nothing.
-        view.stop()
+    view = _Row(screen.buttons) if screen.buttons else None
     files = [discord.File(io.BytesIO(screen.file[1]), screen.file[0])] if screen.file else []
     return {"content": screen.content, "embed": screen.embed, "view": view, "attachments": files}

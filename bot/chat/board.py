@@ -4,7 +4,7 @@ import discord
 
 from bot import words
 from bot.chat.buttons import THROW_FIELD, GameButton
-from bot.chat.screen import COLOURS, HANDS, NEUTRAL, Screen, glance, plain
+from bot.chat.screen import COLOURS, HANDS, NEUTRAL, Button, Screen, glance, plain
 from rps import THROWS, Throw
 from rps.board import Board
 from rps.game import Game, Visit
@@ -38,19 +38,19 @@ def board_screen(game: Game, board: Board) -> Screen:
 
 
 def offer_screen(why: str, player: int) -> Screen:
-    button = StartButton.new(f"rps:start:{player}:", "Start my own game")
+    button = Button(f"rps:start:{player}:", "Start my own game")
     return Screen(f"{why} Play me here, or use `/rps play`.", buttons=[button], aside=True)
 
 
-def _buttons(board: Board) -> list[GameButton]:
+def _buttons(board: Board) -> list[Button]:
     if board.match and board.match.result:
         start = f"rps:start:{board.player}:"
         return [
-            StartButton.new(f"{start}{board.match.first_to}", "Rematch"),
-            StartButton.new(start, "Free play", discord.ButtonStyle.secondary),
+            Button(f"{start}{board.match.first_to}", "Rematch"),
+            Button(start, "Free play", discord.ButtonStyle.secondary),
         ]
     this_round = f"{board.player}:{board.next_seal[:_SEAL_DIGITS]}:{board.match_key or ''}"
-    return [ThrowButton.new(f"rps:throw:{this_round}:{throw}", throw.title()) for throw in THROWS]
+    return [Button(f"rps:throw:{this_round}:{throw}", throw.title()) for throw in THROWS]
 
 
 class ThrowButton(

@@ -30,12 +30,6 @@ class GameButton(discord.ui.DynamicItem[discord.ui.Button[Any]], template="(?!)"
     is_throw: ClassVar[bool] = False
 
     @classmethod
-    def new(
-        cls, custom_id: str, label: str, style: discord.ButtonStyle = discord.ButtonStyle.primary
-    ) -> Self:
-        return cls(discord.ui.Button(label=label, style=style, custom_id=custom_id))
-
-    @classmethod
     async def from_custom_id(
         cls, interaction: discord.Interaction, item: discord.ui.Item[Any], match: re.Match[str]
     ) -> Self:

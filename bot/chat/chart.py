@@ -15,14 +15,10 @@ from rps import THROWS
 from rps.habits import Habits
 from rps.history import History
 from rps.tells import throws_after
-from rps.throws import BY_LETTER
 
 _WIDTH, _HEIGHT, _MARGIN = 720, 800, 28
 _PAPER, _INK, _MUTED, _TRACK, _MARK = "#f7f7f9", "#17181c", "#4e525a", "#d9dbe1", "#3b47c4"
 _POINTS = 300
-_PAYOFFS = {
-    (a, b): own.against(bot).payoff for a, own in BY_LETTER.items() for b, bot in BY_LETTER.items()
-}
 
 
 def draw_chart(habits: Habits, history: History) -> bytes:
@@ -37,8 +33,7 @@ def draw_chart(habits: Habits, history: History) -> bytes:
 
 
 def _draw_lead(pen: ImageDraw.ImageDraw, history: History) -> None:
-    payoffs = map(_PAYOFFS.__getitem__, zip(history.player, history.bot, strict=True))
-    lead = list(accumulate(payoffs, initial=0))
+    lead = list(accumulate((outcome.payoff for outcome in history.outcomes()), initial=0))
     rounds, low, high = len(lead) - 1, min(lead), max(lead)
     labels = {value: f"{value:+,}" if value else "0" for value in (0, low, high)}
     left = _MARGIN + 16 + max(pen.textlength(label, _font(30)) for label in labels.values())

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 from bot.chat.board import offer_screen
 from bot.chat.buttons import THROW_FIELD, GameButton
-from bot.chat.screen import HANDS, Screen, mention
+from bot.chat.screen import HANDS, Button, Screen, mention
 from rps import THROWS, Outcome, Throw
 from rps.duel import Duel
 from rps.duels import NotYours
@@ -40,7 +40,7 @@ def duel_screen(key: int, duel: Duel, now: float) -> Screen:
         rows.append(
             f"-# Picks stay hidden until both are in. Expires <t:{int(duel.expires_at)}:R>."
         )
-        buttons = [DuelButton.new(f"rps:duel:{key}:{number}:{t}", t.title()) for t in THROWS]
+        buttons = [Button(f"rps:duel:{key}:{number}:{t}", t.title()) for t in THROWS]
     return Screen("\n".join(rows), buttons=buttons)
 
 

@@ -9,7 +9,7 @@ from discord import ButtonStyle
 
 from bot import words
 from bot.chat.buttons import GameButton
-from bot.chat.screen import Screen
+from bot.chat.screen import Button, Screen
 from rps.errors import Refused
 from rps.game import Game, Visit
 
@@ -36,8 +36,8 @@ def forget_screen(player: int) -> Screen:
         "Delete your rounds, duels and rankings, and all that I have learnt about you, everywhere? "
         "This cannot be undone. `/rps export` gives you a copy first.",
         buttons=[
-            ForgetButton.new(f"rps:forget:{player}:yes", "Delete my data", ButtonStyle.danger),
-            ForgetButton.new(f"rps:forget:{player}:no", "Cancel", ButtonStyle.secondary),
+            Button(f"rps:forget:{player}:yes", "Delete my data", ButtonStyle.danger),
+            Button(f"rps:forget:{player}:no", "Cancel", ButtonStyle.secondary),
         ],
     )
 

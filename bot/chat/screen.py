@@ -3,7 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import discord
 
@@ -20,11 +20,19 @@ HANDS = {Throw.ROCK: "\u270a", Throw.PAPER: "\u270b", Throw.SCISSORS: "\u270c\uf
 _MARKS = {Outcome.WIN: "\u2705", Outcome.LOSS: "\u274c", Outcome.DRAW: "\u26aa"}
 
 
+class Button(NamedTuple):
+    """A `GameButton` whose template fits `custom_id` handles the press."""
+
+    custom_id: str
+    label: str
+    style: discord.ButtonStyle = discord.ButtonStyle.primary
+
+
 @dataclass(frozen=True, slots=True)
 class Screen:
     content: str | None = None
     embed: discord.Embed | None = None
-    buttons: Sequence[discord.ui.Item[Any]] = ()
+    buttons: Sequence[Button] = ()
     file: tuple[str, bytes] | None = None
     aside: bool = False
     """Send it as a new private message, whatever kind of answer was planned."""

@@ -1,0 +1,45 @@
+"""Fills stores with players, for the benchmark."""
+
+import shutil
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from rps.game import Visit
+from rps.record import EVENTS_KEPT
+from rps.store import Store
+from storage.layout import Layout
+from storage.tinydb_store import TinyDBStore
+from tests.support import long_record, new_game
+
+SPEC = "adaptive"
+
+
+async def add_player(
+    store: Store, player: int, rounds: int, server: int, *, learnt: bool = True
+) -> None:
+    """A player of random rounds, whose record is as full as that many rounds make it."""
+    record, parts = long_record(rounds, SPEC, player, server)
+    events = {str(10**18 + n): n for n in range(min(rounds, EVENTS_KEPT))}
+    await store.save(player, replace(record, events=events), None, parts)
+    if learnt:
+        await new_game(store, SPEC).open(Visit(player))
+
+
+async def fill_folder(folder: Path, crowds: Iterable[tuple[range, int, int, bool]]) -> None:
+    """Each crowd is (players, rounds, server, with learned state): copies of its first player."""
+    layout, crowds = Layout(folder), list(crowds)
+    async with TinyDBStore(folder) as store:
+        for players, rounds, server, learnt in crowds:
+            await add_player(store, players[0], rounds, server, learnt=learnt)
+    for players, _, _, learnt in crowds:
+        record = layout.player(players[0]).read_bytes()
+        for player in players[1:]:
+            path = layout.player(player)
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(record)
+            if learnt:
+                shutil.copytree(layout.extras(players[0]), layout.extras(player))
+    layout.index.unlink()
+    async with TinyDBStore(folder) as store:
+        await store.standings(0, SPEC)  # builds the index, as a bot would have kept it

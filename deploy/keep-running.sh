@@ -1,0 +1,33 @@
+#!/bin/sh
+# Runs the bot, and starts it again after a failure, waiting twice as long each time.
+# Discord resets a token after 1,000 logins in a day. Docker's own restarts come at least once a
+# minute, which is 1,440. The longest wait here allows 96, for each shard.
+first=5
+longest=900
+healthy=3600
+
+stopping=
+trap 'stopping=1; kill -TERM "$child" 2>/dev/null' TERM INT
+
+# Waits for a command in a way that lets the trap run, and sets $status.
+attend() {
+    "$@" &
+    child=$!
+    wait "$child"
+    status=$?
+    if [ -n "$stopping" ]; then
+        wait "$child"
+        exit 0
+    fi
+}
+
+pause=$first
+while :; do
+    started=$(date +%s)
+    attend "$@"
+    [ "$status" -eq 0 ] && exit 0
+    [ $(($(date +%s) - started)) -ge "$healthy" ] && pause=$first
+    echo "The bot ended with status $status. Starting it again in $pause s." >&2
+    attend sleep "$pause"
+    pause=$((pause * 2 > longest ? longest : pause * 2))
+done
