@@ -1,9 +1,7 @@
 """The default store: a TinyDB database per player, in one folder that one process may write."""
 
-import asyncio
 import shutil
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,13 +15,11 @@ from rps.ranking import Standing
 from rps.record import PlayerRecord
 from rps.store import ANY_REVISION, Learned, ServerSettings, Store, Stored
 from storage import duel_files, files, tinydb_file
+from storage.disk_queue import DiskQueue
 from storage.layout import Layout
 from storage.ranking_index import RankingIndex
 
 T = TypeVar("T")
-
-# Threads start only when all others are busy, so this many exist only while the disk is stalled.
-_THREADS = 64
 
 
 class FolderInUse(StoreError):
@@ -38,7 +34,7 @@ class TinyDBStore(Store):
         self._folder_lock = None if read_only else _lock(self._layout)
         self._index = None if read_only else RankingIndex(self._layout)
         self._locks = KeyedLocks()
-        self._threads = ThreadPoolExecutor(_THREADS, "store")
+        self._disk = DiskQueue()
 
     async def load(self, player: int) -> Stored[PlayerRecord] | None:
         return await self._read(lambda: tinydb_file.load(self._layout.player(player), PlayerRecord))
@@ -136,7 +132,7 @@ class TinyDBStore(Store):
         return await self._read(self._layout.servers)
 
     async def close(self) -> None:
-        await asyncio.to_thread(self._threads.shutdown)
+        await self._disk.close()
         if self._index:
             await self._index.close()
         if self._folder_lock:
@@ -144,7 +140,7 @@ class TinyDBStore(Store):
 
     async def _read(self, work: Callable[[], T]) -> T:
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+            return await self._disk.run(work)
         except OSError as error:
             raise Unavailable(f"the data folder {self._layout.root} failed: {error}") from error
 
