@@ -10,11 +10,12 @@ from dataclasses import asdict
 from typing import NoReturn
 
 import strategies
-from arena import options, replay, roshambo, roster, sweep, tournament
-from arena.errors import ArenaError
+from arena import options, replay, roshambo, roster, stress, sweep, tournament
+from arena.errors import ArenaError, notify
 from arena.players import ON_REQUEST
 from arena.recordings import read_recordings
 from arena.tables import paragraph
+from arena.training import command as train
 from strategies import SpecError
 
 
@@ -33,7 +34,7 @@ def main(argv: Sequence[str]) -> int:
             parser.print_help()
         sys.stdout.flush()
     except (ArenaError, SpecError) as error:
-        _notify(f"rps-bot: {error}")
+        notify(f"rps-bot: {error}")
         return 2
     except BrokenPipeError:
         # Keeps the flush at exit from failing on the same closed pipe.
@@ -57,6 +58,8 @@ def _parser() -> argparse.ArgumentParser:
     _tournament_flags(add("tournament", _tournament, "play a round robin, and the RoShamBo bots"))
     _replay_flags(add("replay", _replay, "measure the edge on recorded people"))
     _sweep_flags(add("sweep", _sweep, "measure the win rate at each chain length"))
+    _stress_flags(add("stress", _stress, "try habits, copies of the strategy and simulated people"))
+    train.add_arguments(add("train", train.run, "refit and cross-validate the weights of adaptive"))
     add("players", _players, "list the players that these commands take")
     return parser
 
@@ -68,7 +71,7 @@ def _tournament_flags(parser: argparse.ArgumentParser) -> None:
         metavar="SPEC",
         help="players or groups, with spaces between; default: every strategy and plug-in",
     )
-    _add_repeated(parser, "-s", "--strategy", text="another way to name a player")
+    options.add_repeated(parser, "-s", "--strategy", text="another way to name a player")
     parser.add_argument("--no-scripted", action="store_true", help="add no scripted players")
     parser.add_argument("--no-bots", action="store_true", help="skip the RoShamBo bots")
     options.add_game_size(parser, games=10, rounds=1000)
@@ -77,7 +80,7 @@ def _tournament_flags(parser: argparse.ArgumentParser) -> None:
 
 def _replay_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="a CSV, or a /rps export file")
-    _add_repeated(parser, "-s", "--strategy", text="default: every strategy and plug-in")
+    options.add_repeated(parser, "-s", "--strategy", text="default: every strategy and plug-in")
     options.add_common(parser)
 
 
@@ -86,18 +89,26 @@ def _sweep_flags(parser: argparse.ArgumentParser) -> None:
         "files", nargs="*", metavar="FILE", help="recorded people; with none, it plays live games"
     )
     families = " ".join(sweep.FAMILIES)
-    _add_repeated(parser, "-s", "--strategy", text=f"any that takes n; default: {families}")
-    _add_repeated(parser, "--against", text="a live opponent; default: the scripted players")
+    options.add_repeated(parser, "-s", "--strategy", text=f"any that takes n; default: {families}")
+    options.add_repeated(parser, "--against", text="a live opponent; default: the scripted players")
     parser.add_argument("--lengths", type=options.lengths, default="2-10", help="default: 2-10")
     options.add_game_size(parser, games=10, rounds=300)
     options.add_common(parser)
 
 
-def _add_repeated(parser: argparse.ArgumentParser, *flags: str, text: str) -> None:
-    # A spec holds commas, so a list of specs cannot be one value.
+def _stress_flags(parser: argparse.ArgumentParser) -> None:
+    options.add_repeated(parser, "-s", "--strategy", text=f"default: {strategies.DEFAULT}")
     parser.add_argument(
-        *flags, action="append", default=[], metavar="SPEC", help=f"{text} (repeat for several)"
+        "--only", action="append", choices=stress.TRIALS, help="one trial (repeat for several)"
     )
+    parser.add_argument(
+        "--games",
+        type=options.whole(10_000),
+        default=50,
+        metavar="N",
+        help="for each case; default: 50",
+    )
+    options.add_common(parser)
 
 
 def _tournament(args: argparse.Namespace) -> None:
@@ -110,12 +121,12 @@ def _tournament(args: argparse.Namespace) -> None:
     )
     _report(args, result, tournament.describe(result))
     if not (bots or args.no_bots):
-        _notify(f"{roshambo.INSTALL}.")
+        notify(f"{roshambo.INSTALL}.")
 
 
 def _replay(args: argparse.Namespace) -> None:
     players = _entrants(args.strategy)
-    people = read_recordings(args.files, _notify)
+    people = read_recordings(args.files, notify)
     result = replay.run_replay(players, people, seed=args.seed, workers=args.workers)
     _report(args, result, replay.describe(result))
 
@@ -131,9 +142,18 @@ def _sweep(args: argparse.Namespace) -> None:
     elif args.against or args.games or args.rounds:
         raise ArenaError("--against, --games and --rounds are for live games; drop them or FILE")
     else:
-        people = read_recordings(args.files, _notify)
+        people = read_recordings(args.files, notify)
         result = sweep.sweep_recorded(grid, people, seed=args.seed, workers=args.workers)
     _report(args, result, sweep.describe(result))
+
+
+def _stress(args: argparse.Namespace) -> None:
+    players = _entrants(args.strategy or [strategies.DEFAULT])
+    trials = [trial for trial in stress.TRIALS if trial in (args.only or stress.TRIALS)]
+    result = stress.run_stress(
+        players, trials, games=args.games, seed=args.seed, workers=args.workers
+    )
+    _report(args, result, stress.describe(result))
 
 
 def _players(args: argparse.Namespace) -> None:
@@ -157,19 +177,17 @@ def _entrants(words: list[str]) -> list[str]:
             try:
                 found.append(roster.canonical(name))
             except SpecError as error:
-                _notify(f"Left out: {error}.")
+                notify(f"Left out: {error}.")
         return found
 
 
 def _report(
-    args: argparse.Namespace, result: tournament.Tournament | replay.Replay | sweep.Sweep, text: str
+    args: argparse.Namespace,
+    result: tournament.Tournament | replay.Replay | sweep.Sweep | stress.Stress,
+    text: str,
 ) -> None:
     print(json.dumps(asdict(result), indent=2) if args.json else text, flush=True)
     if args.plot:
         from arena.plots import save
 
         save(result, args.plot)
-
-
-def _notify(text: str) -> None:
-    print(text, file=sys.stderr)

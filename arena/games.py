@@ -30,8 +30,8 @@ class LiveGame:
 
     def play(self) -> Payoffs:
         labels = self.seed, self.first, self.second, self.number
-        first = _Seat(self.first, seeded(*labels, "first"))
-        second = _Seat(self.second, seeded(*labels, "second"))
+        first = Seat(self.first, seeded(*labels, "first"))
+        second = Seat(self.second, seeded(*labels, "second"))
         payoffs = []
         for _ in range(self.rounds):
             own, other = first.throw(), second.throw()
@@ -51,7 +51,7 @@ class ReplayedGame:
     number: int
 
     def play(self) -> Payoffs:
-        seat = _Seat(self.player, seeded(self.seed, self.player, self.number))
+        seat = Seat(self.player, seeded(self.seed, self.player, self.number))
         payoffs = []
         for recorded in self.person.rounds():
             payoffs.append(seat.throw().against(recorded.opponent).payoff)
@@ -67,7 +67,7 @@ def total(game: LiveGame) -> int:
     return int(game.play().sum())
 
 
-class _Seat:
+class Seat:
     """A new instance of a player, whose faults come out as one line that names it."""
 
     def __init__(self, spec: str, rng: Random) -> None:

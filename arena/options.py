@@ -22,6 +22,13 @@ def add_common(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--plot", type=plot_file, metavar="FILE", help="draw a .png, .svg or .pdf")
 
 
+def add_repeated(parser: argparse.ArgumentParser, *flags: str, text: str) -> None:
+    # A spec holds commas, so a list of specs cannot be one value.
+    parser.add_argument(
+        *flags, action="append", default=[], metavar="SPEC", help=f"{text} (repeat for several)"
+    )
+
+
 def add_game_size(parser: argparse.ArgumentParser, *, games: int, rounds: int) -> None:
     """The flags stay None unless given, so that a sweep can refuse them. Read with `game_size`."""
     parser.set_defaults(default_games=games, default_rounds=rounds)

@@ -11,6 +11,7 @@ from matplotlib.ticker import NullLocator, PercentFormatter
 from arena.errors import ArenaError
 from arena.intervals import Estimate
 from arena.replay import Replay
+from arena.stress import TRIALS, Stress
 from arena.sweep import Sweep
 from arena.tables import counted
 from arena.tournament import Tournament
@@ -28,13 +29,15 @@ _STYLE = {
 }
 
 
-def save(result: Tournament | Replay | Sweep, path: Path) -> None:
+def save(result: Tournament | Replay | Sweep | Stress, path: Path) -> None:
     with rc_context(_STYLE):  # type: ignore[arg-type, unused-ignore]
         figure = Figure(figsize=(8.5, 4.5), layout="constrained")
         if isinstance(result, Tournament):
             _tournament(figure, result)
         elif isinstance(result, Replay):
             _replay(figure.subplots(), result)
+        elif isinstance(result, Stress):
+            _stress(figure, result)
         else:
             _sweep(figure.subplots(), result)
         try:
@@ -52,20 +55,33 @@ def _tournament(figure: Figure, result: Tournament) -> None:
             row.player: row.population_return for row in result.population
         },
     }
-    panels = {title: rows for title, rows in panels.items() if rows}
+    _bars(figure, {title: rows for title, rows in panels.items() if rows})
+    figure.supxlabel("Wins minus losses per 1,000 rounds, with 95% intervals", fontsize="medium")
+
+
+def _stress(figure: Figure, result: Stress) -> None:
+    panels: dict[str, dict[str, Estimate]] = {}
+    for finding in result.findings:
+        rows = panels.setdefault(TRIALS[finding.trial].title, {})
+        rows[f"{finding.player}, mean"] = finding.mean
+        rows[f"{finding.player}, worst"] = finding.cases[finding.worst_case]
+    _bars(figure, panels)
+
+
+def _bars(figure: Figure, panels: dict[str, dict[str, Estimate]]) -> None:
     heights = [len(rows) + 1 for rows in panels.values()]
     figure.set_figheight(0.25 * sum(heights) + len(panels))
     grid = figure.subplots(len(panels), squeeze=False, height_ratios=heights)
     for axes, (title, rows) in zip(grid.flat, panels.items(), strict=True):
         means = [value.mean for value in rows.values()]
+        digits = 2 if max(map(abs, means)) <= 1 else 0
         bars = axes.barh(list(rows), means, xerr=_margins(list(rows.values())), color="#9DBFD9")
-        axes.bar_label(bars, [f"{mean:z.0f}" for mean in means], padding=4)
+        axes.bar_label(bars, [f"{mean:z.{digits}f}" for mean in means], padding=4)
         axes.axvline(0, color="black", linewidth=0.8)
         axes.set(title=title, ylim=(len(rows) - 0.4, -0.6), axisbelow=True)
         axes.use_sticky_edges = False
         axes.margins(x=0.1)
         axes.grid(False, axis="y")
-    figure.supxlabel("Wins minus losses per 1,000 rounds, with 95% intervals", fontsize="medium")
 
 
 def _replay(axes: Axes, result: Replay) -> None:

@@ -48,7 +48,7 @@ class Replay:
     people: int
     rounds: int
     scores: list[Score]
-    caveat: str = CAVEAT
+    caveat: str
 
 
 def replay_payoffs(
@@ -67,7 +67,11 @@ def replay_payoffs(
 def run_replay(
     players: Sequence[str], people: Sequence[Recording], *, seed: int, workers: int | None = None
 ) -> Replay:
-    payoffs = replay_payoffs(players, people, seed, workers)
+    return summarise(replay_payoffs(players, people, seed, workers), seed, CAVEAT)
+
+
+def summarise(payoffs: dict[str, list[Payoffs]], seed: int, caveat: str) -> Replay:
+    players, people = list(payoffs), next(iter(payoffs.values()))
     edges = {player: np.array([game.mean() for game in payoffs[player]]) for player in players}
     ranked = sorted(players, key=lambda player: -edges[player].mean())
     scores = [
@@ -81,7 +85,7 @@ def run_replay(
         )
         for player in ranked
     ]
-    return Replay(seed, len(people), sum(map(len, people)), scores)
+    return Replay(seed, len(people), sum(map(len, people)), scores, caveat)
 
 
 def _edge(games: list[Payoffs], start: int, stop: int) -> Estimate:

@@ -7,24 +7,24 @@ each player's own learning, so it fits how fast to learn as well as what to expe
 import numpy as np
 
 from strategies.adaptive.evidence import Floats
-from strategies.adaptive.weights import Weights
+from strategies.adaptive.weights import Net
 
 
 def loss_and_gradient(
-    weights: Weights, inputs: Floats, thrown: Floats, importance: Floats, kept: Floats
-) -> tuple[float, Weights]:
+    net: Net, inputs: Floats, thrown: Floats, importance: Floats, kept: Floats
+) -> tuple[float, Net]:
     """The weighted sum of the rounds' losses, and its slope along each weight.
 
     `inputs` is by round, game, throw and input. `thrown` is one-hot, by round, game and throw.
     `importance` is by round and game. `kept` scales the units, by game and unit, for dropout.
     """
     rounds, games = importance.shape
-    units = len(weights.output)
+    units = len(net.output)
     rows = inputs.reshape(-1, inputs.shape[-1])
-    active = (rows @ weights.hidden).reshape(rounds, games, 3, units)
+    active = (rows @ net.hidden).reshape(rounds, games, 3, units)
     np.maximum(active, 0, out=active)
     active *= kept[:, None]
-    rate, decay = weights.rate[:, None], weights.decay[:, None]
+    rate, decay = net.rate[:, None], net.decay[:, None]
 
     memories = np.zeros((rounds + 1, len(rate), games, units), np.float32)
     # For each round, the two vectors that multiply `active`; `by_throw` holds their partners.
@@ -33,7 +33,7 @@ def loss_and_gradient(
     chances = np.empty_like(thrown)
     steps = np.empty((rounds, games, units), np.float32)
     for t in range(rounds):
-        by_unit[t, :, 0] = output = weights.output + memories[t].sum(0)
+        by_unit[t, :, 0] = output = net.output + memories[t].sum(0)
         logits = np.einsum("gku,gu->gk", active[t], output)
         odds = np.exp(logits - logits.max(1, keepdims=True))
         chances[t] = odds / odds.sum(1, keepdims=True)
@@ -55,7 +55,7 @@ def loss_and_gradient(
     by_unit *= kept[:, None]
     d_active = by_throw @ by_unit
     d_active *= active > 0
-    return float(loss), Weights(
+    return float(loss), Net(
         hidden=rows.T @ d_active.reshape(-1, units),
         output=d_output.sum(0),
         rate=np.einsum("tmgu,tgu->mu", d_memories[1:], steps),

@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 from random import Random
 
-import numpy as np
-
 from arena.parallel import seeded
 from arena.recordings import Recording
 from arena.roshambo import GAME_LENGTH, RoshamboBot
-from arena.training.fitting import SPAN, Lesson
+from arena.training.fitting import Lesson
 from arena.training.pupils import Pupil
 from rps import THROWS, Round
-from strategies.adaptive.evidence import Evidence, Floats
+from strategies.adaptive.evidence import Evidence
 from strategies.adaptive.guard import Guard
 from strategies.adaptive.model import Model
 from strategies.adaptive.weights import Weights
 
+SITTING = 300
+"""The rounds of a game against a pupil."""
 _MOST_ROUNDS = 3000
 """Of one person, so that a long export does not fill the memory."""
 
@@ -26,7 +26,7 @@ class Practice:
 
     weights: Weights
     bot: str | None
-    seed: str
+    seed: int
 
 
 def from_recording(person: Recording) -> Lesson:
@@ -35,7 +35,7 @@ def from_recording(person: Recording) -> Lesson:
         seen.append(evidence.inputs)
         thrown.append(played.opponent.number)
         evidence.learn(played.opponent.number, played.own.number)
-    return _lesson(seen, thrown)
+    return Lesson.of(seen, thrown)
 
 
 def from_practice(game: Practice) -> Lesson:
@@ -43,10 +43,10 @@ def from_practice(game: Practice) -> Lesson:
     other = _Bot(game.bot, rng) if game.bot else Pupil(rng)
     # Some games start as a carried-over history does, with throws that are not the model's, and
     # some with a player who reads the model, so that it learns to start afresh after either.
-    strange = 0 if game.bot else rng.choice((0, 0, 0, 0, rng.randrange(SPAN)))
+    strange = 0 if game.bot else rng.choice((0, 0, 0, 0, rng.randrange(SITTING)))
     read = strange and rng.random() < 0.5
     model, guard, seen, thrown = Model(game.weights), Guard(), [], []
-    for number in range(GAME_LENGTH if game.bot else SPAN):
+    for number in range(GAME_LENGTH if game.bot else SITTING):
         trusted = number >= strange and rng.random() < guard.stake
         mine = model.reply if trusted else rng.randrange(3)
         yours = other.throw()
@@ -57,7 +57,7 @@ def from_practice(game: Practice) -> Lesson:
         other.learn(yours, mine)
         guard.settle((0, 1, -1)[model.reply - yours])
         model.learn(yours, mine)
-    return _lesson(seen, thrown)
+    return Lesson.of(seen, thrown)
 
 
 class _Bot:
@@ -71,7 +71,3 @@ class _Bot:
 
     def learn(self, yours: int, mine: int) -> None:
         self._bot.learn(Round(THROWS[yours], THROWS[mine]))
-
-
-def _lesson(seen: list[Floats], thrown: list[int]) -> Lesson:
-    return Lesson(np.array(seen, np.float16), np.array(thrown, np.int8))

@@ -81,7 +81,7 @@ def _habit(rng: Random) -> Rule:
 
 def _cycle(rng: Random) -> Rule:
     throws = rng.choices(range(3), k=rng.randint(2, 6))
-    hold = rng.choice((1, 1, 1, 2, 3)) if len(throws) < 4 else 1
+    hold = rng.choice((1, 1, 2, 3, 4, 5)) if len(throws) < 4 else 1
     return lambda past: throws[len(past) // hold % len(throws)]
 
 
@@ -91,6 +91,7 @@ def _counter(rng: Random) -> Rule:
     side, lead = rng.choice(((1, 1), (1, 1), (1, 1), (0, 2)))
     decay = rng.choice((0.6, 0.8, 0.9, 0.97, 1))
     counts: dict[tuple[int, ...], list[float]] = defaultdict(lambda: [0.0] * 3)
+    tidy = rng.random() < 0.5
     waiting: list[tuple[list[float], int]] = []
 
     def rule(past: Past) -> int:
@@ -100,7 +101,7 @@ def _counter(rng: Random) -> Rule:
             row[(past[-1][side] - start) % 3] += 1
         row, start = counts[cues(past)], origin(past)
         waiting.append((row, start))
-        return start + _best(row, rng) + lead
+        return start + (row.index(max(row)) if tidy else _best(row, rng)) + lead
 
     return rule
 

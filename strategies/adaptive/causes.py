@@ -1,7 +1,7 @@
 """Finds what drove a forecast.
 
-The net has no biases, so the lead of the expected throw is exactly the sum of each input times the
-lead's slope along it. A blend passes its part on to the experts who voted for that throw.
+The nets have no biases, so the lead of the expected throw is exactly the sum of each input times
+the lead's slope along it. A blend passes its part on to the experts who voted for that throw.
 """
 
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
+from numpy.typing import NDArray
 
 from strategies.adaptive.contexts import HABITS, MIRRORS, Context, Fact
 from strategies.adaptive.evidence import (
@@ -19,7 +20,6 @@ from strategies.adaptive.evidence import (
     INPUTS,
     LAGGED,
     RUNS,
-    Floats,
 )
 from strategies.adaptive.model import Model
 
@@ -45,6 +45,7 @@ class Hunch(Enum):
     MY_PATTERN = auto()
     CHANGE = auto()
     RHYTHM = auto()
+    MIXED = auto()
 
 
 Cause = Habit | Run | Hunch
@@ -53,16 +54,19 @@ Cause = Habit | Run | Hunch
 def causes(model: Model) -> Iterator[Cause]:
     """The main causes of `model.expected`, strongest first."""
     evidence, weights, expected = model.evidence, model.weights, model.expected
-    parts = evidence.inputs.T.dot(np.sign(model.active) * _LEAD[expected])
-    parts *= weights.hidden
-    general = parts.dot(weights.output)
-    personal = parts.dot(model.personal) + general * _IS_LEARNT
-    if general.dot(_IS_GENERAL) >= personal.dot(_EVERY_INPUT):
+    inputs, share = evidence.inputs, model.share
+    gates = np.sign(model.active) * _LEAD[expected]
+    slopes = (gates[::2] * weights.people.output).dot(weights.people.hidden.T)
+    general = share * float(np.vdot(slopes, inputs * _IS_GENERAL))
+    outputs = model.output * np.array(((share,), (1 - share,)), np.float32)
+    slopes = (gates.reshape(3, -1) * outputs.ravel()).dot(weights.hidden.T)
+    parts = _EVERY_THROW.dot(slopes * inputs)
+    if 2 * general >= parts.dot(_EVERY_INPUT):
         yield Hunch.PEOPLE
         return
-    backing = evidence.trust.reshape(BLENDS, -1) * evidence.votes.take(_TURNS[expected], 0).ravel()
-    passed_on = (personal[:BLENDS] / (backing.dot(_EVERY_VOTE) + _TINY)).dot(backing)
-    pushes = _OF_INPUT.dot(personal) + np.bincount(_OF_VOTE, passed_on, len(_CAUSES))
+    backing = evidence.trust * evidence.votes.take(_TURNS[expected], 0).ravel()
+    passed_on = (parts[:BLENDS] / (backing.dot(_EVERY_VOTE) + _TINY)).dot(backing)
+    pushes = np.bincount(_OWNER, np.concatenate((parts[BLENDS:], passed_on)))
     order = pushes.argsort()[::-1]
     least = max(0, _MINOR * pushes[order[0]])
     for index in order:
@@ -71,10 +75,10 @@ def causes(model: Model) -> Iterator[Cause]:
         yield _CAUSES[index]
 
 
-def _owners() -> tuple[list[Cause], list[list[int]]]:
+def _owners() -> tuple[list[Cause], NDArray[np.intp]]:
     """The causes; and by turn and expert, the place of its cause among them."""
     found: list[Cause] = [Habit(index) for index in range(len(HABITS))]
-    owners = np.zeros((3, EXPERTS), int)
+    owners = np.zeros((3, EXPERTS), np.intp)
 
     def add(cause: Cause) -> int:
         found.append(cause)
@@ -87,7 +91,8 @@ def _owners() -> tuple[list[Cause], list[list[int]]]:
     for index in range(len(MIRRORS)):
         owners[:, COUNTED[:, len(HABITS) + index]] = add(Hunch.MY_PATTERN)
     for tape in range(3):
-        owners[:, RUNS[0, tape]] = add(Run(tape)), *[add(Hunch.CHANGE)] * 2
+        owners[:, RUNS[0, tape]] = add(Hunch.CHANGE)
+        owners[0, RUNS[0, tape]] = add(Run(tape))
         owners[:, RUNS[1, tape]] = add(Hunch.MY_PATTERN)
     for side, hunch, experts in zip(
         (Fact.YOURS, Fact.MINE), (Hunch.RHYTHM, Hunch.MY_PATTERN), LAGGED, strict=True
@@ -95,25 +100,20 @@ def _owners() -> tuple[list[Cause], list[list[int]]]:
         for ago, expert in enumerate(experts, 1):
             step = Context((), (side, ago))
             owners[:, expert] = HABITS.index(step) if step in HABITS else add(hunch)
-    return found, owners.tolist()
-
-
-def _inputs_by_cause() -> Floats:
-    table = np.zeros((len(_CAUSES), INPUTS), np.float32)
-    table[_OF_VOTE[EXPERT_OF_INPUT], BLENDS + np.arange(len(EXPERT_OF_INPUT))] = 1
-    table[HABITS.index(Context(())), -3:] = 1
-    return table
+    return [*found, Hunch.MIXED], owners
 
 
 _CAUSES, _OWNERS = _owners()
-_OF_VOTE = np.array(_OWNERS).ravel()
-_OF_INPUT = _inputs_by_cause()
-_LEAD = (np.eye(3, dtype=np.float32) - np.float32(1 / 3))[:, :, None]
+_MOODS = [_CAUSES.index(Hunch.MIXED)] * (INPUTS - BLENDS - len(EXPERT_OF_INPUT) - 3)
+_OWNER = np.concatenate(
+    [_OWNERS[0, EXPERT_OF_INPUT], _MOODS, [HABITS.index(Context(()))] * 3, _OWNERS.ravel()]
+)
+"""The cause behind each input after the blends, and then behind each vote."""
+_LEAD = np.repeat(np.eye(3, dtype=np.float32) - np.float32(1 / 3), 2, axis=1)[:, :, None]
 _TURNS = (np.arange(3)[:, None] - np.arange(3)) % 3
-_EVERY_INPUT, _EVERY_VOTE = np.ones(INPUTS, np.float32), np.ones(3 * EXPERTS, np.float32)
+_EVERY_THROW, _EVERY_INPUT, _EVERY_VOTE = (np.ones(n, np.float32) for n in (3, INPUTS, 3 * EXPERTS))
 _TINY = np.array(1e-9, np.float32)
 # The last throws and the score say where the game stands. Counts and runs say who is playing.
-_IS_LEARNT = np.zeros(INPUTS, np.float32)
-_IS_LEARNT[:BLENDS] = 1
-_IS_LEARNT[BLENDS : BLENDS + len(EXPERT_OF_INPUT)] = ~np.isin(EXPERT_OF_INPUT, LAGGED)
-_IS_GENERAL = 1 - _IS_LEARNT
+_IS_GENERAL = np.ones((3, INPUTS), np.float32)
+_IS_GENERAL[:, :BLENDS] = 0
+_IS_GENERAL[:, BLENDS : BLENDS + len(EXPERT_OF_INPUT)] = np.isin(EXPERT_OF_INPUT, LAGGED)

@@ -79,7 +79,8 @@ def _cells(context: Context) -> NDArray[np.int64]:
 
 _VALUES = _values()
 _YOU, _YOU_2, _YOU_3 = ((Fact.YOURS, ago) for ago in (1, 2, 3))
-_ME, _ME_2 = ((Fact.MINE, ago) for ago in (1, 2))
+_ME, _ME_2, _ME_3 = ((Fact.MINE, ago) for ago in (1, 2, 3))
+_MY_STEP = Fact.MY_STEP, 1
 _END, _END_2 = ((Fact.OUTCOME, ago) for ago in (1, 2))
 _STEP, _STEP_2 = ((Fact.YOUR_STEP, ago) for ago in (1, 2))
 
@@ -102,7 +103,7 @@ HABITS = (
     Context((_END_2, _END), _YOU),
     Context((_STEP_2, _STEP), _YOU),
     Context((_END_2, _END, _STEP), _YOU),
-    Context(((Fact.MY_STEP, 1),), _ME),
+    Context((_MY_STEP,), _ME),
 )
 """These count the player's throws."""
 
@@ -113,7 +114,11 @@ MIRRORS = (
     Context((_YOU,)),
     Context((_END, _YOU)),
     Context((_ME_2, _ME)),
+    Context((_YOU_2, _YOU)),
+    Context((_ME_3, _ME_2, _ME)),
+    Context((_END_2, _YOU_2, _END, _YOU)),
     Context((_END,), _ME),
+    Context((_MY_STEP,), _ME),
 )
 """These count the bot's throws, as a player who tries to read it would."""
 

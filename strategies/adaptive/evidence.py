@@ -1,4 +1,4 @@
-"""Turns a game so far into the inputs of the net.
+"""Turns a game so far into the inputs of the nets.
 
 An expert is one simple guess at the next throw: a count in a context, what followed the longest
 repeated run, or a recent throw. Each is also scored on how it would have done, and the leaders'
@@ -22,7 +22,7 @@ WINDOW = 1000
 """How many rounds are kept as they were played."""
 _LONGEST_RUN = 24
 _LAGS = 8
-_COUNT_DECAYS = (0.75, 0.94, 0.997)
+_COUNT_DECAYS = (0.75, 0.96, 0.9995)
 _SCORE_DECAYS = (0.8, 0.95, 0.995)
 _SHARPNESS = ((1.0, 0.5, 0.15), (3.0, 1.5, 0.6))
 _FLUSH_EVERY = 64
@@ -38,17 +38,15 @@ LAGGED = COUNTED.size + RUNS.size + np.arange(2 * _LAGS).reshape(2, _LAGS)[:, ::
 _FIRST_RUN, _FIRST_LAG = int(RUNS.min()), int(LAGGED.min())
 EXPERTS = _FIRST_LAG + LAGGED.size
 BLENDS = len(_SHARPNESS) * len(_SCORE_DECAYS)
-_MOODS = 8
+_MOODS = 9
 
 _EYE = np.eye(3, dtype=np.float32)
 _CENTRE = _EYE - np.float32(1 / 3)
 _ALL_ONES = np.ones((3, 3), np.float32)
 _COUNT_DECAY = np.repeat(np.array(_COUNT_DECAYS, np.float32), TABLE_SIZE)
-_TABLE_STARTS = TABLE_SIZE * np.arange(len(_COUNT_DECAYS))[:, None]
+_PLACES = np.concatenate([PLACES + n * TABLE_SIZE for n in range(len(_COUNT_DECAYS))], axis=2)
 _SCORE_DECAY = np.repeat(np.array(_SCORE_DECAYS, np.float32), 3 * EXPERTS).reshape(-1, 3 * EXPERTS)
-_SHARP = np.repeat(np.array(_SHARPNESS, np.float32), 3 * EXPERTS).reshape(
-    len(_SHARPNESS), -1, 3 * EXPERTS
-)
+_SHARP = np.repeat(np.array(_SHARPNESS, np.float32), 3 * EXPERTS).reshape(-1, *_SCORE_DECAY.shape)
 # A vote is scored three times: as it stands, and turned by one and two throws.
 _PAYOFFS = [
     np.stack([_EYE[y - turn] - _EYE[(y - turn + 1) % 3] for turn in range(3)]) for y in range(3)
@@ -70,22 +68,28 @@ _SIGHTING, _FLOOR = np.array(1.5, np.float32), np.array(-30, np.float32)
 def _layout() -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Where in `Evidence._flat` each input is, by throw; and which expert it is, if any.
 
-    The net sees one row for each throw, with everything told relative to that throw. So what it
+    A net sees one row for each throw, with everything told relative to that throw. So what it
     learns of rock holds for paper too, and only the last three inputs tell the throws apart.
     """
     throw = np.arange(3)[:, None]
+    mirrors = COUNTED[:, len(HABITS) :].ravel()
     recent = np.concatenate([LAGGED[0, :5], LAGGED[1, :4]])
-    straight = np.concatenate([np.arange(_FIRST_LAG), LAGGED[0], LAGGED[1, :4]])
-    turned = np.concatenate([COUNTED[:, len(HABITS) :].ravel(), RUNS[1], recent])
-    moods = 3 * (EXPERTS + BLENDS)
+    leaning = np.concatenate([COUNTED.ravel(), *RUNS, LAGGED[0, 5:], recent])
+    # Late in a game a lead of one count hardly shows as a leaning, yet a program acts on it.
+    voting = COUNTED[-1]
+    # What a player does about a throw need not be that throw, so these come turned as well.
+    turned, turned_voting = np.concatenate([mirrors, RUNS[1], recent]), COUNTED[-1, len(HABITS) :]
+    moods = 3 * (2 * EXPERTS + BLENDS)
     places = [
-        3 * EXPERTS + 3 * np.arange(BLENDS) + throw,
-        throw * EXPERTS + straight,
+        6 * EXPERTS + 3 * np.arange(BLENDS) + throw,
+        throw * EXPERTS + leaning,
         (throw - 1) % 3 * EXPERTS + turned,
+        (3 + throw) * EXPERTS + voting,
+        (3 + (throw - 1) % 3) * EXPERTS + turned_voting,
         np.tile(moods + np.arange(_MOODS), (3, 1)),
         moods + _MOODS + np.eye(3, dtype=np.intp),
     ]
-    return np.concatenate(places, axis=1), np.concatenate([straight, turned])
+    return np.concatenate(places, axis=1), np.concatenate([leaning, turned, voting, turned_voting])
 
 
 _LAYOUT, EXPERT_OF_INPUT = _layout()
@@ -101,7 +105,7 @@ class Evidence:
     votes: Floats
     """By throw and expert. An expert splits its one vote among the throws that it likes best."""
     trust: Floats
-    """By blend, turn and expert, flattened to two axes. The leader of a blend has 1."""
+    """By blend, then by turn and expert. The leader of a blend has 1."""
 
     def __init__(self) -> None:
         self.rounds = 0
@@ -116,17 +120,18 @@ class Evidence:
         """For each round, `3 * the state before it + the player's throw`."""
         self.run_lengths = [0, 0, 0]
         """For each tape, the length of the longest ending that it has had before."""
-        self._flat = np.zeros(3 * (EXPERTS + BLENDS) + _MOODS + 2, np.float32)
+        self._flat = np.zeros(3 * (2 * EXPERTS + BLENDS) + _MOODS + 2, np.float32)
         self._flat[-1] = 1
-        self._leanings = self._flat[: 3 * EXPERTS].reshape(3, EXPERTS)
-        self._blends = self._flat[3 * EXPERTS : -_MOODS - 2].reshape(BLENDS, 3)
+        self._leanings, self.votes = self._flat[: 6 * EXPERTS].reshape(2, 3, EXPERTS)
+        self._blends = self._flat[6 * EXPERTS : -_MOODS - 2].reshape(BLENDS, 3)
         self.refresh()
 
     def learn(self, yours: int, mine: int) -> None:
         code = 3 * yours + mine
         counts = self.counts
         counts *= _COUNT_DECAY
-        counts[self._places.take(_THROWN[code])] += _SIGHTING
+        thrown = _PLACES[self.state].take(_THROWN[code]).astype(np.intp)
+        counts[thrown] += _SIGHTING
         if self.rounds < 3:
             counts[::TABLE_SIZE] = 0
         self.scores *= _SCORE_DECAY
@@ -157,13 +162,13 @@ class Evidence:
         """Works out the inputs for the next round."""
         raw = self._consult()
         _CENTRE.dot(raw, self._leanings)
-        votes = (raw == np.maximum.reduce(raw)).astype(np.float32)
+        votes = self.votes
+        votes[:] = raw == np.maximum.reduce(raw)
         votes /= _ALL_ONES.dot(votes)
         best = np.maximum.reduce(self.scores, 1, keepdims=True)
         trust = _SHARP * (self.scores - best)
-        self.votes = votes
-        self.trust = np.exp(np.maximum(trust, _FLOOR, out=trust), out=trust).reshape(-1, EXPERTS)
-        blends = self.trust.dot(votes.T).reshape(BLENDS, 9).dot(_UNTURN)
+        self.trust = np.exp(np.maximum(trust, _FLOOR, out=trust), out=trust).reshape(BLENDS, -1)
+        blends = trust.reshape(-1, EXPERTS).dot(votes.T).reshape(BLENDS, 9).dot(_UNTURN)
         blends /= blends.dot(_ALL_ONES)
         blends.dot(_SPREAD, self._blends)
         [fast], [middle], [slow] = best.tolist()
@@ -177,14 +182,14 @@ class Evidence:
             0.12 * middle,
             0.3 * slow / math.sqrt(min(rounds, 200) + 4),
             repeats / 4,
+            rounds % 2 - 0.5,
         )
         self.inputs = self._flat.take(_LAYOUT)
 
     def _consult(self) -> Floats:
         """How much each expert likes each throw."""
         raw = np.zeros((3, EXPERTS), np.float32)
-        self._places = PLACES[self.state, :, None] + _TABLE_STARTS
-        raw[:, :_FIRST_RUN] = np.log1p(self.counts.take(self._places)).reshape(3, -1)
+        raw[:, :_FIRST_RUN] = np.log1p(self.counts.take(_PLACES[self.state]))
         yours, mine, both = self.tapes
         for index, tape in enumerate(self.tapes):
             # A repeated ending grows by at most one a round, so this seldom takes three tries.

@@ -17,6 +17,7 @@ _HUNCHES = {
     Hunch.MY_PATTERN: "You seemed to be answering my own pattern, so I expected {}.",
     Hunch.CHANGE: "You seemed to be breaking your own pattern, so I expected {}.",
     Hunch.RHYTHM: "The rhythm of your last few throws pointed to {}.",
+    Hunch.MIXED: "No one habit stood out, but small hints added up to {}.",
 }
 _TAPES = ("Your last {} throws", "My last {} throws", "Our last {} rounds")
 _ENDS = ("a draw", "a win", "a loss")
@@ -46,7 +47,7 @@ def explain(model: Model) -> str:
             sentence = _HUNCHES[cause].format(THROWS[expected])
         if sentence:
             return sentence
-    return f"No one habit stood out, but small hints added up to {THROWS[expected]}."
+    return _HUNCHES[Hunch.MIXED].format(THROWS[expected])
 
 
 def _habit(evidence: Evidence, habit: Habit, expected: int) -> str | None:

@@ -16,8 +16,8 @@ _OPENING_STAKE = 0.5
 class Adaptive(Strategy):
     """Starts from what people in general do, then learns your habits as they change.
 
-    A small net forecasts the player's throw, and it plays the best reply. The net is public and has
-    no randomness, so a guard turns to random throws when the replies lose. It cannot beat a player
+    Two small nets forecast the player's throw, and it plays the best reply. They are public and not
+    random, so a guard turns to random throws when the replies lose. It cannot beat a player
     who throws at random, or one who runs a copy of it. `weights` is a file from `arena train`.
     """
 

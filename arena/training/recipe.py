@@ -1,0 +1,132 @@
+"""How the two nets are fitted, and how that is cross-validated."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from arena.games import Payoffs
+from arena.parallel import run_all, seeded
+from arena.recordings import Recording
+from arena.roshambo import GAME_LENGTH
+from arena.training.fitting import Fit, Lesson, Source, first_net, fit
+from arena.training.lessons import SITTING, Practice, from_practice, from_recording
+from strategies.adaptive.strategy import Adaptive
+from strategies.adaptive.weights import Weights
+
+_GENERATIONS = ((2, 200), (3, 300), (4, 300), (9, 1500))
+"""For each: the new games against each bot, and the steps of the fit that follows."""
+_PUPILS = 300
+"""New ones in each generation."""
+_STEPS_ON_PEOPLE = 500
+_UNBEATABLE = ("randbot", "pibot")
+"""One is random. The other plays the digits of pi, which a net could only learn by heart."""
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    bots: Sequence[str]
+    folds: int
+    effort: float
+    """Scales the numbers of practice games and of steps."""
+    seed: int
+    workers: int | None
+
+    def scaled(self, count: int) -> int:
+        return math.ceil(count * self.effort)
+
+    def seed_of(self, *labels: object) -> int:
+        return seeded(self.seed, *labels).getrandbits(63)
+
+
+def train(people: Sequence[Recording], settings: Settings) -> tuple[Weights, list[Payoffs]]:
+    """The weights fitted on everyone, and each person's replay under weights fitted without them.
+
+    With one fold there are no replays. All folds share the net for programs, which sees no one.
+    """
+    workers = settings.workers
+    last_fit, pupils = _practise(settings)
+    lessons = run_all(from_recording, people, workers=workers, label="reading", unit="person")
+    folds = assign_folds(people, settings.folds, settings.seed)
+    left_out = [None, *range(settings.folds)] if settings.folds > 1 else [None]
+    plans = [
+        _on_people(
+            [lesson for lesson, own in zip(lessons, folds, strict=True) if own != fold],
+            pupils,
+            settings,
+            fold,
+        )
+        for fold in left_out
+    ]
+    programs, *nets = run_all(fit, [last_fit, *plans], workers=workers, label="fitting", unit="fit")
+    final, *held_out = (Weights(net, programs) for net in nets)
+    games = [
+        (held_out[fold], person, settings.seed_of("replay", number))
+        for number, (person, fold) in enumerate(zip(people, folds, strict=True))
+        if held_out
+    ]
+    return final, run_all(_replay, games, workers=workers, label="checking", unit="person")
+
+
+def assign_folds(people: Sequence[Recording], folds: int, seed: int) -> list[int]:
+    """A person who is in the files twice gets one fold, or they would be tested on themselves."""
+    games = list(dict.fromkeys((person.human, person.opponent) for person in people))
+    seeded(seed, "folds").shuffle(games)
+    fold_of = {game: place % folds for place, game in enumerate(games)}
+    return [fold_of[person.human, person.opponent] for person in people]
+
+
+def _practise(settings: Settings) -> tuple[Fit, list[Lesson]]:
+    """The last fit of the net for programs, not yet run, and all the games against pupils.
+
+    Opponents react to the model's throws, so each generation plays with the net of the one before.
+    """
+    net = first_net(np.random.default_rng(settings.seed_of("programs")))
+    names = [name for name in settings.bots if name not in _UNBEATABLE]
+    pupils: list[Lesson] = []
+    bots: list[Lesson] = []
+    for generation, (games, steps) in enumerate(_GENERATIONS, 1):
+        weights = Weights(net, net)
+        opponents = names * settings.scaled(games) + [None] * settings.scaled(_PUPILS)
+        plan = [
+            Practice(weights, name, settings.seed_of(generation, number))
+            for number, name in enumerate(opponents)
+        ]
+        label = f"practice {generation} of {len(_GENERATIONS)}"
+        played = run_all(from_practice, plan, workers=settings.workers, label=label)
+        for name, lesson in zip(opponents, played, strict=True):
+            (bots if name else pupils).append(lesson)
+        sources = [Source(bots, 6), Source(pupils, 3 if bots else 24)]
+        next_fit = Fit(
+            net,
+            sources,
+            GAME_LENGTH,
+            settings.scaled(steps),
+            pace=0.015,
+            shrink=0.1,
+            dropout=0,
+            seed=settings.seed_of("fit", generation),
+        )
+        if generation < len(_GENERATIONS):
+            [net] = run_all(fit, [next_fit], label="fitting", unit="fit")
+    return next_fit, pupils
+
+
+def _on_people(
+    people: list[Lesson], pupils: list[Lesson], settings: Settings, fold: int | None
+) -> Fit:
+    """People are few, so this net is held back harder, and pupils fill in what they never do."""
+    start = first_net(np.random.default_rng(settings.seed_of("people", fold)))
+    sources = [Source(people, 18), Source(pupils, 6)]
+    steps, seed = settings.scaled(_STEPS_ON_PEOPLE), settings.seed_of("fit on people", fold)
+    return Fit(start, sources, SITTING, steps, pace=0.01, shrink=0.8, dropout=0.25, seed=seed)
+
+
+def _replay(game: tuple[Weights, Recording, int]) -> Payoffs:
+    weights, person, seed = game
+    strategy, rng, payoffs = Adaptive.using(weights), seeded(seed), []
+    for recorded in person.rounds():
+        payoffs.append(strategy.choose(rng).throw.against(recorded.opponent).payoff)
+        strategy.learn(recorded)
+    return np.array(payoffs, np.int8)
