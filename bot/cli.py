@@ -43,9 +43,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (Failure, StoreError) as error:
         print(f"rps-bot: {settings.redact(str(error))}", file=sys.stderr)
         return error.status if isinstance(error, Failure) else 1
-    except BrokenPipeError:
-        # The reader has had enough. Python would complain again when it flushes at exit.
+    except OSError as error:
+        # If the output failed, Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # there the reader has just had enough
+            print(f"rps-bot: {error}", file=sys.stderr)
+            return 1
     except KeyboardInterrupt:
         return 130
     return 0
@@ -100,7 +103,7 @@ def _parser() -> argparse.ArgumentParser:
         lambda s, a: upkeep.backup(s, a.file),
         "save all records to one file, also while the bot runs",
     )
-    backup.add_argument("file", type=Path, nargs="?", help="a new file, or a folder (default: .)")
+    backup.add_argument("file", nargs="?", default=".", help="a new file, or a folder (default: .)")
 
     restore = add(
         "restore",

@@ -5,7 +5,7 @@ from bot import words
 from bot.errors import Failure
 from bot.settings import Settings
 from bot.stores import open_to_read
-from rps.errors import Damaged
+from rps.errors import Damaged, Unreadable
 from rps.record import PlayerRecord
 from storage.tinydb_store import TinyDBStore
 
@@ -37,7 +37,7 @@ async def show_stats(settings: Settings, only: int | None) -> None:
                 try:
                     stored = await store.load(player)
                     text = stored and describe(stored.value)
-                except Damaged as error:
+                except (Damaged, Unreadable) as error:
                     damaged, text = damaged + 1, f"  {error}"
                 if text:
                     print(heading.format(player), text, sep="\n")

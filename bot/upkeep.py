@@ -1,5 +1,6 @@
 """The host's commands: `backup`, `restore`, `migrate`, `check` and `forget`."""
 
+import os
 import sys
 import time
 from collections import Counter
@@ -9,22 +10,24 @@ from bot import words
 from bot.errors import Failure, UsageError
 from bot.settings import Settings
 from bot.stores import STOP_FIRST, open_database, open_folder, open_to_read, open_to_write
-from rps.errors import Damaged, NewerFormat
-from rps.store import Store
+from rps.errors import Conflict, Damaged, Unreadable
 from storage import items
 from storage.backup import read_backup, write_backup
+from storage.files import make_folder
+from storage.mend import put_back
 from storage.move import move
 
 
-async def backup(settings: Settings, path: Path | None) -> None:
-    name = time.strftime("rps-backup-%Y%m%d-%H%M%S.jsonl.gz", time.gmtime())
-    path = (path or Path()).expanduser()
-    path = path / name if path.is_dir() else path
+async def backup(settings: Settings, typed: str) -> None:
+    path = Path(typed).expanduser()
+    if path.is_dir() or typed.endswith(("/", os.sep)):
+        path /= time.strftime("rps-backup-%Y%m%d-%H%M%S.jsonl.gz", time.gmtime())
     if path.exists():
         raise UsageError(f"{path} exists; name a new file, or a folder")
     _require_data(settings)
     async with await open_to_read(settings) as store:
         try:
+            make_folder(path.parent)
             saved, damaged = await write_backup(store, path)
         except OSError as error:
             raise UsageError(f"cannot write {path} ({error.strerror}); name another") from None
@@ -41,6 +44,7 @@ async def restore(settings: Settings, path: Path, *, replace: bool, missing: boo
     except Damaged as error:
         raise UsageError(f"{error}; nothing was changed") from None
     restored: Counter[str] = Counter()
+    left = []
     async with await open_to_write(settings, STOP_FIRST) as store:
         if not (replace or missing) and (clashes := keys & set(await items.keys(store))):
             raise UsageError(
@@ -48,15 +52,17 @@ async def restore(settings: Settings, path: Path, *, replace: bool, missing: boo
                 "--replace to take them back to it, or --missing for only the lost or damaged ones"
             )
         for key, value in read_backup(path):
-            if not (missing and await _is_readable(store, key)):
-                await items.write(store, key, value)
-                restored[key.kind] += 1
-    print(f"Restored {_listed(restored)}. Their pending seals and hidden picks were discarded.")
+            try:
+                restored[key.kind] += await put_back(store, key, value, only_missing=missing)
+            except (Damaged, Unreadable, Conflict) as error:
+                left.append(f"{key}: {error}")
+    print(f"Restored {_listed(restored)}. The backup's seals and hidden picks were discarded.")
     print(
         "Warning: players who were deleted after this backup was made have returned. "
         "Run `rps-bot forget USER_ID` for each.",
         file=sys.stderr,
     )
+    _fail_on(left, "not restored, as shown above")
 
 
 async def migrate(settings: Settings, to: str) -> None:
@@ -70,10 +76,16 @@ async def migrate(settings: Settings, to: str) -> None:
             raise UsageError(f"a bot is using the database; {STOP_FIRST}")
         moved = await (move(files, database) if to == "postgresql" else move(database, files))
     print(f"Copied and verified {_listed(moved.copied)}. Already there: {moved.already_there:,}.")
+    if moved.added_to_others:
+        print(
+            "Warning: the destination was in use, and these players were new to it. If one had "
+            f"been deleted there, run `rps-bot forget`: {_ids(moved.added_to_others)}",
+            file=sys.stderr,
+        )
     if moved.only_in_target:
         print(
-            f"Warning: {words.count(moved.only_in_target, 'player')} had a record only at the "
-            "destination, and keep it. If one had asked to be deleted, run `rps-bot forget`.",
+            "Warning: these players have a record only at the destination. If one had been "
+            f"deleted at the source, run `rps-bot forget`: {_ids(moved.only_in_target)}",
             file=sys.stderr,
         )
     _fail_on(moved.problems, "not copied, as shown above")
@@ -113,13 +125,8 @@ def _require_folder(folder: Path) -> None:
         raise UsageError(f"RPS_DATA_DIR: {folder} does not exist; name the bot's data folder")
 
 
-async def _is_readable(store: Store, key: items.Key) -> bool:
-    try:
-        return await items.read(store, key) is not None
-    except NewerFormat:
-        return True  # by the version that wrote it
-    except Damaged:
-        return False
+def _ids(players: set[int]) -> str:
+    return " ".join(map(str, sorted(players)))
 
 
 def _listed(counts: Counter[str]) -> str:

@@ -6,16 +6,12 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from rps.duel import Duel
-from rps.errors import Conflict, Damaged, Refused
+from rps.errors import Conflict, Damaged, NotYours, Refused
 from rps.store import Store, Stored
 from rps.tally import NO_ROUNDS, Tally
 from rps.throws import Throw
 
 log = logging.getLogger(__name__)
-
-
-class NotYours(Refused):
-    """Someone pressed a button of other people's game."""
 
 
 class Duels:

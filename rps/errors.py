@@ -5,12 +5,20 @@ class Refused(Exception):
     """The rules do not allow this. The text tells the player why, and what to do."""
 
 
+class NotYours(Refused):
+    """The button belongs to no game of this player's."""
+
+
 class StoreError(Exception):
     """The store could not do it. The text is for the host, and may name a path."""
 
 
 class Unavailable(StoreError):
     """The disk or the database failed, and nothing was changed."""
+
+
+class Unreadable(Unavailable):
+    """The system would not give one file. Others may be fine, and so may this one later."""
 
 
 class Unconfirmed(Unavailable):

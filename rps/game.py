@@ -9,6 +9,7 @@ from typing import Any
 
 from rps.board import Board
 from rps.duels import Duels
+from rps.errors import NotYours
 from rps.export import export_player
 from rps.history import History
 from rps.learners import Learners
@@ -16,7 +17,7 @@ from rps.ledger import Edit, Ledger
 from rps.locks import KeyedLocks
 from rps.matches import Match, with_new_match
 from rps.opponents import Opponents
-from rps.record import PlayerRecord
+from rps.record import NEW_PLAYER, PlayerRecord
 from rps.seals import Seal
 from rps.servers import Servers
 from rps.store import Store
@@ -79,6 +80,8 @@ class Game:
 
         async def edit(record: PlayerRecord) -> PlayerRecord:
             nonlocal stale
+            if record is NEW_PLAYER:  # a new seal would be a trace of someone who was forgotten
+                raise NotYours("That board is from a game that has been deleted.")
             pending = record.pending
             stale = visit.event not in record.events
             if stale and pending and pending.digest.startswith(seal) and record.can_play(match):
@@ -96,6 +99,12 @@ class Game:
         async def edit(record: PlayerRecord) -> PlayerRecord:
             if record.pending and record.pending.digest == board.next_seal:
                 return replace(record, pending=replace(record.pending, shown=False))
+            # Sending is retried for many seconds, in which the player may have typed again.
+            for n, reveal in enumerate(record.reveals):
+                if reveal.seal.digest == board.next_seal:
+                    reveals = list(record.reveals)
+                    reveals[n] = replace(reveal, seal=replace(reveal.seal, shown=False))
+                    return replace(record, reveals=tuple(reveals))
             return record
 
         await self._change(board.player, edit)

@@ -31,6 +31,10 @@ class StrategyFailed(Exception):
     """A strategy raised, hung or answered nonsense."""
 
 
+class _Hung(StrategyFailed):
+    """Its thread may still be at work, so the instance cannot be used again."""
+
+
 class Learner:
     """A strategy that has seen a history's first `rounds` rounds, whose checksum is `checksum`."""
 
@@ -43,8 +47,12 @@ class Learner:
         self._missed_a_round = False
 
     @staticmethod
-    def new(catalog: Catalog, spec: str) -> "Learner":
-        return Learner(spec, _shielded(lambda: catalog.create(spec)))
+    async def new(catalog: Catalog, spec: str, *, quick: bool) -> "Learner":
+        return Learner(spec, await _call(lambda: catalog.create(spec), quick=quick))
+
+    @property
+    def quick(self) -> bool:
+        return self._strategy.quick
 
     async def restore(self, learned: Learned) -> bool:
         """Takes on saved state. After False, this learner must be thrown away."""
@@ -104,13 +112,20 @@ class Learner:
         return True
 
     async def _call(self, call: Callable[[], T]) -> T:
-        if self._strategy.quick:
-            return _shielded(call)
         try:
-            return await asyncio.wait_for(_in_own_thread(call), PATIENCE_S)
-        except TimeoutError:
+            return await _call(call, quick=self.quick)
+        except _Hung:
             self.hung = True
-            raise StrategyFailed(f"no answer within {PATIENCE_S:g} s") from None
+            raise
+
+
+async def _call(call: Callable[[], T], *, quick: bool) -> T:
+    if quick:
+        return _shielded(call)
+    try:
+        return await asyncio.wait_for(_in_own_thread(call), PATIENCE_S)
+    except TimeoutError:
+        raise _Hung(f"no answer within {PATIENCE_S:g} s") from None
 
 
 def _shielded(call: Callable[[], T]) -> T:

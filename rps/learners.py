@@ -24,6 +24,7 @@ class Learners:
         self._catalog = catalog
         self._rng = rng
         self._live: Cache[tuple[int, str], Learner] = Cache()
+        self._quick: set[str] = set()
         self._turn = asyncio.Lock()
 
     async def decide(self, player: int, record: PlayerRecord, spec: str) -> tuple[Decision, str]:
@@ -61,12 +62,19 @@ class Learners:
         if live and await self._catch_up(live, player, record):
             return live
         if record.rounds and (learned := await self._store.load_learned(player, name_of(spec))):
-            saved = Learner.new(self._catalog, spec)
+            saved = await self._new(spec)
             if await saved.restore(learned) and await self._catch_up(saved, player, record):
                 return saved
-        fresh = Learner.new(self._catalog, spec)
+        fresh = await self._new(spec)
         await fresh.learn(await self._store.history(player, record), self._turn)
         return fresh
+
+    async def _new(self, spec: str) -> Learner:
+        # Only an instance can say that it is quick, so the first is built in a thread.
+        learner = await Learner.new(self._catalog, spec, quick=spec in self._quick)
+        if learner.quick:
+            self._quick.add(spec)
+        return learner
 
     async def _catch_up(self, learner: Learner, player: int, record: PlayerRecord) -> bool:
         """False if the learner saw other rounds: a failed save, a restore, or a deleted record."""

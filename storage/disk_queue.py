@@ -58,44 +58,32 @@ class DiskQueue:
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(_THREADS, "store")
         self._waiting: list[_Job] = []
-        self._busy = self._crowded = False
+        self._serving: asyncio.Task[None] | None = None
+        self._crowded = False
 
     def run(self, work: Callable[[], T]) -> asyncio.Future[T]:
         future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._waiting.append((work, future))
-        if not self._busy:
-            self._plan()
+        if self._serving is None or self._serving.done():
+            self._serving = asyncio.create_task(self._serve())
         return future
 
     async def close(self) -> None:
         """Finishes every job first."""
-        while self._busy:
-            await asyncio.sleep(_GATHER_S)
+        if self._serving:
+            await asyncio.wait([self._serving])
         await asyncio.to_thread(self._threads.shutdown)
 
-    def _plan(self) -> None:
-        self._busy = bool(self._waiting)
-        if self._busy:
-            # A lone player waits for nobody.
-            asyncio.get_running_loop().call_later(_GATHER_S * self._crowded, self._send)
-
-    def _send(self) -> None:
-        self._crowded = len(self._waiting) > 1
-        batch, self._waiting = _Batch(self._waiting), []
-        ended = False
-
-        def end() -> None:
-            nonlocal ended
-            if not ended:
-                ended = True
-                timer.cancel()
-                batch.hand_back()
-                for job in iter(batch.take, None):
-                    self._start(_Batch([job]))
-                self._plan()
-
-        timer = asyncio.get_running_loop().call_later(_STALLED_AFTER_S, end)
-        self._start(batch).add_done_callback(lambda _: end())
+    async def _serve(self) -> None:
+        while self._waiting:
+            if self._crowded:  # a lone player waits for nobody
+                await asyncio.sleep(_GATHER_S)
+            self._crowded = len(self._waiting) > 1
+            batch, self._waiting = _Batch(self._waiting), []
+            await asyncio.wait([self._start(batch)], timeout=_STALLED_AFTER_S)
+            batch.hand_back()
+            for job in iter(batch.take, None):
+                self._start(_Batch([job]))
 
     def _start(self, batch: _Batch) -> asyncio.Future[None]:
         working = asyncio.get_running_loop().run_in_executor(self._threads, batch.work)

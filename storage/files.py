@@ -63,7 +63,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 def make_folder(folder: Path) -> None:
     if not folder.is_dir():
         make_folder(folder.parent)
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(0o700, exist_ok=True)
         sync_folder(folder.parent)
 
 

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 
 from rps.duel import Duel
-from rps.errors import Damaged
+from rps.errors import Damaged, Unreadable
 from rps.history import History
 from rps.record import PART_SIZE, PlayerRecord
 from rps.store import ANY_REVISION, ServerSettings, Store
@@ -68,6 +68,8 @@ async def read_all(store: Store) -> AsyncIterator[tuple[Key, Value | Damaged]]:
                 yield key, value
         except Damaged as error:
             yield key, error
+        except Unreadable as error:
+            yield key, Damaged(error)
 
 
 async def write(store: Store, key: Key, value: Value) -> None:
@@ -77,11 +79,13 @@ async def write(store: Store, key: Key, value: Value) -> None:
     elif isinstance(value, Duel):
         await store.save_duel(key.id, value, ANY_REVISION)
     else:
-        parts = {
-            number: value.history.cut(number * PART_SIZE, (number + 1) * PART_SIZE)
-            for number in range(value.record.archived_parts)
-        }
+        parts = whole_parts(value.history, value.record.archived_parts)
         await store.save(key.id, value.record, ANY_REVISION, parts)
+
+
+def whole_parts(history: History, most: int) -> dict[int, History]:
+    numbers = range(min(most, len(history) // PART_SIZE))
+    return {n: history.cut(n * PART_SIZE, (n + 1) * PART_SIZE) for n in numbers}
 
 
 def without_secrets(value: Value) -> Value:

@@ -13,12 +13,15 @@ from storage.items import Key, Value
 class Moved:
     copied: Counter[str] = field(default_factory=Counter)
     already_there: int = 0
-    only_in_target: int = 0
+    only_in_target: set[int] = field(default_factory=set)
+    added_to_others: set[int] = field(default_factory=set)
+    """Players who were new to a target that had some. They may have been deleted from it."""
     problems: list[str] = field(default_factory=list)
 
 
 async def move(source: Store, target: Store) -> Moved:
-    moved = Moved(only_in_target=len(set(await target.players()) - set(await source.players())))
+    here, there = set(await source.players()), set(await target.players())
+    moved = Moved(only_in_target=there - here, added_to_others=here - there if there else set())
     async for key, value in items.read_all(source):
         try:
             if isinstance(value, Damaged):

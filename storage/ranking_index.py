@@ -15,7 +15,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from rps.errors import Damaged, Unavailable
+from rps.errors import StoreError, Unavailable
 from rps.ranking import Ranked, Standing
 from rps.record import PlayerRecord
 from storage import tinydb_file
@@ -28,6 +28,7 @@ _BATCH, _BATCH_S = 500, 60
 # A save that was under way when a batch left has an earlier file time, and some clocks are coarse.
 _SLACK_S = 120
 _SCHEMA = """
+PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS standings (
     server INTEGER, spec TEXT, player INTEGER, wins INTEGER, losses INTEGER, draws INTEGER,
     PRIMARY KEY (server, spec, player)
@@ -64,12 +65,11 @@ class RankingIndex:
         return await asyncio.get_running_loop().run_in_executor(self._thread, job)
 
     async def drop(self, player: int) -> None:
-        """Call it once the player's file is gone."""
-
         def delete(db: sqlite3.Connection) -> None:
             with db:
-                db.execute("DELETE FROM standings WHERE player = ?", (player,))
-            db.execute("VACUUM")  # a deleted row would stay readable in the file
+                rows = db.execute("DELETE FROM standings WHERE player = ?", (player,)).rowcount
+            if rows:
+                db.execute("VACUUM")  # a deleted row would stay readable in the file
 
         def delete_or_discard() -> None:
             try:
@@ -106,6 +106,7 @@ class RankingIndex:
         until = self._sent_at = time.time()
 
         def attempt() -> T:
+            self._layout.index.touch(0o600)
             with closing(sqlite3.connect(self._layout.index)) as db:
                 db.executescript(_SCHEMA)
                 _write(db, batch)
@@ -151,7 +152,7 @@ class RankingIndex:
                     if since is None or path.stat().st_mtime >= since:
                         stored = tinydb_file.load(path, PlayerRecord)
                         found |= {player: stored.value.ranked} if stored else {}
-                except (Damaged, OSError) as error:
+                except (StoreError, OSError) as error:
                     log.error("Left off the leaderboards: %s", error)
         return found
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from tinydb.storages import Storage
 from tinydb.table import Table
 
-from rps.errors import Conflict, Damaged
+from rps.errors import Conflict, Damaged, Unreadable
 from rps.store import ANY_REVISION, Stored
 from storage import documents, files
 
@@ -24,7 +24,10 @@ class AtomicStorage(Storage):
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._data = files.read(path)
+        try:
+            self._data = files.read(path)
+        except OSError as error:
+            raise Unreadable(f"{path} cannot be read: {error.strerror}") from error
 
     @property
     def revision(self) -> int | None:

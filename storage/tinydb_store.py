@@ -94,6 +94,8 @@ class TinyDBStore(Store):
                 files.sync_folder(extras.parent)
             return files.remove(self._layout.player(player)) or had_extras or had_duels
 
+        # Before, so that a crash leaves no row without a file; after, for a save in between.
+        await self._writable().drop(player)
         existed = await self._write(player, remove)
         await self._writable().drop(player)
         return existed

@@ -12,6 +12,7 @@ import aiohttp
 import discord
 
 from bot.chat.screen import Button, Screen
+from rps.cache import Cache
 from rps.errors import Damaged, NewerFormat, Refused, StoreError, Unavailable, Unconfirmed
 from rps.locks import KeyedLocks
 
@@ -39,6 +40,7 @@ class Answers:
         self._idle = asyncio.Event()
         self._idle.set()
         self._stopping = False
+        self._seen: Cache[int, bool] = Cache(2000)
         self._queues = KeyedLocks()
 
     async def give(
@@ -54,6 +56,11 @@ class Answers:
 
         Answers in one `queue` are worked out and sent one at a time, so an older cannot land last.
         """
+        # A repeat must not play a round that the player has been told did not count.
+        repeated = self._seen.take(interaction.id)
+        self._seen.put(interaction.id, True)
+        if repeated:
+            return
         self._in_hand += 1
         self._idle.clear()
         try:

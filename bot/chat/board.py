@@ -3,10 +3,11 @@
 import discord
 
 from bot import words
-from bot.chat.buttons import THROW_FIELD, GameButton
+from bot.chat.buttons import THROW_FIELD, GameButton, start_id
 from bot.chat.screen import COLOURS, HANDS, NEUTRAL, Button, Screen, glance, plain
 from rps import THROWS, Throw
 from rps.board import Board
+from rps.errors import NotYours
 from rps.game import Game, Visit
 
 # A button names its round by the start of the seal: unlike a round's number, that never comes
@@ -37,17 +38,11 @@ def board_screen(game: Game, board: Board) -> Screen:
     return Screen(seal, embed, _buttons(board), if_lost=lambda: game.never_shown(board))
 
 
-def offer_screen(why: str, player: int) -> Screen:
-    button = Button(f"rps:start:{player}:", "Start my own game")
-    return Screen(f"{why} Play me here, or use `/rps play`.", buttons=[button], aside=True)
-
-
 def _buttons(board: Board) -> list[Button]:
     if board.match and board.match.result:
-        start = f"rps:start:{board.player}:"
         return [
-            Button(f"{start}{board.match.first_to}", "Rematch"),
-            Button(start, "Free play", discord.ButtonStyle.secondary),
+            Button(start_id(board.player, board.match.first_to), "Rematch"),
+            Button(start_id(board.player), "Free play", discord.ButtonStyle.secondary),
         ]
     this_round = f"{board.player}:{board.next_seal[:_SEAL_DIGITS]}:{board.match_key or ''}"
     return [Button(f"rps:throw:{this_round}:{throw}", throw.title()) for throw in THROWS]
@@ -62,7 +57,7 @@ class ThrowButton(
     async def pressed(self, game: Game, visit: Visit) -> Screen:
         owner, seal, match, throw = self.fields.groups()
         if visit.player != int(owner):
-            return offer_screen("That board is someone else's.", visit.player)
+            raise NotYours("That board is someone else's.")
         return board_screen(game, await game.press(visit, Throw(throw), seal, match or None))
 
 
@@ -70,5 +65,5 @@ class StartButton(GameButton, template=r"rps:start:(?P<owner>\d+):(?P<first_to>\
     async def pressed(self, game: Game, visit: Visit) -> Screen:
         owner, first_to = self.fields.groups()
         if visit.player != int(owner):
-            return offer_screen("That board is someone else's.", visit.player)
+            raise NotYours("That board is someone else's.")
         return board_screen(game, await game.open(visit, int(first_to) if first_to else None))

@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Protocol, Self, cast
 import discord
 
 from bot.chat.answers import Answers, Mode
-from bot.chat.screen import Screen
+from bot.chat.screen import Button, Screen
+from rps.errors import NotYours
 from rps.game import Game, Visit
 
 THROW_FIELD = "(?P<throw>rock|paper|scissors)"
@@ -17,6 +18,11 @@ THROW_FIELD = "(?P<throw>rock|paper|scissors)"
 class _Client(Protocol):
     game: Game
     answers: Answers
+
+
+def start_id(player: int, first_to: int | None = None) -> str:
+    """The id of a button that opens a board."""
+    return f"rps:start:{player}:{first_to or ''}"
 
 
 def visit_of(interaction: discord.Interaction) -> Visit:
@@ -53,10 +59,15 @@ class GameButton(discord.ui.DynamicItem[discord.ui.Button[Any]], template="(?!)"
 
     async def callback(self, interaction: discord.Interaction) -> None:
         client = cast(_Client, interaction.client)
+        visit = visit_of(interaction)
+
+        async def work() -> Screen:
+            try:
+                return await self.pressed(client.game, visit)
+            except NotYours as error:
+                offer = [Button(start_id(visit.player), "Start my own game")]
+                return Screen(f"{error} Play me here, or use `/rps play`.", None, offer, aside=True)
+
         await client.answers.give(
-            interaction,
-            Mode.EDIT,
-            lambda: self.pressed(client.game, visit_of(interaction)),
-            is_throw=self.is_throw,
-            queue=self.queue,
+            interaction, Mode.EDIT, work, is_throw=self.is_throw, queue=self.queue
         )

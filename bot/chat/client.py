@@ -39,6 +39,7 @@ class RpsBot(commands.AutoShardedBot):
         self.tree.error(self._on_command_error)
 
     async def setup_hook(self) -> None:
+        self.game.opponents.summaries()  # loads every plug-in now, while nobody is waiting
         await self.add_cog(RpsCog(self.game, self.answers))
         self.add_dynamic_items(ThrowButton, StartButton, DuelButton, ForgetButton)
         # Commands are global, so of several processes only the one with shard 0 sends them.

@@ -2,12 +2,10 @@
 
 from collections.abc import Hashable
 
-from bot.chat.board import offer_screen
 from bot.chat.buttons import THROW_FIELD, GameButton
 from bot.chat.screen import HANDS, Button, Screen, mention
 from rps import THROWS, Outcome, Throw
 from rps.duel import Duel
-from rps.duels import NotYours
 from rps.game import Game, Visit
 
 
@@ -51,8 +49,5 @@ class DuelButton(GameButton, template=rf"rps:duel:(?P<key>\d+):(?P<round>\d+):{T
 
     async def pressed(self, game: Game, visit: Visit) -> Screen:
         key, number, throw = self.fields.groups()
-        try:
-            duel = await game.duels.pick(int(key), visit.player, int(number), Throw(throw))
-        except NotYours as error:
-            return offer_screen(str(error), visit.player)
+        duel = await game.duels.pick(int(key), visit.player, int(number), Throw(throw))
         return duel_screen(int(key), duel, game.duels.clock())

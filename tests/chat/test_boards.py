@@ -74,9 +74,12 @@ async def test_a_begun_match_outlasts_boards_that_were_only_opened(chat):
     assert len((await chat.record(chat.a)).matches) == MATCHES_KEPT
 
 
-async def test_a_board_from_before_a_deletion_only_redraws(chat):
+async def test_a_board_from_before_a_deletion_leaves_no_new_trace(chat):
     board = await chat.rps(chat.a, "play", first_to=3)
     await chat.forget(chat.a)
+    offer = await chat.press(chat.a, board, "Rock")
+    assert await chat.store.players() == []
+    await chat.press(chat.a, offer, "Start my own game")
     await chat.press(chat.a, board, "Rock")
     assert (await chat.record(chat.a)).rounds == 0
     await chat.press(chat.a, board, "Rock")
@@ -126,6 +129,14 @@ async def test_a_board_that_never_arrived_proves_nothing(chat):
     assert not (await chat.a.slash(chat.channel, "rps rock")).acknowledged
     await chat.rps(chat.a, "rock")
     assert [r.seal.shown for r in (await chat.record(chat.a)).reveals] == [False, True, False]
+
+
+async def test_a_board_given_up_on_after_the_next_throw_proves_nothing(store):
+    game = new_game(store)
+    lost = await game.open(Visit(1))
+    assert (await game.throw(Visit(1), THROWS[0])).last.seal.shown
+    await game.never_shown(lost)
+    assert not (await game.record(1)).reveals[0].seal.shown
 
 
 async def test_the_pending_throw_leaks_nowhere(chat, caplog):

@@ -7,7 +7,7 @@ from bot.chat.privacy import export_screen
 from bot.chat.screen import COLOURS
 from rps import THROWS, Outcome
 from rps.game import Game
-from tests.support import store_long_record, traces
+from tests.support import store_long_record, throw_all, traces
 
 TITLES = {"win": "You win", "loss": "You lose", "draw": "Draw"}
 
@@ -130,3 +130,12 @@ async def test_help_lists_the_opponents_as_plain_text(chat):
     assert r"\*\*Fails\*\*" in text
     assert "@everyone" not in text
     assert "missing" not in text
+
+
+async def test_a_long_history_carries_over_to_adaptive(chat):
+    await store_long_record(chat.store, chat.a.id, 1200)
+    await throw_all(chat.env.bot.game, "RPS" * 15, chat.a.id)
+    await chat.rps(chat.a, "opponent", name="adaptive")
+    boards = [await chat.rps(chat.a, throw) for throw in THROWS * 2]
+    assert [board.embeds[0].title for board in boards[1:]] == ["You lose"] * 5
+    assert (await chat.record(chat.a)).by_opponent["adaptive"].losses == 5

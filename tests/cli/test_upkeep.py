@@ -36,7 +36,7 @@ async def test_a_backup_of_a_running_bot_restores_without_its_secrets(store_env,
     async with await open_to_write(settings, "") as store:
         before = await fill(store)
         playing = asyncio.create_task(throw_all(new_game(store), "R" * 50, 3))
-        await upkeep.backup(settings, BACKUP)
+        await upkeep.backup(settings, str(BACKUP))
         await playing
         await throw_all(new_game(store), "S", PLAYER)
         await store.delete(2)
@@ -60,6 +60,7 @@ async def test_check_names_damage_and_restore_mends_only_that(folder):
         await fill(store)
         assert rps_bot("backup", BACKUP).returncode == rps_bot("check").returncode == 0
         await throw_all(new_game(store), "P", 2)
+        await throw_all(new_game(store), "P", PLAYER)
         for command in (["restore", BACKUP, "--missing"], ["forget", 2]):
             refused = rps_bot(*command)
             assert (refused.returncode, "stop the bot first" in refused.stderr) == (2, True)
@@ -74,6 +75,7 @@ async def test_check_names_damage_and_restore_mends_only_that(folder):
     assert rps_bot("backup", "partial.gz").returncode == 1
     assert "1 player, 1 duel, 0 servers" in rps_bot("restore", BACKUP, "--missing").stdout
     assert rps_bot("check").returncode == 0
+    assert "1,204 rounds" in rps_bot("stats", PLAYER).stdout
     assert "2 rounds" in rps_bot("stats", 2).stdout
     assert "Deleted" in rps_bot("forget", PLAYER).stdout
     assert traces(folder, PLAYER) == []
@@ -82,9 +84,9 @@ async def test_check_names_damage_and_restore_mends_only_that(folder):
 @pytest.mark.parametrize("keep", [0, 5, 200, -4])
 async def test_a_cut_backup_changes_nothing(tinydb, keep):
     await fill(tinydb)
-    await upkeep.backup(Settings({}), BACKUP)
+    await upkeep.backup(Settings({}), str(BACKUP))
     with pytest.raises(UsageError, match="exists"):
-        await upkeep.backup(Settings({}), BACKUP)
+        await upkeep.backup(Settings({}), str(BACKUP))
     BACKUP.write_bytes(BACKUP.read_bytes()[:keep])
     with pytest.raises(UsageError, match="nothing was changed"):
         await upkeep.restore(Settings({"RPS_DATA_DIR": "new"}), BACKUP, replace=True, missing=False)
@@ -122,3 +124,44 @@ async def test_migrate_overwrites_no_other_game(folder, database, database_url):
     with pytest.raises(Failure, match="1 record not copied"):
         await upkeep.migrate(Settings({"RPS_DATABASE_URL": database_url}), "postgresql")
     assert (await database.load(1)).value.recent.player == "RR"
+
+
+async def test_restore_leaves_what_it_would_only_make_worse(folder, capsys):
+    async with TinyDBStore(folder) as store:
+        await store_long_record(store, 1, 900)
+        await store_long_record(store, 2, 5)
+        await upkeep.backup(Settings({}), "new folder/")
+        await store.delete(1)
+        await store_long_record(store, 1, 1200)
+    [backup], [newer] = Path("new folder").iterdir(), folder.rglob("2.json")
+    next(folder.rglob("rounds-*")).unlink()
+    newer.write_text(text := newer.read_text().replace('version": 1', 'version": 2'))
+    with pytest.raises(Failure, match="2 records not restored"):
+        await upkeep.restore(Settings({}), backup, replace=False, missing=True)
+    assert "1,200 rounds back to 900" in capsys.readouterr().out
+    with pytest.raises(Failure, match="1 record not restored"):
+        await upkeep.restore(Settings({}), backup, replace=True, missing=False)
+    assert newer.read_text() == text
+
+
+async def test_a_file_that_cannot_be_read_stops_no_backup(tinydb, folder, capsys):
+    await fill(tinydb)
+    [path] = folder.rglob("2.json")
+    path.unlink()
+    path.mkdir()
+    with pytest.raises(Failure, match="1 record could not be read"):
+        await upkeep.backup(Settings({}), str(BACKUP))
+    output = capsys.readouterr().out
+    assert "Saved 1 player" in output
+    assert str(path) in output
+
+
+async def test_a_repeated_migration_names_whom_it_brings_back(
+    folder, database, database_url, capsys
+):
+    async with TinyDBStore(folder) as store:
+        await fill(store)
+    for warned in (False, True):
+        await upkeep.migrate(Settings({"RPS_DATABASE_URL": database_url}), "postgresql")
+        assert (str(PLAYER) in capsys.readouterr().err) == warned
+        await database.delete(PLAYER)

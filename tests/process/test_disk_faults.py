@@ -13,12 +13,14 @@ async def refused_then_recovers(discord, folder, fail, mend):
     before = shown(board)
     files = {path: path.read_bytes() for path in folder.rglob("*.json*")}
     fail()
-    for reply in (await discord.slash("rps paper"), await discord.click(board, "Paper")):
+    refused = [await discord.slash("rps paper"), await discord.click(board, "Paper")]
+    for reply in refused:
         assert reply.ephemeral
         assert "did not count" in reply.text
         assert not any(throw in reply.text for throw in ("rock", "paper", "scissors"))
     assert {path: path.read_bytes() for path in folder.rglob("*.json*")} == files
     mend()
+    await discord.redeliver(refused[0])
     after = shown(await discord.click(board, "Scissors"))
     assert after.number == before.number + 1
     assert_kept(await exported(discord), [before, after])

@@ -55,11 +55,10 @@ async def test_an_event_delivered_twice_is_one_round(discord, start, store_env, 
     for _ in range(turns):
         typed = await discord.slash("rps rock", duplicate=True)
         pressed = await discord.click(typed, "Paper", duplicate=True)
-        await bot.until(lambda replies=(typed, pressed): all(r.errors for r in replies))
         await bot.restart()
         for reply in (typed, pressed):
             await discord.redeliver(reply)
-            await bot.until(lambda reply=reply: len(reply.errors) == 2)
+            await bot.until(lambda reply=reply: reply.errors)
             assert len(reply.messages) == 1
     assert [r["player"] for r in (await exported(discord))["rounds"]] == ["rock", "paper"] * turns
     assert "WARNING" not in bot.output

@@ -1,13 +1,14 @@
 """What the game learnt always follows from the stored history."""
 
 import asyncio
+import threading
 
 import pytest
 
 from rps import Throw, learner
 from rps.game import Visit
 from strategies.sequence import Sequence
-from tests.support import new_game, store_long_record, throw_all
+from tests.support import Faulty, new_game, store_long_record, throw_all
 
 
 async def test_a_new_opponent_inherits_the_history(store):
@@ -83,3 +84,17 @@ async def test_a_plug_in_that_hangs_costs_no_round(store, monkeypatch):
     monkeypatch.setattr(learner, "PATIENCE_S", 0.1)
     record = await throw_all(new_game(store, "faulty:fault=hang"), "R")
     assert "failed, so I threw at random" in record.reveals[-1].seal.reason
+
+
+async def test_a_plug_in_is_built_off_the_event_loop(store, monkeypatch):
+    game, threads, build = new_game(store, "faulty:fault=none"), [], Faulty.__init__
+
+    def watched(self, fault):
+        threads.append(threading.current_thread())
+        build(self, fault)
+
+    monkeypatch.setattr(Faulty, "__init__", watched)
+    for player in (1, 2):
+        await throw_all(game, "R", player)
+    assert len(threads) == 2
+    assert threading.current_thread() not in threads

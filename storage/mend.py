@@ -1,0 +1,49 @@
+"""Takes from a backup only what the store has lost."""
+
+from rps.errors import Damaged, NewerFormat
+from rps.history import History
+from rps.record import PlayerRecord
+from rps.store import Store, Stored
+from storage import items
+from storage.items import Key, Value, WholePlayer
+
+
+async def put_back(store: Store, key: Key, saved: Value, *, only_missing: bool) -> bool:
+    """False if the store's own copy stays. Raises Damaged where writing would lose something."""
+    try:
+        if await items.read(store, key) is not None and only_missing:
+            return False
+    except NewerFormat:
+        raise
+    except Damaged:
+        if only_missing and isinstance(saved, WholePlayer) and (now := await _record(store, key)):
+            await _mend_old_rounds(store, key.id, now, saved)
+            return True
+    await items.write(store, key, saved)
+    return True
+
+
+async def _record(store: Store, key: Key) -> Stored[PlayerRecord] | None:
+    try:
+        return await store.load(key.id)
+    except Damaged:
+        return None
+
+
+async def _mend_old_rounds(
+    store: Store, player: int, now: Stored[PlayerRecord], saved: WholePlayer
+) -> None:
+    """The record itself is whole, and may be well ahead of the backup."""
+    record = now.value
+    parts = items.whole_parts(saved.history, record.archived_parts)
+    try:
+        later = await store.load_parts(player, range(len(parts), record.archived_parts))
+        fits = History.join([*parts.values(), *later, record.recent]).checksum() == record.checksum
+    except Damaged:
+        fits = False
+    if not fits:
+        raise Damaged(
+            f"the backup lacks the damaged rounds; --replace would take their {record.rounds:,} "
+            f"rounds back to {saved.record.rounds:,}"
+        )
+    await store.save(player, record, now.revision, parts)
