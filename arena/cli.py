@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
@@ -32,15 +31,9 @@ def main(argv: Sequence[str]) -> int:
             args.handler(args)
         else:
             parser.print_help()
-        sys.stdout.flush()
     except (ArenaError, SpecError) as error:
         notify(f"rps-bot: {error}")
         return 2
-    except BrokenPipeError:
-        # Keeps the flush at exit from failing on the same closed pipe.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except KeyboardInterrupt:
-        return 130
     return 0
 
 

@@ -9,6 +9,7 @@ from arena import roshambo
 from arena.errors import ArenaError
 from arena.players import ON_REQUEST, SCRIPTED
 from rps import Strategy
+from rps.opponents import normal_name
 from strategies import spec as specs
 
 OWN = "arena/"
@@ -46,7 +47,7 @@ def expand(words: Iterable[str]) -> list[str]:
     """The canonical specs, each once. `strategies`, `scripted` and `roshambo` name a group."""
     found: list[str] = []
     for word in words:
-        group = specs.normal_name(word)
+        group = normal_name(word)
         if group in strategies.names():
             found.append(word)
         elif group == "strategies":
@@ -68,7 +69,7 @@ def scripted() -> list[str]:
 
 def bots() -> list[str]:
     """Empty without OpenSpiel."""
-    return [_label(specs.normal_name(name)) for name in roshambo.bot_names()]
+    return [_label(normal_name(name)) for name in roshambo.bot_names()]
 
 
 def is_scripted(spec: str) -> bool:
@@ -85,7 +86,7 @@ def _own_factory(name: str) -> Callable[..., Strategy]:
     known: dict[str, Callable[..., Strategy]] = {**SCRIPTED, **ON_REQUEST}
     if name not in known:
         for bot in roshambo.bot_names():
-            known[specs.normal_name(bot)] = partial(roshambo.RoshamboBot, bot)
+            known[normal_name(bot)] = partial(roshambo.RoshamboBot, bot)
     if name in known:
         return known[name]
     nearest = ", ".join(get_close_matches(name, [*strategies.names(), *known], 3, cutoff=0))

@@ -6,92 +6,20 @@ Each ratio is the median over passes that take turns, so both sides meet the sam
 import argparse
 import asyncio
 import os
-import sys
 import tempfile
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-from random import Random
 from statistics import median
 
-from benchmarks.load import Action, Load, load
+from benchmarks.load import Load, load
 from benchmarks.population import SPEC, add_player, fill_folder
+from benchmarks.rig import FIRST, NULL_BOT, PASSES, RNG, Rig, compare, cpu_of, report, running
 from rps import THROWS, Round
 from storage.tinydb_store import TinyDBStore
 from strategies import create
-from tests.loopback import RPS_BOT_RUN, LoopbackDiscord
-from tests.loopback.model import DEFAULT_GUILD, Reply
-from tests.loopback.process import BotProcess
-from tests.postgres import Postgres, find_binaries
-
-NULL_BOT = (sys.executable, str(Path(__file__).with_name("null_bot.py")))
-FIRST, PASSES = 10**17, 5
-RNG = Random(0)
-
-
-@dataclass
-class Rig:
-    discord: LoopbackDiscord
-    bot: BotProcess
-
-    def throw(self, player: int) -> Awaitable[Reply]:
-        return self.discord.slash(f"rps {RNG.choice(THROWS)}", user=player, timeout=120)
-
-    def typing(self, players: int, first: int = FIRST) -> Action:
-        return lambda n: self.throw(first + n % players)
-
-    async def pressing(self, players: int) -> Action:
-        boards = [await self.throw(FIRST + n) for n in range(players)]
-        return lambda n: self.discord.click(
-            boards[n % players], RNG.choice(THROWS).title(), user=FIRST + n % players
-        )
-
-    async def busy(self, action: Action | None = None, count: int = 1500) -> Load:
-        """50 players, 10 at a time."""
-        result = await load(self.bot, action or self.typing(50), count, at_once=10)
-        if result.failed:
-            raise SystemExit(f"{result.failed} throws failed:\n{self.bot.output[-3000:]}")
-        return result
-
-
-@asynccontextmanager
-async def running(
-    folder: Path, command: tuple[str, ...] = RPS_BOT_RUN, **env: str
-) -> AsyncIterator[Rig]:
-    env |= {"RPS_DATA_DIR": str(folder), "RPS_STRATEGY": SPEC}
-    async with LoopbackDiscord() as discord:
-        yield Rig(discord, await discord.start_bot(command, cwd=folder.parent, env=env))
-
-
-def report(measure: str, figure: str, target: str = "", met: bool | None = None) -> None:
-    verdict = "" if met is None else f" [{'met' if met else 'MISSED'}: {target}]"
-    print(f"{measure}: {figure}{verdict}", flush=True)
-
-
-async def compare(
-    measure: str,
-    ours: Callable[[], Awaitable[float]],
-    base: Callable[[], Awaitable[float]],
-    most: float | None,
-) -> float:
-    """Reports the ratio of two costs in ms, and returns the second."""
-    await ours(), await base()  # warm-up
-    pairs = [(await ours(), await base()) for _ in range(PASSES)]
-    ratios = [a / b for a, b in pairs]
-    first, second = (median(side) for side in zip(*pairs, strict=True))
-    spread = f"passes {min(ratios):.2f} to {max(ratios):.2f}"
-    figure = f"{median(ratios):.2f}x ({first:.2f} ms against {second:.2f} ms; {spread})"
-    report(measure, figure, f"at most {most}", None if most is None else median(ratios) <= most)
-    return second
-
-
-def cpu_of(rig: Rig, action: Action | None = None) -> Callable[[], Awaitable[float]]:
-    async def measure() -> float:
-        return (await rig.busy(action)).cpu_ms
-
-    return measure
+from tests.loopback.model import DEFAULT_GUILD
+from tests.postgres import Postgres, execute, find_binaries
 
 
 async def few_players(home: Path) -> Path:
@@ -131,6 +59,15 @@ async def steady_load(rig: Rig, where: str) -> None:
     report(f"p99 at 100 throws a second{where}", figure, "at most 100 ms, none failed", met)
 
 
+async def leaderboards(rig: Rig, where: str) -> None:
+    boards = await load(rig.bot, lambda _: rig.discord.slash("rps leaderboard", user=FIRST), 20)
+    assert " of 10,000" in (await rig.discord.slash("rps leaderboard", user=FIRST)).text
+    worst = boards.percentile(1)
+    figure = f"{boards.percentile(0.5):.0f} ms, worst of 20 {worst:.0f} ms"
+    met = worst <= 100 and not boards.failed
+    report(f"Leaderboard of 10,000{where}", figure, "at most 100 ms", met)
+
+
 async def crowd(home: Path) -> None:
     crowds = [
         (range(FIRST, FIRST + 10_000), 500, DEFAULT_GUILD, True),
@@ -151,12 +88,7 @@ async def crowd(home: Path) -> None:
         await compare("Start-up with 100,000 players / 100", start_up(many), start_up(few), 1.1)
         await compare("CPU per throw with 100,000 players / 100", cpu_of(many), cpu_of(few), 1.5)
 
-        boards = await load(many.bot, lambda _: many.discord.slash("rps leaderboard"), 20)
-        worst = boards.percentile(1)
-        figure = f"{boards.percentile(0.5):.0f} ms, worst of 20 {worst:.0f} ms"
-        report(
-            "Leaderboard of 10,000", figure, "at most 100 ms", worst <= 100 and not boards.failed
-        )
+        await leaderboards(many, "")
 
         sizes = []
         for step in range(4):
@@ -186,6 +118,16 @@ async def veteran(home: Path) -> None:
         met = bool(reply.embeds) and p99 <= 100
         figure += f"; another player's p99 {p99:.0f} ms"
         report("Rebuild from 100,000 rounds", figure, "in time, and others go on", met)
+
+        charts, others = await asyncio.gather(
+            load(rig.bot, lambda _: rig.discord.slash("rps stats", user=old), 40, at_once=4),
+            load(rig.bot, rig.typing(1, other), 100, rate=50),
+        )
+        p99, failed = others.percentile(0.99), charts.failed + others.failed
+        met = p99 <= 100 and not failed
+        report(
+            "p99 of a throw while their charts are drawn", f"{p99:.0f} ms", "at most 100 ms", met
+        )
 
         novices = iter(range(other + 1, other + PASSES + 2))
 
@@ -223,6 +165,12 @@ async def postgresql(home: Path) -> None:
             measure = "CPU per throw on PostgreSQL, server aside / null bot"
             await compare(measure, cpu_of(ours), cpu_of(null), None)
             await steady_load(ours, " on PostgreSQL")
+            await execute(
+                url,
+                f"""INSERT INTO players SELECT id + n, revision, document, servers, ranked
+                    FROM players, generate_series(50, 9999) AS n WHERE id = {FIRST}""",
+            )
+            await leaderboards(ours, " on PostgreSQL")
 
 
 PARTS = {part.__name__: part for part in (throws, veteran, postgresql, crowd)}

@@ -23,7 +23,22 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except OSError as error:
+        # If the output failed, Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):  # the reader has had enough
+            return 0
+        print(f"rps-bot: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+def _dispatch(words: list[str]) -> int:
     if words[:1] == ["arena"]:
         from arena.cli import main as arena
 
@@ -39,18 +54,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         start_logging(settings)
         if work := args.handler(settings, args):
             asyncio.run(work)
-        sys.stdout.flush()
     except (Failure, StoreError) as error:
         print(f"rps-bot: {settings.redact(str(error))}", file=sys.stderr)
         return error.status if isinstance(error, Failure) else 1
-    except OSError as error:
-        # If the output failed, Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):  # there the reader has just had enough
-            print(f"rps-bot: {error}", file=sys.stderr)
-            return 1
-    except KeyboardInterrupt:
-        return 130
     return 0
 
 

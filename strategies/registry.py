@@ -7,6 +7,7 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
 from rps import Strategy
+from rps.opponents import nearest_first, normal_name
 from strategies import spec as specs
 from strategies.spec import SpecError
 
@@ -27,7 +28,7 @@ class Registry:
     def __init__(self, plug_ins: Iterable[EntryPoint] = ()) -> None:
         self._entries = {name: EntryPoint(name, path, GROUP) for name, path in BUILT_IN.items()}
         for entry in sorted(plug_ins, key=lambda entry: entry.name):
-            self._entries.setdefault(specs.normal_name(entry.name), entry)
+            self._entries.setdefault(normal_name(entry.name), entry)
         self._parsed: dict[str, tuple[str, Callable[..., Strategy], dict[str, Any]]] = {}
         self._summaries: dict[str, str] | None = None
 
@@ -82,7 +83,7 @@ class Registry:
 
     def _factory(self, name: str) -> Callable[..., Strategy]:
         if name not in self._entries:
-            choices = specs.nearest_first(name, self.names())
+            choices = nearest_first(name, self.names())
             raise SpecError(f"no strategy is called {name!r}; use one of: {choices}")
         try:
             factory: Callable[..., Strategy] = self._entries[name].load()

@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from rps.opponents import nearest_first as nearest_first
-from rps.opponents import normal_name as normal_name
+from rps.opponents import nearest_first, normal_name
 
 MAX_LENGTH = 200
 _SWITCHES = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(

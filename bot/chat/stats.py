@@ -31,7 +31,7 @@ async def stats_screen(game: Game, player: int, painter: ThreadPoolExecutor) -> 
     summary = lines([*words.summary(record), *duels])
     embed = discord.Embed(title="Your stats", colour=NEUTRAL, description=summary)
     for name, rows in (
-        ("Your tells", words.tells(record)),
+        ("Your tells", [f"\u2022 {tell}" for tell in words.tells(record)]),
         ("How predictable you are", [words.predictability(record)]),
         ("Streaks", words.streaks(record.streaks)),
         ("Throws", [words.mix(record)]),

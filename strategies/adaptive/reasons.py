@@ -22,7 +22,7 @@ _HUNCHES = {
 _TAPES = ("Your last {} throws", "My last {} throws", "Our last {} rounds")
 _ENDS = ("a draw", "a win", "a loss")
 _ENDINGS = ("drawing", "winning", "losing")
-_STEPS = ("a repeat", "a step up", "a step down")
+_STEPS = ("a repeat", "a move like rock to paper", "a move like paper to rock")
 _ORIGINS = {
     (Fact.YOURS, 1): "your last throw",
     (Fact.MINE, 1): "my last throw",
@@ -111,6 +111,6 @@ def _round(known: dict[Fact, int]) -> str:
     if fact is Fact.MINE:
         return f"my {THROWS[number]}"
     if fact is Fact.MY_STEP:
-        return f"{_STEPS[number]} of mine"
+        return "my" + _STEPS[number].removeprefix("a")
     what = THROWS[number] if fact is Fact.YOURS else _STEPS[number]
     return what if end is None else f"{_ENDINGS[end]} with {what}"

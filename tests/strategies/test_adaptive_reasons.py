@@ -13,7 +13,7 @@ from strategies.adaptive.evidence import WINDOW
 
 NAMES = [throw.value for throw in THROWS]
 ENDS = {"a draw": 0, "a win": 1, "a loss": 2, "drawing": 0, "winning": 1, "losing": 2}
-STEPS = {"a repeat": 0, "a step up": 1, "a step down": 2}
+STEPS = {"a repeat": 0, "a move like rock to paper": 1, "a move like paper to rock": 2}
 VERBS = {"repeated": 0, "threw what beats": 1, "threw what loses to": 2}
 COUNTED = re.compile(
     r"(?:After (.+) you|You) (.+?) (\d+) (?:times out of (\d+)|of the last (\d+) times)\."
@@ -30,7 +30,7 @@ def fits(words, past):
         return all(fits(part, past) for part in words.split(" with "))
     if words in ENDS:
         return (yours - mine) % 3 == ENDS[words]
-    if (step := words.removesuffix(" of mine")) in STEPS:
+    if (step := re.sub("^my ", "a ", words)) in STEPS:
         side = int(step != words)
         return len(past) > 1 and (past[-1][side] - past[-2][side]) % 3 == STEPS[step]
     return NAMES.index(words.removeprefix("my ")) == (mine if words.startswith("my ") else yours)
@@ -97,7 +97,7 @@ def test_every_reason_is_true_of_the_rounds_before_it(rounds, first):
     for name in PEOPLE:
         for decision, past in game(simulated(name), rounds, first):
             reason = decision.reason
-            assert len(reason) <= 110
+            assert len(reason) <= 130
             assert reason.index(".") == len(reason) - 1
             assert ("at random" in reason) == (decision.predicted is None)
             if match := COUNTED.fullmatch(reason):
