@@ -125,9 +125,7 @@ async def veteran(home: Path) -> None:
         )
         p99, failed = others.percentile(0.99), charts.failed + others.failed
         met = p99 <= 100 and not failed
-        report(
-            "p99 of a throw while their charts are drawn", f"{p99:.0f} ms", "at most 100 ms", met
-        )
+        report("p99 of a throw while charts are drawn", f"{p99:.0f} ms", "at most 100 ms", met)
 
         novices = iter(range(other + 1, other + PASSES + 2))
 

@@ -52,7 +52,7 @@ class Game:
         async def edit(record: PlayerRecord) -> PlayerRecord:
             if key and first_to is not None and key not in record.matches:
                 matches = with_new_match(record.matches, key, Match.new(first_to))
-                record = replace(record, matches=matches)
+                record = record.but(matches=matches)
             return await self._sealed(visit, record)
 
         return Board.of(visit.player, await self._change(visit.player, edit), 0, key)
@@ -98,13 +98,13 @@ class Game:
 
         async def edit(record: PlayerRecord) -> PlayerRecord:
             if record.pending and record.pending.digest == board.next_seal:
-                return replace(record, pending=replace(record.pending, shown=False))
+                return record.but(pending=replace(record.pending, shown=False))
             # Sending is retried for many seconds, in which the player may have typed again.
             for n, reveal in enumerate(record.reveals):
                 if reveal.seal.digest == board.next_seal:
                     reveals = list(record.reveals)
                     reveals[n] = replace(reveal, seal=replace(reveal.seal, shown=False))
-                    return replace(record, reveals=tuple(reveals))
+                    return record.but(reveals=tuple(reveals))
             return record
 
         await self._change(board.player, edit)
@@ -114,7 +114,7 @@ class Game:
         name = self.opponents.read(typed)
 
         async def edit(record: PlayerRecord) -> PlayerRecord:
-            return record if record.opponent == name else replace(record, opponent=name)
+            return record if record.opponent == name else record.but(opponent=name)
 
         record = await self._change(visit.player, edit)
         sealed_by = record.pending.strategy if record.pending else None
@@ -152,9 +152,9 @@ class Game:
     async def _sealed(self, visit: Visit, record: PlayerRecord) -> PlayerRecord:
         """The record with a seal for a board to show. One that exists is never replaced."""
         if record.pending is None:
-            return replace(record, pending=await self._seal(visit, record))
+            return record.but(pending=await self._seal(visit, record))
         if not record.pending.shown:
-            return replace(record, pending=replace(record.pending, shown=True))
+            return record.but(pending=replace(record.pending, shown=True))
         return record
 
     async def _seal(self, visit: Visit, record: PlayerRecord) -> Seal:

@@ -1,5 +1,6 @@
 """A run of rounds, kept compactly: one letter a throw."""
 
+import operator
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -73,11 +74,9 @@ class History:
         pairs = zip(self.player[-latest:], self.bot[-latest:], strict=True)
         return map(_OUTCOMES.__getitem__, pairs)
 
-    def tape(self) -> str:
-        """The player's letter and then the bot's, for each round."""
-        letters = bytearray(2 * len(self))
-        letters[0::2], letters[1::2] = self.player.encode(), self.bot.encode()
-        return letters.decode()
+    def tape(self, latest: int = 0) -> str:
+        """The player's letter and then the bot's: for each round, or only the `latest`."""
+        return "".join(map(operator.add, self.player[-latest:], self.bot[-latest:]))
 
     def checksum(self, earlier: int = 0) -> int:
         """The CRC-32 of the tape, continuing the checksum of the rounds before these."""

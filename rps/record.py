@@ -1,6 +1,7 @@
 """All that is kept about one player, bar their older rounds. Its size is bounded."""
 
-from dataclasses import dataclass, replace
+import zlib
+from dataclasses import dataclass
 
 from rps.habits import SEQUENCE_LENGTH, Habits
 from rps.history import NO_HISTORY, History
@@ -17,7 +18,7 @@ REVEALS_KEPT = 5
 EVENTS_KEPT = 100
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class PlayerRecord:
     """The field names are the stored format. None has a default, so a missing one is damage."""
 
@@ -48,6 +49,13 @@ class PlayerRecord:
     def archived_rounds(self) -> int:
         return self.archived_parts * PART_SIZE
 
+    def but(self, **changes: object) -> "PlayerRecord":
+        """A quicker `dataclasses.replace`: each throw makes four copies."""
+        assert changes.keys() <= vars(self).keys()
+        copy = object.__new__(PlayerRecord)
+        vars(copy).update(vars(self), **changes)
+        return copy
+
     def can_play(self, match: str | None) -> bool:
         """Whether there is such a match and it goes on. Free play, None, never ends."""
         return match is None or (match in self.matches and self.matches[match].result is None)
@@ -66,17 +74,16 @@ class PlayerRecord:
             matches = {**matches, match: matches[match].add(outcome, reveal.number)}
             if result := matches[match].result:
                 match_totals = match_totals.add(result)
-        return replace(
-            self,
+        return self.but(
             ranked=self.ranked.add(outcome, spec, server, changed=changed),
             matches=matches,
             match_totals=match_totals,
             totals=self.totals.add(outcome),
             streaks=self.streaks.add(outcome),
             by_opponent={**self.by_opponent, spec: against},
-            habits=self.habits.add(self.recent.cut(-(SEQUENCE_LENGTH // 2)).tape(), throw),
+            habits=self.habits.add(self.recent.tape(SEQUENCE_LENGTH // 2), throw),
             recent=recent,
-            checksum=recent.cut(-1).checksum(self.checksum),
+            checksum=zlib.crc32(recent.tape(1).encode(), self.checksum),
             pending=None,
             reveals=(*self.reveals, reveal)[-REVEALS_KEPT:],
         )
@@ -88,7 +95,7 @@ class PlayerRecord:
         events = {**self.events, event: self.rounds}
         if len(events) > EVENTS_KEPT:
             del events[next(iter(events))]
-        return replace(self, events=events)
+        return self.but(events=events)
 
     def for_saving(self) -> tuple["PlayerRecord", dict[int, History]]:
         """The record to store, and the parts of its history that now leave it, by number."""
@@ -97,8 +104,7 @@ class PlayerRecord:
             self.archived_parts + n: self.recent.cut(n * PART_SIZE, (n + 1) * PART_SIZE)
             for n in range(count)
         }
-        stored = replace(
-            self,
+        stored = self.but(
             saves=self.saves + 1,
             archived_parts=self.archived_parts + count,
             recent=self.recent.cut(count * PART_SIZE) if count else self.recent,

@@ -1,17 +1,16 @@
 """Gives every interaction one answer in time, and keeps errors private."""
 
 import asyncio
-import io
 import logging
-from collections.abc import Awaitable, Callable, Hashable, Sequence
+from collections.abc import Awaitable, Callable, Hashable
 from contextlib import nullcontext, suppress
 from enum import Enum, auto
-from typing import Any
 
 import aiohttp
 import discord
 
-from bot.chat.screen import Button, Screen
+from bot.chat import wire
+from bot.chat.screen import Screen
 from rps.cache import Cache
 from rps.errors import Damaged, NewerFormat, Refused, StoreError, Unavailable, Unconfirmed
 from rps.locks import KeyedLocks
@@ -148,47 +147,15 @@ class _Answer:
         return True
 
     async def _respond(self, screen: Screen) -> None:
-        response = self._interaction.response
-        if self._mode is Mode.EDIT and not screen.aside:
-            await response.edit_message(**_as_edit(screen))
-        else:
-            private = screen.aside or self._mode is Mode.PRIVATE
-            await response.send_message(**_as_new(screen), ephemeral=private)
+        edit = self._mode is Mode.EDIT and not screen.aside
+        private = screen.aside or self._mode is Mode.PRIVATE
+        await wire.respond(self._interaction, screen, edit=edit, private=private)
 
     async def _complete(self, screen: Screen) -> None:
         if not screen.aside or self._mode is Mode.PRIVATE:
-            await self._interaction.edit_original_response(**_as_edit(screen))
+            await self._interaction.edit_original_response(**wire.as_edit(screen))
             return
         if self._mode is Mode.PUBLIC:
             # Otherwise the follow-up would take the placeholder's place, and be public like it.
             await self._interaction.delete_original_response()
-        await self._interaction.followup.send(**_as_new(screen), ephemeral=True)
-
-
-class _Row(discord.ui.View):
-    """Only draws buttons. Presses are routed by id, so it needs none of discord.py's items."""
-
-    def __init__(self, buttons: Sequence[Button]) -> None:
-        super().__init__(timeout=None)
-        self._buttons = buttons
-        # discord.py would keep a running view in memory, with a timer if the message is private.
-        self.stop()
-
-    def to_components(self) -> list[dict[str, Any]]:
-        buttons = [
-            {"type": 2, "custom_id": custom_id, "label": label, "style": style.value}
-            for custom_id, label, style in self._buttons
-        ]
-        return [{"type": 1, "components": buttons}]
-
-
-def _as_new(screen: Screen) -> dict[str, Any]:
-    fields = _as_edit(screen)
-    fields["files"] = fields.pop("attachments")
-    return {name: value for name, value in fields.items() if value not in (None, [])}
-
-
-def _as_edit(screen: Screen) -> dict[str, Any]:
-    view = _Row(screen.buttons) if screen.buttons else None
-    files = [discord.File(io.BytesIO(screen.file[1]), screen.file[0])] if screen.file else []
-    return {"content": screen.content, "embed": screen.embed, "view": view, "attachments": files}
+        await self._interaction.followup.send(**wire.as_new(screen), ephemeral=True)
