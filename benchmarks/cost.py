@@ -1,6 +1,6 @@
 """`make bench`: what a throw costs, with `adaptive`, seals and durable writes, on real processes.
 
-Each ratio is the median over passes that take turns, so both sides meet the same machine.
+Each ratio is the median over short passes that take turns, so both sides meet the same machine.
 """
 
 import argparse

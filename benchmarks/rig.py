@@ -16,7 +16,7 @@ from tests.loopback.model import Reply
 from tests.loopback.process import BotProcess
 
 NULL_BOT = (sys.executable, str(Path(__file__).with_name("null_bot.py")))
-FIRST, PASSES = 10**17, 5
+FIRST, PASSES = 10**17, 15
 RNG = Random(0)
 
 
@@ -37,7 +37,7 @@ class Rig:
             boards[n % players], RNG.choice(THROWS).title(), user=FIRST + n % players
         )
 
-    async def busy(self, action: Action | None = None, count: int = 1500) -> Load:
+    async def busy(self, action: Action | None = None, count: int = 500) -> Load:
         """50 players, 10 at a time."""
         result = await load(self.bot, action or self.typing(50), count, at_once=10)
         if result.failed:

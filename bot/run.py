@@ -1,6 +1,7 @@
 """`rps-bot run`: the bot's life, from login to a clean stop."""
 
 import asyncio
+import gc
 import logging
 
 import aiohttp
@@ -46,6 +47,7 @@ async def _serve(bot: RpsBot, token: str, storage: str) -> None:
         log.info("Strategy: %s", bot.game.opponents.default)
         log.info("%s", storage)
         log.info("Invite the bot to a server: %s", bot.invite_link())
+        _collect_garbage_less()
         await bot.connect()
     except discord.LoginFailure:
         raise rejected from None
@@ -61,3 +63,9 @@ async def _serve(bot: RpsBot, token: str, storage: str) -> None:
     except (discord.HTTPException, discord.GatewayNotFound, aiohttp.ClientError, OSError) as error:
         cause = " ".join(str(error).split())[:200]
         raise Failure(f"cannot reach Discord ({cause}); check the network and try again") from None
+
+
+def _collect_garbage_less() -> None:
+    """What start-up made lives for good, and what a throw makes is freed by its reference count."""
+    gc.freeze()
+    gc.set_threshold(20_000)

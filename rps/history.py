@@ -1,6 +1,5 @@
 """A run of rounds, kept compactly: one letter a throw."""
 
-import operator
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -69,14 +68,17 @@ class History:
         """The rounds as a strategy learns them."""
         return map(_BOT_VIEW.__getitem__, zip(self.player, self.bot, strict=True))
 
-    def outcomes(self, latest: int = 0) -> Iterator[Outcome]:
-        """For the player: all of them, or only the `latest`."""
+    def outcomes(self, latest: int) -> Iterator[Outcome]:
+        """For the player, in the `latest` rounds."""
         pairs = zip(self.player[-latest:], self.bot[-latest:], strict=True)
         return map(_OUTCOMES.__getitem__, pairs)
 
     def tape(self, latest: int = 0) -> str:
         """The player's letter and then the bot's: for each round, or only the `latest`."""
-        return "".join(map(operator.add, self.player[-latest:], self.bot[-latest:]))
+        player, bot = self.player[-latest:].encode(), self.bot[-latest:].encode()
+        letters = bytearray(2 * len(player))
+        letters[0::2], letters[1::2] = player, bot
+        return letters.decode()
 
     def checksum(self, earlier: int = 0) -> int:
         """The CRC-32 of the tape, continuing the checksum of the rounds before these."""
@@ -87,7 +89,7 @@ class History:
         counts = [count for _, count in self.strategies]
         if not len(self.player) == len(self.bot) == sum(counts) or min(counts, default=1) < 1:
             raise ValueError("its lists of throws and strategies differ in length")
-        if not set(self.player + self.bot) <= BY_LETTER.keys():
+        if (self.player + self.bot).encode().translate(None, b"RPS"):
             raise ValueError("it has a throw that is not R, P or S")
 
 

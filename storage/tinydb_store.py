@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,6 +21,8 @@ from storage.layout import Layout
 from storage.ranking_index import RankingIndex
 
 T = TypeVar("T")
+
+_PARTS_AT_ONCE = 8
 
 
 class FolderInUse(StoreError):
@@ -68,7 +71,12 @@ class TinyDBStore(Store):
                 return stored.value
             raise Damaged(f"{path} is missing")
 
-        return await self._read(lambda: [read(number) for number in numbers])
+        # A few at a time, so that the saves which share a batch with them are not kept waiting.
+        parts: list[History] = []
+        for start in range(0, len(numbers), _PARTS_AT_ONCE):
+            few = map(read, numbers[start : start + _PARTS_AT_ONCE])
+            parts += await self._read(partial(list, few))
+        return parts
 
     async def load_learned(self, player: int, name: str) -> Learned | None:
         path = self._layout.learned(player, name)

@@ -5,9 +5,10 @@ does not matter, and every mark is named in words, so colour does not either.
 """
 
 import io
+import time
 from functools import cache
-from itertools import accumulate
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from bot import words
@@ -19,6 +20,7 @@ from rps.tells import throws_after
 _WIDTH, _HEIGHT, _MARGIN = 720, 800, 28
 _PAPER, _INK, _MUTED, _TRACK, _MARK = "#f7f7f9", "#17181c", "#4e525a", "#d9dbe1", "#3b47c4"
 _POINTS = 300
+_NUMBERS = bytes.maketrans(b"RPS", bytes([0, 1, 2]))
 
 
 def draw_chart(habits: Habits, history: History) -> bytes:
@@ -33,8 +35,10 @@ def draw_chart(habits: Habits, history: History) -> bytes:
 
 
 def _draw_lead(pen: ImageDraw.ImageDraw, history: History) -> None:
-    lead = list(accumulate((outcome.payoff for outcome in history.outcomes()), initial=0))
-    rounds, low, high = len(lead) - 1, min(lead), max(lead)
+    tape = np.frombuffer(history.tape().encode().translate(_NUMBERS), np.int8)
+    payoffs = (tape[0::2] - tape[1::2] + 1) % 3 - 1
+    lead = np.concatenate(([0], payoffs.cumsum()))
+    rounds, low, high = len(history), int(lead.min()), int(lead.max())
     labels = {value: f"{value:+,}" if value else "0" for value in (0, low, high)}
     left = _MARGIN + 16 + max(pen.textlength(label, _font(30)) for label in labels.values())
     right, top, bottom = _WIDTH - _MARGIN - 8, 100, 330
@@ -50,7 +54,7 @@ def _draw_lead(pen: ImageDraw.ImageDraw, history: History) -> None:
             pen.line((left, y(value), right, y(value)), shade, 2)
             _write(pen, left - 14, y(value), label, 30, "rm")
     drawn = sorted({rounds * step // _POINTS for step in range(_POINTS + 1)})
-    points = [(left + (right - left) * n / rounds, y(lead[n])) for n in drawn]
+    points = [(left + (right - left) * n / rounds, y(int(lead[n]))) for n in drawn]
     pen.line(points, _MARK, 6, joint="curve")
     _write(pen, left, bottom + 36, "start", 30, "lm")
     _write(pen, right + 8, bottom + 36, f"round {rounds:,}", 30, "rm")
@@ -83,6 +87,7 @@ def _write(
     colour: str = _MUTED,
 ) -> None:
     pen.text((x, y), text, colour, _font(size), anchor)
+    time.sleep(0.001)  # Pillow keeps the interpreter while it sets type: let the throws have it
 
 
 @cache

@@ -1,4 +1,5 @@
 import asyncio
+import re
 import signal
 
 import pytest
@@ -88,3 +89,15 @@ async def test_a_second_process_on_the_folder_is_refused(discord, start):
     [line] = second.output.splitlines()
     assert "another rps-bot is using" in line
     assert (await discord.slash("rps rock")).embeds
+
+
+async def test_a_bare_run_plays_adaptive_with_the_players_history(discord, start):
+    bot = await start("-r")
+    for _ in range(20):
+        await discord.slash("rps scissors")
+    await bot.terminate()
+    await start()
+    await discord.slash("rps scissors")  # meets the throw that `random` had sealed
+    reply = await discord.slash("rps scissors")
+    assert all(text in reply.text for text in ("You lose", "Opponent: adaptive"))
+    assert int(re.search(r"times out of (\d+)", reply.text)[1]) >= 15
