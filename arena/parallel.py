@@ -12,6 +12,7 @@ from contextlib import closing, contextmanager, redirect_stdout
 from random import Random
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from arena.errors import ArenaError
@@ -68,8 +69,10 @@ def run_all(
 def _here(
     work: Callable[[Task], Result], tasks: Sequence[Task]
 ) -> Generator[tuple[int, list[Result]], None, None]:
-    for index, task in enumerate(tasks):
-        yield index, _run_batch(work, [task])
+    # As in a worker: more threads add in another order, and would give other weights.
+    with threadpool_limits(1):
+        for index, task in enumerate(tasks):
+            yield index, _run_batch(work, [task])
 
 
 def _in_workers(
