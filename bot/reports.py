@@ -53,8 +53,10 @@ def show_strategies() -> None:
     registry = strategies.installed()
     for name in registry.names():
         try:
-            parameters = ",".join(f"{k}={v}" for k, v in registry.parameters(name).items())
-            summary = registry.summary(name)
+            defaults = registry.parameters(name).items()
+            parameters = ",".join(f"{key}={text}" for key, text in defaults if text is not None)
+            others = (f"\n    Also takes {key}=..." for key, text in defaults if text is None)
+            summary = registry.summary(name) + "".join(others)
         except strategies.SpecError as error:
             parameters, summary = "", f"Unusable: {error}"
         print(f"{name}:{parameters}".rstrip(":") + "  (default)" * (name == strategies.DEFAULT))

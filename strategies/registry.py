@@ -50,13 +50,17 @@ class Registry:
     def canonical(self, spec: str) -> str:
         """The spelling under which rounds are recorded: `Sequence` gives `sequence:n=5`."""
         self.create(spec)
-        return specs.write(*self._parse(spec))
+        parsed = self._parse(spec)
+        canonical = specs.write(*parsed)
+        # It spells out defaults too, and a plug-in's may not read back: an empty text, a comma.
+        self._parsed.setdefault(canonical, parsed)
+        return canonical
 
-    def parameters(self, name: str) -> dict[str, str]:
-        """Each parameter with its default, as a spec would spell it."""
+    def parameters(self, name: str) -> dict[str, str | None]:
+        """Each parameter with its default as a spec would spell it, or None if it has none."""
         return {
-            key: "?" if parameter.default is parameter.empty else specs.show(parameter.default)
-            for key, parameter in specs.parameters(self._factory(name)).items()
+            key: None if p.default is p.empty or p.default is None else specs.show(p.default)
+            for key, p in specs.parameters(self._factory(name)).items()
         }
 
     def summary(self, name: str) -> str:

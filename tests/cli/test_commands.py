@@ -19,7 +19,10 @@ def test_help_and_version():
 
 
 def test_strategies_are_listed_with_their_parameters():
-    assert "markov:n=3,outcome=false" in rps_bot("strategies").stdout
+    listed = rps_bot("strategies").stdout
+    assert listed.startswith("adaptive  (default)")
+    assert "Also takes weights=" in listed
+    assert "markov:n=3,outcome=false" in listed
 
 
 def test_play_forgives_typing_and_names_what_it_cannot_read():

@@ -91,3 +91,14 @@ def test_a_wrong_spec_names_the_fix(spec, message):
 def test_a_plug_in_cannot_replace_a_built_in():
     shadow = EntryPoint("markov", "tests.support:Fixed", "rps.strategies")
     assert isinstance(strategies.Registry([shadow]).create("markov"), Markov)
+
+
+class OddDefaults(Fixed):
+    def __init__(self, label="", throws="R,P"):
+        super().__init__(throws)
+
+
+def test_a_canonical_spec_builds_whatever_the_defaults(monkeypatch):
+    monkeypatch.setattr("tests.support.Fixed", OddDefaults)
+    found = registry()
+    assert found.create(found.canonical("fixed")).throws == "R,P"
