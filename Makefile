@@ -29,7 +29,7 @@ bench: .venv/.extra-dev
 	$(BIN)/python -m benchmarks.cost $(ARGS)
 
 sentences: .venv/.installed
-	$(BIN)/python -m bot.extract $(ARGS)
+	$(BIN)/python -m bot.text.extract $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "rps-bot needs Python 3.11 or newer: make PYTHON=python3.11")'

@@ -9,11 +9,12 @@ from dataclasses import asdict
 from typing import NoReturn
 
 import strategies
-from arena import options, replay, roshambo, roster, stress, sweep, tournament, watch
-from arena.entry_process import stop_entries
+from arena import options, replay, stress, sweep, tournament, watch
+from arena.classroom.entry_process import stop_entries
 from arena.errors import ArenaError, notify
-from arena.players import ON_REQUEST
-from arena.recordings import read_recordings
+from arena.logs.recordings import read_recordings
+from arena.opponents import roshambo, roster
+from arena.opponents.scripted import ON_REQUEST
 from arena.tables import paragraph
 from arena.training import command as train
 from strategies import SpecError

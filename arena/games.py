@@ -9,11 +9,11 @@ from traceback import extract_tb
 import numpy as np
 from numpy.typing import NDArray
 
-from arena import roster
-from arena.entry_process import EntryFault
+from arena.classroom.entry_process import EntryFault
 from arena.errors import ArenaError
+from arena.logs.recordings import Recording
+from arena.opponents import roster
 from arena.parallel import seeded
-from arena.recordings import Recording
 from rps import Crowd, Decision, Round, Strategy, Throw
 from rps.checks import check_decision
 

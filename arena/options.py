@@ -6,11 +6,11 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
-from arena.entries import TIME_LIMIT_S
-from arena.layouts import LAYOUTS
-from arena.log_rows import LogFormat
+from arena.classroom.entries import TIME_LIMIT_S
+from arena.logs.layouts import LAYOUTS
+from arena.logs.rows import LogFormat
+from arena.logs.spellings import plain
 from arena.parallel import MAX_WORKERS
-from arena.spellings import plain
 from rps.extras import missing_extra
 
 MAX_LENGTH = 100

@@ -15,7 +15,7 @@ from typing import TypeVar
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from arena.entry_process import descendants, kill_all, stop_entries
+from arena.classroom.entry_process import descendants, kill_all, stop_entries
 from arena.errors import ArenaError
 
 Task = TypeVar("Task")

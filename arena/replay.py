@@ -8,8 +8,8 @@ import numpy as np
 
 from arena.games import Payoffs, ReplayedGame, play
 from arena.intervals import Estimate, estimate
+from arena.logs.recordings import MAX_ROUNDS, Recording
 from arena.parallel import run_all
-from arena.recordings import MAX_ROUNDS, Recording
 from arena.tables import counted, paragraph, table, with_margin
 from rps.rules.crowds import Crowd, first_moves
 

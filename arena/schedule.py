@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from arena.entries import Entry
-from arena.entry_process import EntryFault, RemoteEntry, stop_entries
+from arena.classroom.entries import Entry
+from arena.classroom.entry_process import EntryFault, RemoteEntry, stop_entries
 from arena.games import LiveGame, total
 from arena.parallel import run_all, run_in_order
 

@@ -6,12 +6,12 @@ from itertools import product
 
 import numpy as np
 
-from arena.attacks import ATTACKS, Copy
 from arena.games import Payoffs, Seat
-from arena.habits import FAMILIAR, UNFAMILIAR, Past
 from arena.intervals import Estimate, estimate
+from arena.opponents.attacks import ATTACKS, Copy
+from arena.opponents.habits import FAMILIAR, UNFAMILIAR, Past
+from arena.opponents.people import PEOPLE
 from arena.parallel import run_all, seeded
-from arena.people import PEOPLE
 from arena.tables import counted, paragraph, table, with_margin
 from rps import THROWS, Round
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena import roster
-from arena.entries import TIME_LIMIT_S, Entry
+from arena.classroom.entries import TIME_LIMIT_S, Entry
 from arena.errors import ArenaError
 from arena.games import LiveGame, Payoffs, play
 from arena.intervals import Estimate, estimate
+from arena.logs.recordings import Recording
+from arena.opponents import roster
 from arena.parallel import run_all
-from arena.recordings import Recording
 from arena.replay import CAVEAT, replay_payoffs
 from arena.tables import counted, paragraph, table, with_margin
 from strategies import spec as specs
-from strategies.files import split_path
+from strategies.plugins.files import split_path
 
 FAMILIES = ("markov", "markov:outcome=true", "sequence")
 MAX_ROUNDS = 500_000_000

@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from arena import roshambo, roster
 from arena.errors import ArenaError
 from arena.intervals import Estimate, estimate, largest_mean
+from arena.opponents import roshambo, roster
 from arena.schedule import Forfeit, play_all
 from arena.tables import counted, paragraph, table, with_margin
 

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from arena.entries import Entry, printable
+from arena.classroom.entries import Entry, printable
 from arena.games import LiveGame
 from arena.tables import WIDTH, counted
 from rps import Throw

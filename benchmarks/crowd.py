@@ -9,7 +9,7 @@ import numpy as np
 
 from arena.games import choice
 from arena.intervals import estimate
-from arena.recordings import Recording, read_recordings
+from arena.logs.recordings import Recording, read_recordings
 from arena.replay import crowds_before
 from arena.tables import table, with_margin
 from arena.training.recipe import assign_folds

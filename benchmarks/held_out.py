@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arena.recordings import Recording
+from arena.logs.recordings import Recording
 from arena.training.fitting import fit
 from arena.training.lessons import Practice, from_practice, from_recording
 from arena.training.recipe import Settings, _plan_fit_on_people, assign_folds

@@ -25,7 +25,7 @@ from rps.records.puzzles import PuzzleRecord
 from rps.rules.duels import Duel
 from rps.rules.scores import day_number, monday_of
 from storage import documents
-from storage.layout import Layout
+from storage.folder.layout import Layout
 from storage.postgres_store import PostgresStore
 from storage.tinydb_store import TinyDBStore
 from tests.loopback.model import DEFAULT_GUILD, Reply

@@ -11,7 +11,7 @@ from rps.records.player import EVENTS_KEPT, NEW_PLAYER, PART_SIZE
 from rps.records.store import Store
 from rps.rules.seals import Seal
 from rps.services.game import Visit
-from storage.layout import Layout
+from storage.folder.layout import Layout
 from storage.tinydb_store import TinyDBStore
 from tests.support import long_record, new_game
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from random import Random
 
-from arena.recordings import Recording, read_recordings
+from arena.logs.recordings import Recording, read_recordings
 from benchmarks.held_out import weights_without
 from benchmarks.tells import scripted, tells_in
 from rps import Strategy, Throw

@@ -14,7 +14,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from random import Random
 
-from arena.recordings import Recording, read_recordings
+from arena.logs.recordings import Recording, read_recordings
 from strategies import create
 from strategies.adaptive.people import STEPS
 

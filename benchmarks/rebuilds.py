@@ -9,12 +9,12 @@ from pathlib import Path
 from random import Random
 from statistics import mean, stdev
 
-from arena import people
+from arena.opponents import people
 from benchmarks.population import SPEC, add_history
 from benchmarks.rig import compare, report
 from rps import Round
 from rps.records.store import Store
-from rps.services.learner_pool import LearnerPool
+from rps.services.learning.learner_pool import LearnerPool
 from storage.tinydb_store import TinyDBStore
 from strategies import Registry, create
 

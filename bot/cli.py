@@ -12,11 +12,12 @@ from typing import Any
 
 from rps.errors import StoreError
 
-from . import reports, terminal, upkeep
 from .errors import Failure, UsageError
+from .host import reports, upkeep
 from .logs import start_logging
 from .settings import Settings
 from .signals import unwinding
+from .terminal import game as terminal
 
 Handler = Callable[[Settings, argparse.Namespace], Coroutine[Any, Any, None] | None]
 
@@ -178,7 +179,7 @@ async def _stats(settings: Settings, args: argparse.Namespace) -> None:
     if args.json and not args.summary:
         raise UsageError("--json is for the summary; add --summary")
     if args.summary:
-        from .summary import show_summary
+        from .host.summary import show_summary
 
         await show_summary(settings, as_json=args.json)
     else:

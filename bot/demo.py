@@ -20,8 +20,8 @@ from storage.tinydb_store import TinyDBStore
 from .chat.client import RpsBot
 from .chat.translator import discord_locale
 from .errors import UsageError
-from .language import file_of
 from .signals import stop_requested
+from .text.language import file_of
 
 _EXTRA = ("simcord", "PIL", "markdown_it", "linkify_it", "regex")
 

@@ -10,9 +10,9 @@ from rps.records.store import Store
 from rps.services.game import Game
 from rps.services.opponents import Opponents
 
-from .chat.answers import Answers
 from .chat.buttons import COG_NAME
 from .chat.cog import RpsCog
+from .chat.sending.answers import Answers
 from .settings import Settings
 from .stores import ONE_WRITER, open_to_write
 

@@ -26,16 +26,18 @@ from rps.rules.tallies import Tally
 from rps.rules.tells import tells
 from rps.rules.throws import BY_LETTER
 from rps.services.board import Board
-from storage import document_files, documents, items, tinydb_file
-from storage.layout import Layout
+from storage import documents
+from storage.folder import document_files, tinydb_file
+from storage.folder.layout import Layout
+from storage.transfer import items
 
-from . import words
+from .text import words
 
 if TYPE_CHECKING:
     import discord
     from PIL.ImageDraw import ImageDraw
 
-    from .chat.screen import Screen
+    from .chat.ui.screen import Screen
 
 
 def record_noting(self: PlayerRecord, event: str | None) -> PlayerRecord:
@@ -221,7 +223,7 @@ async def server_leaderboard(self: Any, server: int, typed: str | None, asker: i
 
 
 def leaderboard_screen(board: Leaderboard) -> "Screen":
-    from .chat.screen import Screen, mention, plain
+    from .chat.ui.screen import Screen, mention, plain
 
     def row(place: Place) -> str:
         score = f"{place.results.wins}-{place.results.losses}-{place.results.draws}"
@@ -399,7 +401,7 @@ def draw_chart(habits: Habits, history: History) -> bytes:
 def _draw_lead(pen: "ImageDraw", history: History) -> None:
     import numpy as np
 
-    from .chat.chart import _font, _write
+    from .chat.ui.chart import _font, _write
 
     tape = np.frombuffer(history.tape().encode().translate(_NUMBERS), np.int8)
     payoffs = (tape[0::2] - tape[1::2] + 1) % 3 - 1
@@ -427,7 +429,7 @@ def _draw_lead(pen: "ImageDraw", history: History) -> None:
 
 
 def _draw_reactions(pen: "ImageDraw", habits: Habits) -> None:
-    from .chat.chart import _write
+    from .chat.ui.chart import _write
 
     first, width, gap = 212, 148, 18
     _write(pen, _MARGIN, 440, "What you throw after a...", 38, "lm", _INK)

@@ -7,11 +7,11 @@ import logging
 from rps.records.store import Store
 from rps.services.game import Game
 from rps.services.opponents import Opponents
-from rps.services.threads import in_own_thread
+from rps.services.scheduling.threads import in_own_thread
 
-from .chat.answers import Answers
 from .chat.cog import RpsCog
-from .health import serving_health
+from .chat.sending.answers import Answers
+from .host.health import serving_health
 from .link.connection import Connection
 from .link.network import proxy_from_environment
 from .settings import Settings

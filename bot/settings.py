@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import strategies
 from rps.services.opponents import Opponents, name_of, nearest_first, normal_name
-from strategies.files import as_plug_in
+from strategies.plugins.files import as_plug_in
 
 from .envfile import read_env_file, read_secret_file
 from .errors import UsageError

@@ -11,7 +11,7 @@ from rps.records.store import Store
 from storage.tinydb_store import FolderInUse, TinyDBStore
 
 from .errors import Failure, UsageError
-from .platforms import folder_warnings
+from .host.platforms import folder_warnings
 from .settings import BAD_DATABASE_URL, Settings
 
 if TYPE_CHECKING:
@@ -50,8 +50,8 @@ def open_folder(folder: Path, if_in_use: str) -> TinyDBStore:
 
 async def open_database(url: str, *, as_bot: bool = False) -> "PostgresStore":
     try:
-        from storage.postgres_address import BadParameter
-        from storage.postgres_errors import Misconfigured
+        from storage.postgres.address import BadParameter
+        from storage.postgres.errors import Misconfigured
         from storage.postgres_store import BOT, TOOL, PostgresStore
     except ImportError:
         need = "RPS_DATABASE_URL needs the PostgreSQL driver"

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
 from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
@@ -15,15 +16,35 @@ from typing import Any
 # A released `module` or `module:name`, and where it is now. Outside `bot`, the legacy module goes
 # by the name `rps_bot.legacy`, which a program's own `bot.py` cannot hide.
 ALIASES = {
+    "arena.attacks": "arena.opponents.attacks",
+    "arena.errors:missing_extra": "rps.extras:missing_extra",
+    "arena.habits": "arena.opponents.habits",
+    "arena.people": "arena.opponents.people",
+    "arena.players": "arena.opponents.scripted",
+    "arena.recordings": "arena.logs.recordings",
+    "arena.roshambo": "arena.opponents.roshambo",
+    "arena.roster": "arena.opponents.roster",
+    "arena.training.lessons:SITTING": "arena.training.lessons:PRACTICE_ROUNDS",
     "arena.training.pupils": "arena.training.practice_players",
     "arena.training.pupils:Pupil": "arena.training.practice_players:PracticePlayer",
-    "arena.training.lessons:SITTING": "arena.training.lessons:PRACTICE_ROUNDS",
     "arena.training.recipe:SITTING": "arena.training.lessons:PRACTICE_ROUNDS",
+    "bot.chat.answers": "bot.chat.sending.answers",
     "bot.chat.buttons:visit_of": "bot.chat.request:visit_of",
+    "bot.chat.chart": "bot.chat.ui.chart",
     "bot.chat.chart:draw_chart": "bot.legacy:draw_chart",
     "bot.chat.help:opponent_screen": "bot.chat.opponent:opponent_screen",
     "bot.chat.help:server_default_screen": "bot.chat.opponent:server_default_screen",
     "bot.chat.help:suggestions": "bot.chat.opponent:suggestions",
+    "bot.chat.leaderboard:leaderboard_screen": "bot.legacy:leaderboard_screen",
+    "bot.chat.screen": "bot.chat.ui.screen",
+    "bot.chat.wire": "bot.chat.sending.wire",
+    "bot.reports": "bot.host.reports",
+    "bot.terminal:HELP": "bot.terminal.game:HELP",
+    "bot.terminal:PLAYER": "bot.terminal.game:PLAYER",
+    "bot.terminal:Terminal": "bot.terminal.game:Terminal",
+    "bot.terminal:play": "bot.terminal.game:play",
+    "bot.upkeep": "bot.host.upkeep",
+    "bot.words": "bot.text.words",
     "bot.words:SEQUENCE_KEY": "bot.legacy:SEQUENCE_KEY",
     "bot.words:opponent": "bot.legacy:opponent_of",
     "bot.words:predictability": "bot.legacy:predictability",
@@ -33,40 +54,35 @@ ALIASES = {
     "rps.cache": "rps.services.cache",
     "rps.duel": "rps.rules.duels",
     "rps.duels": "rps.services.duel_service",
+    "rps.duels:Damaged": "rps.errors:Damaged",
+    "rps.duels:Duels": "rps.services.duel_service:DuelService",
     "rps.export": "rps.records.export",
+    "rps.export:export_player": "rps_bot.legacy:export_player",
     "rps.game": "rps.services.game",
     "rps.habits": "rps.rules.habits",
     "rps.history": "rps.rules.history",
-    "rps.learner": "rps.services.learner",
-    "rps.learners": "rps.services.learner_pool",
+    "rps.learner": "rps.services.learning.learner",
+    "rps.learners": "rps.services.learning.learner_pool",
+    "rps.learners:Learners": "rps.services.learning.learner_pool:LearnerPool",
     "rps.ledger": "rps.services.ledger",
-    "rps.locks": "rps.services.locks",
+    "rps.locks": "rps.services.scheduling.locks",
     "rps.matches": "rps.rules.matches",
     "rps.opponents": "rps.services.opponents",
     "rps.ranking": "rps.rules.rankings",
-    "rps.record": "rps.records.player",
-    "rps.seals": "rps.rules.seals",
-    "rps.servers": "rps.services.server_service",
-    "rps.store": "rps.records.store",
-    "rps.tally": "rps.rules.tallies",
-    "rps.tells": "rps.rules.tells",
-    "rps.throws": "rps.rules.throws",
-    "rps.duels:Damaged": "rps.errors:Damaged",
-    "rps.duels:Duels": "rps.services.duel_service:DuelService",
-    "rps.learners:Learners": "rps.services.learner_pool:LearnerPool",
     "rps.ranking:Leaderboard": "rps_bot.legacy:Leaderboard",
     "rps.ranking:PROVISIONAL_BELOW": "rps_bot.legacy:PROVISIONAL_BELOW",
     "rps.ranking:Place": "rps_bot.legacy:Place",
+    "rps.ranking:UNRANKED_AFTER_CHANGE": "rps_bot.legacy:UNRANKED_AFTER_CHANGE",
     "rps.ranking:leaderboard": "rps_bot.legacy:leaderboard",
     "rps.ranking:rating": "rps_bot.legacy:rating",
-    "rps.ranking:UNRANKED_AFTER_CHANGE": "rps_bot.legacy:UNRANKED_AFTER_CHANGE",
+    "rps.record": "rps.records.player",
     "rps.record:PlayerRecord.but": "rps_bot.legacy:record_but",
     "rps.record:PlayerRecord.noting": "rps_bot.legacy:record_noting",
+    "rps.seals": "rps.rules.seals",
+    "rps.servers": "rps.services.server_service",
     "rps.servers:Servers": "rps.services.server_service:ServerService",
-    "rps.strategy:Throw": "rps.rules.throws:Throw",
-    "rps.export:export_player": "rps_bot.legacy:export_player",
     "rps.servers:Servers.leaderboard": "rps_bot.legacy:server_leaderboard",
-    "bot.chat.leaderboard:leaderboard_screen": "bot.legacy:leaderboard_screen",
+    "rps.store": "rps.records.store",
     "rps.store:ServerSettings": "rps.records.server:ServerSettings",
     "rps.store:Store.duels": "rps_bot.legacy:stored_duels",
     "rps.store:Store.load_duel": "rps_bot.legacy:load_duel",
@@ -74,26 +90,38 @@ ALIASES = {
     "rps.store:Store.save_duel": "rps_bot.legacy:save_duel",
     "rps.store:Store.save_server": "rps_bot.legacy:save_server",
     "rps.store:Store.servers": "rps_bot.legacy:stored_servers",
+    "rps.strategy:Throw": "rps.rules.throws:Throw",
+    "rps.tally": "rps.rules.tallies",
+    "rps.tells": "rps.rules.tells",
     "rps.tells:throws_after": "rps_bot.legacy:throws_after",
+    "rps.throws": "rps.rules.throws",
+    "storage.backup": "storage.transfer.backup",
+    "storage.disk_queue": "storage.folder.disk_queue",
     "storage.documents:FORMAT_VERSION": "rps_bot.legacy:FORMAT_VERSION",
     "storage.documents:from_document": "rps_bot.legacy:from_document",
     "storage.documents:to_document": "rps_bot.legacy:to_document",
-    "storage.duel_files": "storage.document_files",
+    "storage.duel_files": "storage.folder.document_files",
     "storage.duel_files:delete_all": "rps_bot.legacy:delete_duel_files",
     "storage.duel_files:keys": "rps_bot.legacy:duel_file_keys",
     "storage.duel_files:save": "rps_bot.legacy:save_duel_file",
+    "storage.items": "storage.transfer.items",
     "storage.items:KINDS": "rps_bot.legacy:ITEM_TYPES",
     "storage.items:ServerSettings": "rps.records.server:ServerSettings",
     "storage.items:continues": "rps_bot.legacy:continues",
     "storage.items:without_secrets": "rps_bot.legacy:without_secrets",
+    "storage.layout": "storage.folder.layout",
     "storage.layout:Layout.duel": "rps_bot.legacy:duel_path",
     "storage.layout:Layout.duel_keys": "rps_bot.legacy:duel_keys",
     "storage.layout:Layout.pointer": "rps_bot.legacy:duel_pointer",
     "storage.layout:Layout.pointers": "rps_bot.legacy:duel_pointers",
     "storage.layout:Layout.server": "rps_bot.legacy:server_path",
     "storage.layout:Layout.servers": "rps_bot.legacy:server_keys",
-    "arena.errors:missing_extra": "rps.extras:missing_extra",
+    "storage.mend": "storage.transfer.mend",
+    "storage.move": "storage.transfer.move",
+    "storage.postgres_schema": "storage.postgres.schema",
     "storage.postgres_store:ServerSettings": "rps.records.server:ServerSettings",
+    "storage.ranking_index": "storage.folder.ranking_index",
+    "storage.tinydb_file": "storage.folder.tinydb_file",
     "storage.tinydb_file:load": "rps_bot.legacy:load_file",
     "storage.tinydb_file:save": "rps_bot.legacy:save_file",
     "storage.tinydb_store:ServerSettings": "rps.records.server:ServerSettings",
@@ -118,8 +146,15 @@ ALIASES = {
 
 def install() -> None:
     sys.meta_path.insert(0, _Finder())
-    for loaded in _RELEASED_NAMES.keys() & sys.modules.keys():
-        _add_released_names(sys.modules[loaded])
+    for name in _RELEASED_NAMES.keys() & sys.modules.keys():
+        if _is_ours(name, getattr(sys.modules[name], "__file__", None)):
+            _add_released_names(sys.modules[name])
+
+
+def _is_ours(module: str, location: str | None) -> bool:
+    """Whether a file or folder is in our package of that name. A host may have its own `bot`."""
+    package = Path(__file__).resolve().parents[1] / module.partition(".")[0]
+    return location is not None and Path(location).resolve().is_relative_to(package)
 
 
 def _by_module() -> dict[str, dict[str, str]]:
@@ -138,10 +173,12 @@ class _Finder(MetaPathFinder):
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name in ALIASES:
+        if name in ALIASES and any(_is_ours(name, folder) for folder in path or ()):
             return ModuleSpec(name, _MovedModule())
         spec = PathFinder.find_spec(name, path) if name in _RELEASED_NAMES else None
         if spec is None or not isinstance(spec.loader, SourceFileLoader):
+            return None
+        if not _is_ours(name, spec.origin):
             return None
         spec.loader = _WithReleasedNames(name, spec.loader.path)
         return spec

@@ -18,9 +18,10 @@ from rps.records.store import ANY_REVISION, Store, Stored
 from rps.rules.history import History
 from rps.rules.rankings import Standing
 from rps.rules.scores import Sums, Total, members_of
-from storage import documents, postgres_scores
-from storage.postgres_connections import Connections, open_pool
-from storage.postgres_presence import Presence
+from storage import documents
+from storage.postgres import scores
+from storage.postgres.connections import Connections, open_pool
+from storage.postgres.presence import Presence
 
 T = TypeVar("T")
 
@@ -132,13 +133,11 @@ class PostgresStore(Store):
         return await self._four_columns(query, server, spec)
 
     async def board_totals(self, board: str, server: int, best: int | None = None) -> list[Total]:
-        query = postgres_scores.board_totals_query(best)
+        query = scores.board_totals_query(best)
         return await self._four_columns(query, board, server, members_of(server))
 
     async def player_total(self, board: str, player: int) -> Sums:
-        [(first, second, third)] = await self._fetch(
-            postgres_scores.player_total_query(), board, player
-        )
+        [(first, second, third)] = await self._fetch(scores.player_total_query(), board, player)
         return first, second, third
 
     async def load_document(self, kind: Kind[T], key: int) -> Stored[T] | None:
@@ -182,7 +181,7 @@ class PostgresStore(Store):
             more = True
             while more:
                 async with self._connection() as connection:
-                    more = await postgres_scores.catch_up(connection, kind)
+                    more = await scores.catch_up(connection, kind)
 
     async def _four_columns(self, query: str, *arguments: object) -> list[Any]:
         """Fetched as four arrays, which cost far less to decode than thousands of rows."""
@@ -245,7 +244,7 @@ async def _swap(
             await _refuse_newer(connection, kind, f"{table} WHERE id = $1", key)
             await connection.execute(f"{insert} UPDATE {assign}", *values)
             if kind.scores:  # only now is the row locked for sure, so that its scores stand still
-                query, values = postgres_scores.with_rows(
+                query, values = scores.with_rows(
                     "SELECT $1::bigint AS id", [key], kind, kind.rows(key, value)
                 )
                 await connection.execute(query, *values)
@@ -256,7 +255,7 @@ async def _swap(
         values.append(revision)
         query = f"UPDATE {table} {assign} WHERE id = $1 AND revision = ${len(values)} RETURNING id"
     if kind.scores:
-        query, values = postgres_scores.with_rows(query, values, kind, kind.rows(key, value))
+        query, values = scores.with_rows(query, values, kind, kind.rows(key, value))
     if await connection.fetchval(query, *values) is None:
         raise Conflict(f"row {key} of the table {table} has changed")
 

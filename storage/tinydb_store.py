@@ -19,11 +19,12 @@ from rps.records.store import ANY_REVISION, Store, Stored
 from rps.rules.history import History
 from rps.rules.rankings import Standing
 from rps.rules.scores import Score, Sums, Total
-from rps.services.locks import KeyedLocks
-from storage import document_files, files, forgetting, tinydb_file
-from storage.disk_queue import DiskQueue
-from storage.layout import Layout
-from storage.ranking_index import RankingIndex
+from rps.services.scheduling.locks import KeyedLocks
+from storage import files
+from storage.folder import document_files, forgetting, tinydb_file
+from storage.folder.disk_queue import DiskQueue
+from storage.folder.layout import Layout
+from storage.folder.ranking_index import RankingIndex
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

@@ -1,8 +1,8 @@
 """The built-in strategies, and the registry that finds them and the plug-ins."""
 
 from rps import Strategy
-from strategies.files import as_plug_in
-from strategies.isolation import isolated
+from strategies.plugins.files import as_plug_in
+from strategies.plugins.isolation import isolated
 from strategies.registry import DEFAULT, Registry, installed
 from strategies.spec import SpecError
 

@@ -9,7 +9,7 @@ from typing import Any
 from rps import Strategy
 from rps.services.opponents import nearest_first, normal_name
 from strategies import spec as specs
-from strategies.files import StrategyFile, Unusable
+from strategies.plugins.files import StrategyFile, Unusable
 from strategies.spec import SpecError
 
 PlugIn = EntryPoint | StrategyFile

@@ -12,8 +12,8 @@ from types import SimpleNamespace
 import pytest
 from discord.app_commands import Group
 
-from bot import language
 from bot.chat import cog
+from bot.text import language
 from rps.errors import Refused
 from rps.records import kinds
 from tests.support import ROOT, doc_blocks, new_game, rps_bot, throw_all

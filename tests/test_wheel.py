@@ -91,10 +91,12 @@ def test_migrations_old_paths_and_the_extension_are_its_own(installed):
     code = """
 import json, rps.game, rps_bot.settings
 from importlib.resources import files
-migrations = sorted(map(str, (files("storage") / "migrations").iterdir()))
+migrations = sorted(map(str, (files("storage.postgres") / "migrations").iterdir()))
 print(json.dumps([rps.game.__file__, *rps_bot.__path__, rps_bot.settings.__file__, *migrations]))
 """
-    migrations = sorted(path.relative_to(ROOT) for path in ROOT.glob("storage/migrations/*.sql"))
+    migrations = sorted(
+        path.relative_to(ROOT) for path in ROOT.glob("storage/postgres/migrations/*.sql")
+    )
     assert migrations
     assert json.loads(python(code, first=installed)) == [
         str(installed / path)

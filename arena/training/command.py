@@ -7,10 +7,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena import options, replay, roshambo, roster
+from arena import options, replay
 from arena.errors import ArenaError, notify
-from arena.log_rows import LogFormat
-from arena.recordings import Recording, read_recordings
+from arena.logs.recordings import Recording, read_recordings
+from arena.logs.rows import LogFormat
+from arena.opponents import roshambo, roster
 from arena.tables import counted, paragraph
 
 if TYPE_CHECKING:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from random import Random
 
+from arena.logs.recordings import Recording
+from arena.opponents.roshambo import GAME_LENGTH, RoshamboBot
 from arena.parallel import seeded
-from arena.recordings import Recording
-from arena.roshambo import GAME_LENGTH, RoshamboBot
 from arena.training.fitting import Lesson
 from arena.training.practice_players import PracticePlayer
 from rps import THROWS, Round

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena.games import Payoffs, choice
+from arena.logs.recordings import Recording
+from arena.opponents.roshambo import GAME_LENGTH
 from arena.parallel import run_all, seeded
-from arena.recordings import Recording
-from arena.roshambo import GAME_LENGTH
 from arena.training.fitting import Fit, Lesson, Source, first_net, fit
 from arena.training.lessons import PRACTICE_ROUNDS, Practice, from_practice, from_recording
 from rps import Crowd

@@ -17,14 +17,14 @@ from rps.services.board import Board
 from rps.services.game import Game, Visit
 from rps.services.opponents import name_of
 
-from .. import words
-from ..language import phrase, sample_reasons, translate
-from ..opponents import label_of
-from .answers import Mode
+from ..text import words
+from ..text.language import phrase, sample_reasons, translate
+from ..text.opponent_words import label_of
 from .buttons import THROW_FIELD, GameButton, require_record
-from .menu import go_button, main_menu
-from .names import width
-from .screen import (
+from .sending.answers import Mode
+from .ui.menu import go_button, main_menu
+from .ui.names import width
+from .ui.screen import (
     COLOURS,
     HANDS,
     NEUTRAL,

@@ -14,11 +14,11 @@ from rps.records.player import NEW_PLAYER
 from rps.rules.sentences import say
 from rps.services.game import Game, Visit
 
-from ..language import phrase, translate
-from .answers import Answers, Mode
-from .menu import go_button
+from ..text.language import phrase, translate
 from .request import Request
-from .screen import Button, Screen
+from .sending.answers import Answers, Mode
+from .ui.menu import go_button
+from .ui.screen import Button, Screen
 
 THROW_FIELD = "(?P<throw>rock|paper|scissors)"
 COG_NAME = "RpsCog"

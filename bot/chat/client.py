@@ -12,11 +12,11 @@ from rps.errors import Refused
 from rps.rules.sentences import say
 from rps.services.game import Game
 
-from .answers import Answers, Mode
+from ..link.sync import sync_commands
 from .cog import RpsCog
-from .screen import Screen
-from .sync import sync_commands
+from .sending.answers import Answers, Mode
 from .translator import CommandTranslator
+from .ui.screen import Screen
 
 log = logging.getLogger(__name__)
 

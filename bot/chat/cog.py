@@ -15,10 +15,9 @@ from rps.rules.sentences import say
 from rps.services.game import Game
 from rps.services.ranking_service import WEEK
 
-from ..language import prepare, speaking
-from ..opponents import name_for
+from ..text.language import prepare, speaking
+from ..text.opponent_words import name_for
 from . import pages
-from .answers import Answers, Mode
 from .board import RematchButton, StartButton, ThrowButton, show_board
 from .buttons import COG_NAME, GameButton
 from .duel import DUEL_BUTTONS, duel_page
@@ -27,10 +26,11 @@ from .opponent import OpponentMenu, server_default_screen, suggestions
 from .privacy import ForgetButton
 from .puzzle import PUZZLE_BUTTONS, daily_page, ladder_page
 from .request import Request, visit_of
-from .screen import Screen
+from .sending.answers import Answers, Mode
 from .stats import totals_screen
 from .sweeper import Sweeper
 from .translator import described
+from .ui.screen import Screen
 
 FirstTo = app_commands.Range[int, 1, MAX_FIRST_TO]
 _PRIVATE = described("Show it to you alone")

@@ -13,14 +13,14 @@ from rps.rules.tallies import Tally
 from rps.services.duel_service import Challenge, TooManyDuels
 from rps.services.game import Game, Visit
 
-from ..language import counted, phrase, speaking, translate
-from .answers import Mode
+from ..text.language import counted, phrase, speaking, translate
 from .buttons import THROW_FIELD, GameButton
 from .duel_screens import called_off_screen, challenge_screen, duel_screen
-from .menu import go_button
 from .reach import Person, require_reach
 from .request import Request
-from .screen import Button, Screen
+from .sending.answers import Mode
+from .ui.menu import go_button
+from .ui.screen import Button, Screen
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,9 @@ class DuelButton(GameButton, template=rf"rps:duel:{_KEY_FIELD}:(?P<round>\d+):{T
         request = getattr(self, "request", None)  # a program may press it with no Discord
         throw = Throw(self.fields["throw"])
         try:
-            duel = await game.duels.tap(key, visit.player, number, throw, visit.name)
+            duel = await game.duels.tap(
+                key, visit.player, number, throw, visit.name, visit.before_save
+            )
         except Deleted:
             if request is None:
                 raise

@@ -8,9 +8,9 @@ from rps import Outcome
 from rps.rules.duels import Duel
 from rps.rules.tallies import Tally
 
-from ..language import counted, phrase, phrase_as
+from ..text.language import counted, phrase, phrase_as
 from .board import throw_buttons
-from .screen import HANDS, NEUTRAL, Button, Screen, mention, name_or_mention, paragraphs
+from .ui.screen import HANDS, NEUTRAL, Button, Screen, mention, name_or_mention, paragraphs
 
 
 def duel_screen(key: int, duel: Duel, now: float, head_to_head: Tally | None = None) -> Screen:

@@ -14,7 +14,7 @@ from rps.errors import Refused
 from rps.records.export import round_entry
 from rps.rules.history import History
 from rps.rules.sentences import say
-from rps.services.fair_queue import Turn
+from rps.services.scheduling.fair_queue import Turn
 
 # Some players may be sent far more, but the file is in memory until Discord has it.
 _LARGEST_UNPACKED = 10 * 1024 * 1024

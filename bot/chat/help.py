@@ -2,10 +2,10 @@
 
 from rps.services.opponents import Opponents
 
-from ..language import phrase
-from ..opponents import difficulty_of, label_of, line_of
-from .menu import go_button, main_menu
-from .screen import NEUTRAL, Screen, lines, paragraphs, plain
+from ..text.language import phrase
+from ..text.opponent_words import difficulty_of, label_of, line_of
+from .ui.menu import go_button, main_menu
+from .ui.screen import NEUTRAL, Screen, lines, paragraphs, plain
 
 
 def help_screen(opponents: Opponents) -> Screen:

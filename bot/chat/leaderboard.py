@@ -11,13 +11,13 @@ from rps.rules.sentences import say
 from rps.services.game import Game, Visit
 from rps.services.ranking_service import BOARDS, View
 
-from ..language import phrase
-from ..opponents import name_for
-from .answers import Mode
+from ..text.language import phrase
+from ..text.opponent_words import name_for
 from .buttons import GameButton
 from .leaderboard_screen import AGAINST, view_screen
 from .request import Request
-from .screen import Screen, name_or_mention
+from .sending.answers import Mode
+from .ui.screen import Screen, name_or_mention
 
 _Find = Callable[[int | None], Awaitable[View]]
 """Takes the player whose place to show."""

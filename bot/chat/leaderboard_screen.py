@@ -8,11 +8,11 @@ from rps.rules.sentences import say
 from rps.services.opponents import Opponents
 from rps.services.ranking_service import WEEK, WINNERS_NAMED, View
 
-from ..language import counted, phrase, translate
-from ..opponents import label_of
-from .menu import main_menu
-from .names import fitted, width
-from .screen import NEUTRAL, Menu, Screen, paragraphs, plain
+from ..text.language import counted, phrase, translate
+from ..text.opponent_words import label_of
+from .ui.menu import main_menu
+from .ui.names import fitted, width
+from .ui.screen import NEUTRAL, Menu, Screen, paragraphs, plain
 
 AGAINST = "vs:"
 """In the menu, it comes before an opponent's name."""

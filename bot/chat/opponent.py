@@ -7,11 +7,18 @@ from discord import SelectOption, app_commands
 from rps.services.game import Game, Visit
 from rps.services.opponents import DEFAULT_WORD, Opponents, name_of, normal_name
 
-from ..language import phrase
-from ..opponents import default_label, difficulty_of, label_of, line_of, name_for, title_of
+from ..text.language import phrase
+from ..text.opponent_words import (
+    default_label,
+    difficulty_of,
+    label_of,
+    line_of,
+    name_for,
+    title_of,
+)
 from .buttons import GameButton
-from .menu import go_button
-from .screen import NEUTRAL, Menu, Screen, paragraphs, plain
+from .ui.menu import go_button
+from .ui.screen import NEUTRAL, Menu, Screen, paragraphs, plain
 
 _MOST_CHOICES, _LONGEST_CHOICE = 25, 100
 

@@ -8,19 +8,19 @@ from rps.errors import Refused
 from rps.rules.sentences import say
 from rps.services.game import Game, Visit
 
-from .answers import Mode
 from .board import show_board
 from .buttons import GameButton, require_record
 from .duel import duel_page
 from .help import help_screen
 from .leaderboard import leaderboard_page
-from .menu import MENU_MATCH_FIRST_TO
 from .opponent import opponent_page
 from .privacy import export_screen, forget_screen
 from .puzzle import daily_page, ladder_page
 from .request import Request
-from .screen import Screen
+from .sending.answers import Mode
 from .stats import details_screen, read_screen, stats_screen
+from .ui.menu import MENU_MATCH_FIRST_TO
+from .ui.screen import Screen
 from .verify import verify_screen
 
 Page = Callable[[Request], Awaitable[Screen]]

@@ -6,10 +6,10 @@ from rps.errors import Refused
 from rps.rules.sentences import say
 from rps.services.game import Game, Visit
 
-from ..language import counted, phrase
+from ..text.language import counted, phrase
 from .buttons import GameButton
 from .export_file import export_file
-from .screen import Button, Screen, paragraphs
+from .ui.screen import Button, Screen, paragraphs
 
 # Too few rather than too many: a job that outlasts its estimate goes before all others.
 _WRITTEN_FOR_ONE_REPLAYED = 20

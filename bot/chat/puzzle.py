@@ -12,14 +12,14 @@ from rps.rules.ladder import RUNGS
 from rps.services.game import Game, Visit
 from rps.services.puzzle_board import PuzzleBoard
 
-from .. import puzzle_words, words
-from ..language import phrase, translate
-from .answers import Mode
+from ..text import puzzle_words, words
+from ..text.language import phrase, translate
 from .board import SEAL_DIGITS, pair_line, require_owner, seal_line, steady, throw_buttons
 from .buttons import THROW_FIELD, GameButton
-from .menu import go_button, main_menu
 from .request import Request
-from .screen import COLOURS, NEUTRAL, Button, Screen, glance, name_or_mention, paragraphs
+from .sending.answers import Mode
+from .ui.menu import go_button, main_menu
+from .ui.screen import COLOURS, NEUTRAL, Button, Screen, glance, name_or_mention, paragraphs
 
 # A row of hands is all one colour, and a pattern in it is hard to see.
 SIGNS = {Throw.ROCK: "\U0001faa8", Throw.PAPER: "\U0001f4c4", Throw.SCISSORS: "\u2702\ufe0f"}

@@ -12,8 +12,9 @@ import discord
 from rps.errors import Refused
 from rps.rules.sentences import say
 from rps.services.game import Game, Visit
+from rps.services.last_call import last_call
 
-from ..language import speaking
+from ..text.language import speaking
 
 _PICTURE_IN_ROUNDS = 200
 
@@ -51,7 +52,9 @@ class Request:
 def visit_of(interaction: discord.Interaction) -> Visit:
     user, message = interaction.user, interaction.message
     board = message.id if message else None
-    return Visit(user.id, interaction.guild_id, str(interaction.id), user.display_name, board)
+    return Visit(
+        user.id, interaction.guild_id, str(interaction.id), user.display_name, board, last_call
+    )
 
 
 async def paint(game: Game, player: int, painter: Executor, draw: Callable[[], bytes]) -> bytes:

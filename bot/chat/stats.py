@@ -7,12 +7,12 @@ from functools import partial
 from rps.rules.reads import Read
 from rps.services.game import Game
 
-from .. import read_words, words
-from ..language import phrase
-from ..opponents import label_of
-from .menu import go_button, main_menu
+from ..text import read_words, words
+from ..text.language import phrase
+from ..text.opponent_words import label_of
 from .request import Request, paint
-from .screen import NEUTRAL, Screen, lines, name_or_mention, paragraphs, plain
+from .ui.menu import go_button, main_menu
+from .ui.screen import NEUTRAL, Screen, lines, name_or_mention, paragraphs, plain
 
 _PICTURE = "stats.png"
 
@@ -116,6 +116,6 @@ def _with_read(top: list[str], read: Read, picture: bytes | None, player: int) -
 
 def _draw(read: Read) -> bytes:
     # Imported here, on the painter's thread, so that neither start-up nor a throw waits for Pillow.
-    from .chart import draw_read
+    from .ui.chart import draw_read
 
     return draw_read(read)

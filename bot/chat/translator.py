@@ -9,7 +9,7 @@ from pathlib import Path
 
 from discord import Locale, app_commands
 
-from ..language import file_of
+from ..text.language import file_of
 
 log = logging.getLogger(__name__)
 

@@ -8,10 +8,10 @@ from discord import ButtonStyle
 from rps.records.player import PlayerRecord
 from rps.rules.seals import Reveal
 
-from .. import words
-from ..language import phrase
-from .menu import main_menu
-from .screen import NEUTRAL, Button, Screen, paragraphs
+from ..text import words
+from ..text.language import phrase
+from .ui.menu import main_menu
+from .ui.screen import NEUTRAL, Button, Screen, paragraphs
 
 # A phone has no shell. This open-source page hashes in the browser, and is not ours to rig.
 _CALCULATOR = "https://gchq.github.io/CyberChef/#recipe=SHA2('256',64,160)&input="

@@ -17,11 +17,11 @@ from yarl import URL
 
 from ..chat.client import client_options, equip, invite_link
 from ..chat.cog import RpsCog
-from ..chat.sync import sync_commands
 from ..errors import UsageError
 from .network import Network
 from .schedule import Logins
 from .shard import Shard
+from .sync import sync_commands
 from .trouble import WrongShardCount, cause, keep_trying, one_line, status_of
 
 log = logging.getLogger(__name__)

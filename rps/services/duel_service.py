@@ -24,8 +24,8 @@ from rps.rules.tallies import Tally
 from rps.rules.throws import Throw
 from rps.services.cache import Cache
 from rps.services.duel_sweep import sweep
-from rps.services.last_call import last_call
-from rps.services.locks import KeyedLocks
+from rps.services.scheduling.locks import KeyedLocks
+from rps.services.visit import BeforeSave, always_save
 
 log = logging.getLogger(__name__)
 
@@ -100,21 +100,35 @@ class DuelService:
         return Challenge(duel, await self._count_ping(duel))
 
     async def pick(
-        self, key: int, player: int, number: int, throw: Throw, name: str | None = None
+        self,
+        key: int,
+        player: int,
+        number: int,
+        throw: Throw,
+        name: str | None = None,
+        before_save: BeforeSave = always_save,
     ) -> Duel:
         while True:
             stored = await self.require(key)
             duel = stored.value.pick(player, number, throw, self.clock(), name)
             if duel is stored.value:
                 return duel
-            await last_call()
+            await before_save()
             with suppress(Conflict):
                 await self._store.save_document(DUEL, key, duel, stored.revision)
                 if len(duel.rounds) == number:
                     self._echoes.put(_Tap(key, player, number + 1, throw), self.clock())
                 return duel
 
-    async def tap(self, key: int, player: int, number: int, throw: Throw, name: str | None) -> Duel:
+    async def tap(
+        self,
+        key: int,
+        player: int,
+        number: int,
+        throw: Throw,
+        name: str | None,
+        before_save: BeforeSave = always_save,
+    ) -> Duel:
         """A pick by button, which may be the second half of a double tap.
 
         The pick that closes a round puts the next round's button under the finger. So the same
@@ -132,7 +146,7 @@ class DuelService:
                         number=number,
                     )
                 )
-        return await self.pick(key, player, number, throw, name)
+        return await self.pick(key, player, number, throw, name, before_save)
 
     async def call_off(self, key: int, player: int, *, declines: bool) -> Duel:
         """Deletes a duel that its rival declines or its challenger cancels, and returns it."""

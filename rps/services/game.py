@@ -3,10 +3,11 @@
 import asyncio
 import secrets
 import time
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from random import Random, SystemRandom
-from typing import Any
+from typing import Any, Self
 
 from rps.errors import Deleted, StoreError
 from rps.records.export import export_all, export_rounds
@@ -21,33 +22,20 @@ from rps.rules.sentences import say
 from rps.rules.sittings import NO_SITTING
 from rps.rules.throws import Throw
 from rps.services.board import Board
-from rps.services.crowd_service import CrowdService
 from rps.services.duel_service import DuelService
-from rps.services.heavy_work import HeavyWork
-from rps.services.last_call import last_call
-from rps.services.learner_pool import LearnerPool
+from rps.services.learning.crowd_service import CrowdService
+from rps.services.learning.learner_pool import LearnerPool
 from rps.services.ledger import Edit, Forgotten, Ledger
-from rps.services.locks import KeyedLocks
 from rps.services.member_service import MemberService
 from rps.services.opponents import Opponents
 from rps.services.puzzle_board import PuzzleBoard
 from rps.services.puzzle_service import PuzzleService
 from rps.services.ranking_service import RankingService
 from rps.services.read_service import ReadService, strongest_tell
+from rps.services.scheduling.heavy_work import HeavyWork
+from rps.services.scheduling.locks import KeyedLocks
 from rps.services.server_service import ServerService
-
-
-@dataclass(frozen=True, slots=True)
-class Visit:
-    """Who acts and where. An `event` that was seen before changes nothing."""
-
-    player: int
-    server: int | None = None
-    event: str | None = None
-    name: str | None = None
-    """What the player is called there."""
-    board: int | None = None
-    """The message that they pressed, if any."""
+from rps.services.visit import Visit as Visit
 
 
 class Game:
@@ -69,6 +57,16 @@ class Game:
         )
         self._reads = ReadService(store, opponents.catalog, self.heavy)
         self._locks = KeyedLocks()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[Self]:
+        """Starts what works in the background, and on leaving saves what is only in memory.
+
+        Leave it after the last throw, and before the store closes.
+        """
+        await self.opponents.load()
+        async with self.crowd.learning():
+            yield self
 
     async def open(self, visit: Visit, first_to: int | None = None) -> Board:
         """A board for a new match, or for free play, which begins a new sitting."""
@@ -98,7 +96,7 @@ class Game:
                     seal = replace(seal, shown=False)
                 record = _played(record, visit, throw, seal)
             record = await self._sealed(visit, record)
-            await last_call()
+            await visit.before_save()
             return record
 
         record = await self._change(visit.player, edit)
@@ -121,7 +119,7 @@ class Game:
             elif record.sitting.score.rounds and record.sitting.at(time.time()) is NO_SITTING:
                 record = replace(record, sitting=NO_SITTING)
             record = await self._sealed(visit, record)
-            await last_call()
+            await visit.before_save()
             return record
 
         record = await self._change(visit.player, edit)
@@ -146,7 +144,9 @@ class Game:
 
     async def press_in_puzzle(self, visit: Visit, throw: Throw, key: str, seal: str) -> PuzzleBoard:
         """`PuzzleService.throw`, and a place on this server's boards."""
-        board = await self.puzzles.throw(visit.player, key, seal, throw, visit.board)
+        board = await self.puzzles.throw(
+            visit.player, key, seal, throw, visit.board, visit.before_save
+        )
         if not board.missed:
             await self._seen_in_puzzle(visit)
         return board

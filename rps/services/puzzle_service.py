@@ -22,9 +22,9 @@ from rps.rules.scores import day_number
 from rps.rules.seals import Reveal, Seal
 from rps.rules.sentences import say
 from rps.rules.throws import THROWS, Throw
-from rps.services.last_call import last_call
 from rps.services.opponents import Catalog
 from rps.services.puzzle_board import PuzzleBoard
+from rps.services.visit import BeforeSave, always_save
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +73,13 @@ class PuzzleService:
         return await self._change(player, edit, create=True)
 
     async def throw(
-        self, player: int, key: str, seal: str, throw: Throw, message: int | None = None
+        self,
+        player: int,
+        key: str,
+        seal: str,
+        throw: Throw,
+        message: int | None = None,
+        before_save: BeforeSave = always_save,
     ) -> PuzzleBoard:
         """Plays the round whose seal begins with `seal`. If that is over, it only redraws."""
         stale = missed = False
@@ -88,7 +94,7 @@ class PuzzleService:
                 )
                 stale, missed = True, not double_tap
                 return record, puzzle
-            await last_call()
+            await before_save()
             stale = missed = False
             reveal = Reveal(len(puzzle.player) + 1, throw, pending)
             # Not `now`: this is compared with the times of ordinary seals, even in the demo.

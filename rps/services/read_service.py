@@ -13,10 +13,10 @@ from rps.rules.readability import Bettor, counts_give_away, stretch_level
 from rps.rules.reads import HABIT_FROM, STRETCH_STEP, Read, band_of, stretch_of
 from rps.rules.tells import find_tells, habits_in
 from rps.rules.throws import THROWS
-from rps.services.fair_queue import Turn
-from rps.services.heavy_work import HeavyWork
 from rps.services.opponents import Catalog
-from rps.services.threads import pause
+from rps.services.scheduling.fair_queue import Turn
+from rps.services.scheduling.heavy_work import HeavyWork
+from rps.services.scheduling.threads import pause
 from rps.strategy import Strategy
 
 FORECASTER = "adaptive"

@@ -10,8 +10,9 @@ import psutil
 import pytest
 from PIL import Image
 
-from arena import options, roshambo
+from arena import options
 from arena.cli import main
+from arena.opponents import roshambo
 from arena.parallel import run_all
 from strategies import installed
 from tests.support import ROOT, rps_bot

@@ -13,14 +13,15 @@ import psutil
 import pytest
 
 import strategies
-from arena import entry_process, roster
+from arena.classroom import entry_process
 from arena.cli import main
+from arena.opponents import roster
 from arena.parallel import run_in_order
 from bot.errors import UsageError
 from bot.settings import Settings
 from rps.errors import Refused
 from rps.services.game import Game
-from strategies.files import place_in
+from strategies.plugins.files import place_in
 from tests.support import ROOT, doc_blocks, rps_bot, throw_all
 
 ALONE = "--no-scripted --no-bots --games 2 --rounds 20 --json"

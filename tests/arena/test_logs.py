@@ -8,8 +8,8 @@ import pytest
 
 from arena.cli import main
 from arena.errors import ArenaError
-from arena.log_rows import LogFormat
-from arena.recordings import read_recordings
+from arena.logs.recordings import read_recordings
+from arena.logs.rows import LogFormat
 from tests.support import doc_blocks
 
 HEAD = "player,human,opponent\n"

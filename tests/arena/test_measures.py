@@ -4,7 +4,7 @@ import pytest
 
 from arena import sweep
 from arena.intervals import estimate, largest_mean
-from arena.recordings import Recording
+from arena.logs.recordings import Recording
 from arena.replay import run_replay
 from arena.tables import WIDTH, table
 from arena.tournament import run_tournament

@@ -3,10 +3,10 @@ from random import Random
 
 import pytest
 
-from arena import roshambo, roster
 from arena.games import LiveGame, ReplayedGame
-from arena.players import SCRIPTED
-from arena.recordings import Recording
+from arena.logs.recordings import Recording
+from arena.opponents import roshambo, roster
+from arena.opponents.scripted import SCRIPTED
 from rps import Round, Throw
 from rps.checks import check_strategy
 

@@ -6,9 +6,9 @@ from random import Random
 import msgspec
 import pytest
 
-from arena import recordings
 from arena.errors import ArenaError
-from arena.recordings import Recording, read_recordings
+from arena.logs import recordings
+from arena.logs.recordings import Recording, read_recordings
 from rps import Round, Throw
 from tests.support import new_game, throw_all
 

@@ -5,8 +5,8 @@ import json
 import pytest
 from PIL import Image
 
-from arena.attacks import ATTACKS
 from arena.cli import main
+from arena.opponents.attacks import ATTACKS
 from arena.stress import ScriptedGame, run_stress
 
 

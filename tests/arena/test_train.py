@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from arena import roshambo
 from arena.cli import main
-from arena.recordings import Recording
+from arena.logs.recordings import Recording
+from arena.opponents import roshambo
 from arena.training import recipe
 from arena.training.fitting import Fit, Source, first_net, fit
 from arena.training.gradient import loss_and_gradient

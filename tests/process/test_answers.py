@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from bot.chat.backlog import MOST_THROWS, MOST_THROWS_OF_ONE
+from bot.chat.sending.backlog import MOST_THROWS, MOST_THROWS_OF_ONE
 from tests.process.observe import assert_kept, exported, shown
 
 EDITS = "PATCH .*@original"
@@ -32,7 +32,7 @@ async def test_an_answer_whose_connection_breaks_is_sent_again(discord, start):
 
 
 async def test_a_defer_and_what_follows_it_are_sent_again_too(discord, tmp_path):
-    at_once = "import bot.chat.answers; bot.chat.answers.DEFER_AFTER_S = 0"
+    at_once = "import bot.chat.sending.answers; bot.chat.sending.answers.DEFER_AFTER_S = 0"
     await discord.start_bot(bot_after(at_once), cwd=tmp_path)
     for applied in (False, True):
         for path in ("/callback", EDITS, "DELETE ", "POST /webhooks"):

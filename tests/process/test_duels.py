@@ -48,7 +48,7 @@ async def test_a_rival_is_pinged_once_and_repeated_events_count_once(discord, st
 
 
 async def test_a_deferred_challenge_says_that_it_pinged_nobody(discord, tmp_path):
-    at_once = "import bot.chat.answers; bot.chat.answers.DEFER_AFTER_S = 0"
+    at_once = "import bot.chat.sending.answers; bot.chat.sending.answers.DEFER_AFTER_S = 0"
     await discord.start_bot(bot_after(at_once), cwd=tmp_path)
     duel = await discord.slash("rps duel 124")
     assert (duel.deferred, pinged(duel), "did not ping" in duel.text) == (True, [], True)
@@ -100,7 +100,7 @@ async def test_the_message_keeps_one_language_and_refusals_follow_the_presser(di
         'msgctxt "call off a duel"\nmsgid "Cancel"\nmsgstr "Abbrechen"\n\n'
         'msgid "This duel is between two other people."\nmsgstr "Nicht dein Duell."\n'
     )
-    here = "import bot.language, pathlib; bot.language.LOCALES = pathlib.Path.cwd()"
+    here = "import bot.text.language, pathlib; bot.text.language.LOCALES = pathlib.Path.cwd()"
     await discord.start_bot(bot_after(here), cwd=tmp_path)
     for server, challenger, place, label in (
         ("de", "en-US", {}, "Abbrechen"),

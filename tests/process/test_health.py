@@ -11,10 +11,10 @@ import psutil
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from bot.chat.answers import Answered
-from bot.chat.screen import Screen
+from bot.chat.sending.answers import Answered
+from bot.chat.ui.screen import Screen
 from bot.errors import UsageError
-from bot.health import StoreHealth
+from bot.host.health import StoreHealth
 from bot.settings import Settings
 from rps.errors import Unavailable
 from tests.support import ROOT

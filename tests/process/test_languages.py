@@ -4,9 +4,9 @@ import re
 import shutil
 import sys
 
-from bot import language
-from bot.catalog import read_catalog, texts
 from bot.chat.translator import discord_locale
+from bot.text import language
+from bot.text.translations import read_catalog, texts
 from tests.loopback.model import walk
 
 FILES = sorted(language.LOCALES.glob("*.po"))
@@ -115,8 +115,8 @@ async def test_the_commands_are_sent_again_only_when_a_translation_changes(disco
     (tmp_path / "fr.po").write_bytes(b"\xff broken")
     # It says when the sync is over, since one that sends nothing leaves no trace.
     code = """
-import pathlib, bot.cli, bot.language, bot.link.connection as link
-bot.language.LOCALES, sync = pathlib.Path.cwd(), link.sync_commands
+import pathlib, bot.cli, bot.text.language, bot.link.connection as link
+bot.text.language.LOCALES, sync = pathlib.Path.cwd(), link.sync_commands
 async def sync_and_tell(desk):
     await sync(desk)
     print("compared")

@@ -7,7 +7,7 @@ import shutil
 import asyncpg
 import pytest
 
-from bot import upkeep
+from bot.host import upkeep
 from bot.settings import Settings
 from bot.stores import open_to_write
 from tests.loopback.model import Message

@@ -2,17 +2,17 @@
 
 import discord
 import simcord
+from bot.chat.answers import Answers
+from bot.chat.screen import Screen
 from discord.ext import commands
 from rps.game import Visit
 from rps.ranking import leaderboard, rating
 
 from bot import words
 from bot.chat import wire
-from bot.chat.answers import Answers
 from bot.chat.board import ThrowButton, board_screen
 from bot.chat.cog import RpsCog
 from bot.chat.leaderboard import leaderboard_screen
-from bot.chat.screen import Screen
 from tests.support import new_game, throw_all
 
 

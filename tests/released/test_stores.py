@@ -8,14 +8,14 @@ from rps.duel import Duel
 from rps.export import export_player
 from rps.record import PlayerRecord
 from rps.store import ANY_REVISION, ServerSettings, Store, Stored
+from storage.backup import read_backup, write_backup
+from storage.layout import Layout
+from storage.move import move
 
 from rps import Throw
 from rps.errors import Conflict, Unavailable
 from rps.records.kinds import DUEL
 from storage import documents, duel_files, items, tinydb_file
-from storage.backup import read_backup, write_backup
-from storage.layout import Layout
-from storage.move import move
 from tests.support import new_game, throw_all
 
 A_DUEL = Duel.new(1, 2, 3, 0)

@@ -6,8 +6,8 @@ from PIL import Image
 from rps.habits import Habits
 from rps.tells import Tell, tells, throws_after
 
-from bot.chat.chart import draw_chart
-from bot.reports import describe
+from bot.chat.ui.chart import draw_chart
+from bot.host.reports import describe
 from rps import Outcome
 from tests.rps.scripts import loop, played
 

@@ -6,16 +6,16 @@ from random import Random
 
 import pytest
 
-from bot import upkeep
+from bot.host import upkeep
 from bot.settings import Settings
 from rps import Crowd, Throw
 from rps.errors import Unavailable, Unconfirmed
 from rps.records.kinds import CROWD, NEWCOMER
 from rps.rules.crowds import first_moves
-from rps.services import census, crowd_service
 from rps.services.game import Visit
-from storage.move import move
+from rps.services.learning import census, crowd_service
 from storage.tinydb_store import TinyDBStore
+from storage.transfer.move import move
 from tests.support import new_game, store_long_record, throw_all, traces
 
 TEN = range(1, 11)

@@ -15,7 +15,7 @@ from rps.records.learned import Learned
 from rps.rules.history import NO_HISTORY
 from rps.rules.rankings import Ranked
 from rps.services.game import Visit
-from rps.services.lessons import lessons_in
+from rps.services.learning.lessons import lessons_in
 from strategies import create
 from strategies.markov import Markov
 from tests.support import Fixed, new_game, throw_all

@@ -6,8 +6,8 @@ import threading
 import pytest
 
 from rps import Throw
-from rps.services import learner
 from rps.services.game import Visit
+from rps.services.learning import learner
 from strategies.sequence import Sequence
 from tests.support import Faulty, new_game, store_long_record, throw_all
 

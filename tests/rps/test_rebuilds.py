@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks.population import add_history
 from rps.checks import CheckFailed, check_strategy
-from rps.services.fair_queue import FairQueue
-from rps.services.lessons import latest_lessons, lessons_in
+from rps.services.learning.lessons import latest_lessons, lessons_in
+from rps.services.scheduling.fair_queue import FairQueue
 from strategies.adaptive.strategy import Adaptive
 from tests.support import Fixed, long_record, new_game, throw_all
 

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from storage.disk_queue import DiskQueue
+from storage.folder.disk_queue import DiskQueue
 
 
 async def test_a_stuck_job_holds_up_neither_its_batch_nor_the_next():

@@ -9,16 +9,17 @@ from pathlib import Path
 
 import pytest
 
-from bot import upkeep
 from bot.errors import Failure
+from bot.host import upkeep
 from rps import Throw
 from rps.errors import Refused, Unconfirmed
 from rps.services.game import Visit
-from rps.services.learner import Learner
-from storage import files, forgetting
-from storage.backup import write_backup
-from storage.layout import Layout
+from rps.services.learning.learner import Learner
+from storage import files
+from storage.folder import forgetting
+from storage.folder.layout import Layout
 from storage.tinydb_store import TinyDBStore
+from storage.transfer.backup import write_backup
 from tests.storage.tampering import settings_of
 from tests.support import Faulty, new_game, store_long_record, throw_all, traces
 

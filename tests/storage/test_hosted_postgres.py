@@ -14,7 +14,8 @@ from rps import Throw
 from rps.errors import Unconfirmed
 from rps.records.player import NEW_PLAYER
 from rps.rules.scores import DUELS
-from storage import postgres_connections, postgres_presence
+from storage.postgres import connections as postgres_connections
+from storage.postgres import presence as postgres_presence
 from storage.postgres_store import BOT, PostgresStore
 from tests.postgres import Postgres, Router, execute, find_binaries, free_port
 from tests.support import doc_blocks, new_game, store_long_record, throw_all

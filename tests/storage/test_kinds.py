@@ -7,17 +7,17 @@ from pathlib import Path
 
 import pytest
 
-from bot import upkeep
 from bot.errors import Failure, UsageError
+from bot.host import upkeep
 from bot.stores import open_to_write
 from rps.errors import Conflict, Unavailable
 from rps.records import kinds
 from rps.records.kinds import PLAYER, Kind
 from rps.records.store import ANY_REVISION
 from storage import files
-from storage.backup import read_backup, write_backup
 from storage.postgres_store import PostgresStore
 from storage.tinydb_store import TinyDBStore
+from storage.transfer.backup import read_backup, write_backup
 from tests.storage.tampering import cut_short, settings_of, tamper
 from tests.support import new_game, throw_all, traces
 

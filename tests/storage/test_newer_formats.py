@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from bot import upkeep
 from bot.errors import Failure
+from bot.host import upkeep
 from rps.errors import Damaged, NewerFormat
 from rps.records.crowd import Newcomer, StoredCrowd
 from rps.records.kinds import CROWD, DUEL, KINDS, NEWCOMER
 from rps.records.store import ANY_REVISION
 from rps.services.game import Visit
-from storage import items
+from storage.transfer import items
 from tests.storage.tampering import cut_short, newer, settings_of, tamper, texts
 from tests.support import new_game, store_long_record, throw_all, traces
 

@@ -9,8 +9,8 @@ import pytest
 
 from rps.errors import Unavailable
 from storage import files
-from storage.backup import read_backup, write_backup
 from storage.tinydb_store import TinyDBStore
+from storage.transfer.backup import read_backup, write_backup
 from tests.support import new_game, store_long_record, throw_all, traces
 
 PLAYER = 987654321

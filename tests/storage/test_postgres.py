@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from rps.errors import Damaged, NewerFormat, Unavailable, Unconfirmed
-from storage import postgres_connections
+from storage.postgres import connections as postgres_connections
 from storage.postgres_store import PostgresStore
 from tests.postgres import execute
 from tests.support import new_game, store_long_record, throw_all

@@ -19,11 +19,12 @@ from rps.records.store import ANY_REVISION, Store
 from rps.rules.duels import Duel
 from rps.rules.scores import DUELS, duels_against
 from rps.services.game import Visit
-from storage import index_tables, items
-from storage.backup import read_backup, write_backup
-from storage.move import move
+from storage.folder import index_tables
 from storage.postgres_store import PostgresStore
 from storage.tinydb_store import TinyDBStore
+from storage.transfer import items
+from storage.transfer.backup import read_backup, write_backup
+from storage.transfer.move import move
 from tests.postgres import execute
 from tests.support import new_game, traces
 

@@ -7,7 +7,7 @@ from tinydb import TinyDB
 
 from rps.errors import Damaged, Unavailable
 from rps.records.kinds import PLAYER
-from storage.tinydb_file import AtomicStorage
+from storage.folder.tinydb_file import AtomicStorage
 from storage.tinydb_store import FolderInUse, TinyDBStore
 from tests.support import new_game, store_long_record, throw_all
 

@@ -15,7 +15,7 @@ from rps.checks import CheckFailed, check_strategy
 from rps.rules.crowds import first_moves
 from strategies.adaptive.guard import OPENING_CREDIT, REFILL
 from strategies.adaptive.strategy import Adaptive
-from strategies.isolation import IsolatedRegistry
+from strategies.plugins.isolation import IsolatedRegistry
 from tests.support import rounds_of
 
 

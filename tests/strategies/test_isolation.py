@@ -11,10 +11,10 @@ from bot.errors import UsageError
 from bot.settings import Settings
 from rps import Throw
 from rps.errors import Refused
-from rps.services import learner
 from rps.services.game import Game, Visit
+from rps.services.learning import learner
 from rps.services.opponents import Opponents
-from strategies import plug_in_process
+from strategies.plugins import process as plug_in_process
 from tests import unruly
 from tests.support import new_game, throw_all
 

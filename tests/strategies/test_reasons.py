@@ -11,8 +11,8 @@ from random import Random
 
 import pytest
 
-from arena.people import PEOPLE
-from arena.recordings import Recording
+from arena.logs.recordings import Recording
+from arena.opponents.people import PEOPLE
 from benchmarks.reasons import tendencies
 from rps import THROWS, Round, Throw
 from rps.rules.sentences import Sentence

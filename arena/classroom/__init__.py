@@ -1,0 +1,1 @@
+"""Strategy files that were handed in, each played in a process of its own."""

@@ -1,0 +1,214 @@
+"""An entry in a process of its own, seen from the arena.
+
+The bot's plug-in processes serve many players at once, with a thread and a pickle for each call. A
+tournament makes a million calls, one at a time, and should unpickle nothing that an entry wrote.
+"""
+
+import atexit
+import os
+import signal
+import subprocess
+import sys
+import threading
+import weakref
+from contextlib import suppress
+from functools import lru_cache
+from random import Random
+from typing import Any
+
+import msgspec
+import psutil
+
+from arena.classroom.entries import Entry, printable
+from arena.classroom.entry_child import CHOOSE, NEW_GAME, ROUND_CODES
+from arena.errors import ArenaError
+from rps import THROWS, Crowd, Decision, Round, Strategy, Throw
+from strategies.plugins.children import command
+
+_LOOK_S = 0.25
+_GRACE_S = 2.0
+"""The child ends itself at the limit if it can, because it knows the line."""
+_START_S = 30.0
+_MAX_REPLY = 65_536
+_MAX_IDLE = 16
+
+_REPLY = msgspec.json.Decoder(
+    str | None | tuple[Throw, Throw | None, str, tuple[float, float, float] | None]
+)
+
+
+class EntryFault(ArenaError):
+    """In a tournament the entry forfeits. Anywhere else it ends the run."""
+
+    def __init__(self, player: str, reason: str) -> None:
+        super().__init__(player, reason)
+        self.player, self.reason = player, reason
+
+    def __str__(self) -> str:
+        return f"{self.player} {self.reason}; mend it or leave it out"
+
+
+class _Process:
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
+        self._limit = entry.time_limit
+        self._asked = self._answered = 0
+        self._late = False
+        self._stopped = threading.Event()
+        self._child = subprocess.Popen(
+            command(
+                "arena.classroom.entry_child", str(entry.path), entry.parameters, str(self._limit)
+            ),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=None if entry.may_print else subprocess.DEVNULL,
+            # A fixed hash seed fixes the order of a set of throws, and so the result.
+            env=os.environ | {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,
+        )
+        _running.add(self)
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def ask(self, request: bytes, played: int | None) -> Any:
+        """The decision after `played` rounds. With None for those, only word that it has loaded."""
+        assert self._child.stdin
+        assert self._child.stdout
+        self._asked += 1
+        # If it has ended, it may have left word of why.
+        with suppress(OSError):
+            self._child.stdin.write(request)
+            self._child.stdin.flush()
+        line = self._child.stdout.readline(_MAX_REPLY)
+        self._answered += 1
+        try:
+            reply = _decoded(line)
+        except ValueError:
+            reply = ""
+        if reply is None if played is None else isinstance(reply, Decision):
+            return reply
+        told = isinstance(reply, str) and printable(reply)
+        reason = told or self._why_silent(bool(line), played)
+        self.stop()
+        raise EntryFault(str(self.entry), reason)
+
+    def stop(self) -> None:
+        if self in _running:
+            _running.discard(self)
+            self._stopped.set()
+            self._kill()
+            self._child.wait()
+            for pipe in filter(None, (self._child.stdin, self._child.stdout)):
+                with suppress(OSError):
+                    pipe.close()
+
+    def _why_silent(self, garbled: bool, played: int | None) -> str:
+        when = "while loading" if played is None else f"in round {played + 1}"
+        name = printable(self.entry.path.name)
+        if self._late:
+            return f"ran out of time {when} (the time limit is {self._limit:g} s, in {name})"
+        if garbled:
+            return f"answered nonsense {when} (in {name})"
+        with suppress(subprocess.TimeoutExpired):
+            self._child.wait(_GRACE_S)
+        return f"ended its process {when} (exit status {self._child.returncode}, in {name})"
+
+    def _watch(self) -> None:
+        """Counts its own looks, not the clock, so that a laptop's sleep forfeits nobody."""
+        waited, question = 0.0, 0
+        while not self._stopped.wait(_LOOK_S):
+            waited = waited + _LOOK_S if self._answered < self._asked == question else 0
+            question = self._asked
+            if waited > self._limit + (_GRACE_S if self._answered else _START_S):
+                self._late = True
+                self._kill()
+                return
+
+    def _kill(self) -> None:
+        if self._child.returncode is None:
+            kill_all([self._child.pid, *descendants(self._child.pid)])
+        if sys.platform != "win32":  # what it started is no longer its child once it has ended
+            with suppress(OSError):
+                os.killpg(self._child.pid, signal.SIGKILL)
+
+
+_running: set[_Process] = set()
+_idle: list[_Process] = []
+"""Kept for the same entry's next game, since a start costs more than a short game."""
+
+
+class RemoteEntry(Strategy):
+    """One game of an entry. Its first `choose` gives it a seed, so `rng` itself stays here."""
+
+    def __init__(self, entry: Entry) -> None:
+        self._entry = entry
+        self._process: _Process | None = None
+        self._unsent, self._played = b"", 0
+
+    def begin(self, seed: int) -> _Process:
+        """Loads the file. Raises EntryFault, as `choose` does."""
+        process = self._process = _process_for(self._entry)
+        process.ask(b"%b%d\n" % (NEW_GAME, seed), None)
+        weakref.finalize(self, _release, process)
+        return process
+
+    def choose(self, rng: Random) -> Decision:
+        return self._ask(rng, b"")
+
+    def choose_with_crowd(self, rng: Random, crowd: Crowd) -> Decision:
+        return self._ask(rng, msgspec.json.encode(crowd.counts))
+
+    def _ask(self, rng: Random, counts: bytes) -> Decision:
+        process = self._process or self.begin(rng.getrandbits(128))
+        request, self._unsent = self._unsent + CHOOSE + counts + b"\n", b""
+        decision: Decision = process.ask(request, self._played)
+        return decision
+
+    def learn(self, played: Round, /) -> None:
+        # It goes with the next question, which halves the trips.
+        self._unsent += ROUND_CODES[played]
+        self._played += 1
+
+
+@lru_cache(256)
+def _decoded(line: bytes) -> Decision | str | None:
+    reply: Any = _REPLY.decode(line)
+    if not isinstance(reply, tuple):
+        return None if reply is None else str(reply)
+    throw, predicted, reason, chances = reply
+    return Decision(throw, predicted, reason, chances and dict(zip(THROWS, chances, strict=True)))
+
+
+def _process_for(entry: Entry) -> _Process:
+    for process in _idle:
+        if process.entry == entry and vars(process.entry) == vars(entry):
+            _idle.remove(process)
+            return process
+    return _Process(entry)
+
+
+def _release(process: _Process) -> None:
+    if process in _running and len(_idle) < _MAX_IDLE:
+        _idle.append(process)
+    else:
+        process.stop()
+
+
+@atexit.register
+def stop_entries() -> None:
+    """Ends every entry's process that this one started."""
+    _idle.clear()
+    for process in list(_running):
+        process.stop()
+
+
+def descendants(pid: int) -> list[int]:
+    try:
+        return [child.pid for child in psutil.Process(pid).children(recursive=True)]
+    except psutil.Error:
+        return []
+
+
+def kill_all(pids: list[int]) -> None:
+    for pid in pids:
+        with suppress(psutil.Error):
+            psutil.Process(pid).kill()

@@ -1,0 +1,1 @@
+"""Reads recorded people from CSV logs and exports."""

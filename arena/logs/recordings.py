@@ -1,0 +1,179 @@
+"""Reads recorded people from CSV files and from `/rps export` files."""
+
+import gzip
+import io
+import os
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from charset_normalizer import from_bytes
+
+from arena.errors import ArenaError
+from arena.logs.layouts import people_in
+from arena.logs.rows import Log, LogFormat
+from rps import Round, Throw
+from rps.encodings import DETECTION, best_encoding
+from rps.rules.throws import BY_LETTER
+
+MAX_BYTES = 128 * 2**20
+"""For one file, once unpacked."""
+MAX_ROUNDS = 2_000_000
+"""For all the files together."""
+
+_MOST_OBJECTS = 2_100_000
+"""In an export. They are counted before they are read, which could take over 1 GB."""
+_SAMPLE = 2**21
+"""The encoding is told from this many bytes, since each one that is tried makes a copy."""
+_ROUNDS = {
+    (human, opponent): Round(own=BY_LETTER[opponent], opponent=BY_LETTER[human])
+    for human in BY_LETTER
+    for opponent in BY_LETTER
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """One person's game: R, P or S for each round, oldest first."""
+
+    name: str
+    human: str
+    opponent: str
+    opponent_rule: str = ""
+
+    def __len__(self) -> int:
+        return len(self.human)
+
+    def rounds(self) -> list[Round]:
+        """The rounds as a strategy sees them: `opponent` is the person's throw."""
+        return [_ROUNDS[pair] for pair in zip(self.human, self.opponent, strict=True)]
+
+
+class _ExportedRound(msgspec.Struct, gc=False):
+    player: Annotated[str, msgspec.Meta(max_length=100)]
+    bot: Annotated[str, msgspec.Meta(max_length=100)]
+
+
+class _Export(msgspec.Struct):
+    rounds: list[_ExportedRound]
+
+
+def read_recordings(
+    paths: Iterable[Path | str],
+    notify: Callable[[str], None] = lambda notice: None,
+    form: LogFormat | None = None,
+) -> list[Recording]:
+    """Everyone in the files who played a round; `notify` hears of the rest. Raises ArenaError."""
+    people: list[Recording] = []
+    empty: list[str] = []
+    total = 0
+    # A file that is named twice would narrow the intervals with no more evidence.
+    files = list({os.path.realpath(path): Path(path) for path in paths}.values())
+    for path in files:
+        for place, person in _read(path, form or LogFormat(), notify):
+            total += len(person) or 1
+            if total > MAX_ROUNDS:
+                raise _too_many(place)
+            if len(person):
+                people.append(person)
+            else:
+                empty.append(place)
+    if not people:
+        where = f"{files[0]} holds" if len(files) == 1 else "these files hold"
+        raise ArenaError(f"{where} no rounds; give a file with at least one")
+    if empty:
+        more = f" and {len(empty) - 3:,} more" if len(empty) > 3 else ""
+        notify(f"Left out for having no rounds: {'; '.join(empty[:3])}{more}.")
+    return people
+
+
+def _read(
+    path: Path, form: LogFormat, notify: Callable[[str], None]
+) -> Iterator[tuple[str, Recording]]:
+    """Each person, with the place to name in a message."""
+    text = _as_utf_8(path)
+    named_json = path.name.lower().endswith((".json", ".json.gz"))
+    if named_json or re.match(rb'\s*+(\{|\[\s*+[{\]"])', text):
+        yield str(path), _from_export(path, text)
+    else:
+        yield from _from_csv(Log(path, text, form), form.layout, notify)
+
+
+def _unpacked(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if data.startswith(b"\x1f\x8b") and len(data) <= MAX_BYTES:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise ArenaError(f"{path} is damaged or cut short; download it again") from error
+    except OSError as error:
+        raise ArenaError(
+            f"cannot read {path} ({error.strerror}); give the path of a CSV or an export"
+        ) from error
+    if len(data) > MAX_BYTES:
+        raise _too_large(path)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise ArenaError(f"{path} is a workbook or a zip file; save it as CSV, or unpack it")
+    return data
+
+
+def _too_large(path: Path) -> ArenaError:
+    return ArenaError(f"{path} holds over {MAX_BYTES // 2**20} MB; give a smaller file")
+
+
+def _as_utf_8(path: Path) -> bytes:
+    """Not a str, which takes four bytes for every character once it has a single emoji."""
+    data, cut = _unpacked(path), _SAMPLE
+    while _SAMPLE // 2 < cut < len(data) and data[cut] & 0xC0 == 0x80:  # within a character
+        cut -= 4
+    encoding = best_encoding(from_bytes(data[:cut], **DETECTION))
+    if encoding is None:
+        raise ArenaError(f"{path} is not text, or is damaged; save it again as UTF-8")
+    source, text = io.TextIOWrapper(io.BytesIO(data), encoding, "replace"), io.BytesIO()
+    piece = source.read(_SAMPLE).lstrip("\ufeff")
+    while piece:
+        text.write(piece.encode())
+        if text.tell() > MAX_BYTES:
+            raise _too_large(path)
+        piece = source.read(_SAMPLE)
+    return text.getvalue().rstrip(b"\x1a")
+
+
+def _from_export(path: Path, text: bytes) -> Recording:
+    if text.count(b"{") > _MOST_OBJECTS:
+        raise ArenaError(f"{path} holds over {MAX_ROUNDS:,} rounds; give a smaller file")
+    try:
+        rounds = msgspec.json.decode(text, type=_Export).rounds
+    except (msgspec.DecodeError, RecursionError) as error:
+        cause = " ".join(str(error).split())[:120]
+        raise ArenaError(
+            f"{path} is not a whole export ({cause}); get a new one with /rps export"
+        ) from error
+    letters: list[str] = []
+    for number, played in enumerate(rounds, 1):
+        try:
+            letters += Throw.parse(played.player).letter, Throw.parse(played.bot).letter
+        except ValueError as error:
+            raise ArenaError(f"{path}, round {number}: {error}; mend that round") from error
+    return Recording(path.name, "".join(letters[::2]), "".join(letters[1::2]))
+
+
+def _from_csv(
+    log: Log, layout: str | None, notify: Callable[[str], None]
+) -> Iterator[tuple[str, Recording]]:
+    rows = []
+    for row in log.rows():
+        rows.append(row)
+        if len(rows) > MAX_ROUNDS:
+            raise _too_many(log.place(row.line))
+    for row in people_in(log, rows, layout, notify):
+        yield log.place(row.line), Recording(row.player, row.human, row.opponent, row.opponent_rule)
+
+
+def _too_many(place: str) -> ArenaError:
+    return ArenaError(f"{place}: over {MAX_ROUNDS:,} rounds in all; give fewer at once")

@@ -1,0 +1,219 @@
+"""Reads the rows of a CSV log, whatever its columns are called."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.errors import ArenaError
+from arena.logs.spellings import Misspelt, Spellings
+
+_HEADER_WITHIN = 100
+# Within a file's limit, these keep what is made from it under 1 GB of memory.
+_LONGEST_ROW = 10_000_000
+_MOST_CELLS = 100_000
+_MOST_LINES = 5_000_000
+_DELIMITERS = ",;\t|"
+_ROUND_COLUMN = re.compile(r"(game_)?(round|trial|period|turn)(_?(id|index|no|num|number))?")
+
+
+@dataclass(frozen=True, slots=True)
+class LogFormat:
+    """What the flags say about a log."""
+
+    human: str = "human"
+    opponent: str = "opponent"
+    player: str | None = None
+    """None takes a column called player if there is one. Empty takes none."""
+    throws: tuple[str, ...] = ()
+    missed: tuple[str, ...] = ()
+    layout: str | None = None
+    """`games` or `rounds`: what a row holds. None goes by the rows."""
+
+
+class Row(NamedTuple):
+    line: int
+    player: str
+    human: str
+    opponent: str
+    opponent_rule: str
+    round: str
+    """The log's own number for it, if it has one."""
+    mark: tuple[str, str] | None
+    """The column and the text of a cell that says that there was no throw."""
+
+    @property
+    def size(self) -> int:
+        return max(len(self.human), len(self.opponent))
+
+
+class _Lines(Iterator[str]):
+    """A file's lines, as long as they make rows of a sane size. Quotes let a row span lines."""
+
+    def __init__(self, path: Path, text: bytes) -> None:
+        if text.count(b"\n") > _MOST_LINES:
+            raise ArenaError(f"{path} has over {_MOST_LINES:,} lines; give a smaller file")
+        self._path, self._file = path, io.TextIOWrapper(io.BytesIO(text), "utf-8")
+        self._number = 0
+        self.start_row()
+
+    def start_row(self) -> None:
+        self._first, self._room = self._number + 1, _LONGEST_ROW
+
+    def __next__(self) -> str:
+        line = self._file.readline(self._room + 1)
+        self._number, self._room = self._number + 1, self._room - len(line)
+        if self._room < 0:
+            raise ArenaError(
+                f"{self._path}, line {self._first}: a row of over {_LONGEST_ROW:,} characters; "
+                "split it, or close its quote"
+            )
+        if not line:
+            raise StopIteration
+        return line
+
+
+class Log:
+    """The header of a file in UTF-8, and then its rows. Raises ArenaError."""
+
+    def __init__(self, path: Path, text: bytes, form: LogFormat) -> None:
+        csv.field_size_limit(max(_LONGEST_ROW, csv.field_size_limit()))
+        self.path = path
+        self.sides = _column(form.human), _column(form.opponent)
+        self.player = "player" if form.player is None else _column(form.player)
+        if self.sides[0] == self.sides[1] or (form.player and self.player in self.sides):
+            raise ArenaError("--human, --opponent and --player must name different columns")
+        self._spellings = Spellings(form.throws, form.missed)
+        self._read_cell = lru_cache(64)(self._spellings.read)
+        self._lines = _Lines(path, text)
+        self._header_line, self._delimiter, self.header = self._find_header()
+        for name in (*self.sides, *([self.player] if form.player else [])):
+            if name not in self.header:
+                raise ArenaError(
+                    f"{self.place(self._header_line)}: no column is called {name}; "
+                    f"give --player one of {_listed(self.other_columns())}"
+                )
+            if self.header.count(name) > 1:
+                raise ArenaError(
+                    f"{self.place(self._header_line)}: two columns are called {name}; rename one"
+                )
+        if self.player in self.sides or self.player not in self.header:
+            self.player = ""
+
+    def place(self, line: int) -> str:
+        return f"{self.path}, line {line}"
+
+    def other_columns(self) -> list[str]:
+        return [name for name in self.header if name and name not in self.sides]
+
+    def rows(self) -> Iterator[Row]:
+        reader = csv.reader(self._lines, delimiter=self._delimiter, skipinitialspace=True)
+        counter = next(filter(_ROUND_COLUMN.fullmatch, self.header), None)
+        line = self._header_line + 1
+        try:
+            for cells in reader:
+                self._lines.start_row()
+                if len(cells) > _MOST_CELLS:
+                    raise ArenaError(
+                        f"{self.place(line)}: over {_MOST_CELLS:,} columns; remove the spare ones"
+                    )
+                # Files that were joined end to end repeat their header.
+                if any(map(str.strip, cells)) and not set(self.sides) <= set(map(_column, cells)):
+                    if any(self._holds_later_rows(cell) for cell in cells if "\n" in cell):
+                        raise ArenaError(
+                            f"{self.place(line)}: a quote is not closed; close or remove it"
+                        )
+                    yield self._row(line, dict(zip(self.header, cells, strict=False)), counter)
+                line = self._header_line + reader.line_num + 1
+        except csv.Error as error:
+            raise ArenaError(f"{self.place(line)}: {error}; save the file as CSV again") from error
+
+    def _row(self, line: int, cells: dict[str, str], counter: str | None) -> Row:
+        throws, mark = [], None
+        for name in self.sides:
+            cell = cells.get(name, "")
+            try:
+                throws.append(self._read_cell(cell))
+            except Misspelt as wrong:
+                raise ArenaError(
+                    f"{self.place(line)}: throw {wrong.position} of {name} is "
+                    f"{wrong.text[:20]!r}; {_spelling_fix(wrong.text)}"
+                ) from None
+            if not throws[-1] and cell.strip():
+                mark = name, cell.strip()
+        player = cells.get(self.player, "").strip() if self.player else ""
+        rule, number = cells.get("opponent_rule", ""), cells.get(counter, "") if counter else ""
+        return Row(line, player, throws[0], throws[1], rule.strip(), number.strip(), mark)
+
+    def _holds_later_rows(self, cell: str) -> bool:
+        """A note may span lines; a game may not."""
+        between = self._delimiter
+        letters = rf'\n.*(?<![^\n{between}])[ "]*[RPS]+[ "]*[{between}][ "]*[RPS]+\b'
+        if re.search(letters, cell, re.IGNORECASE):
+            return True
+        later = (line.replace('"', "").split(between) for line in cell.split("\n")[1:])
+        return any(
+            all(self._spellings.is_throw(cells[self.header.index(name)]) for name in self.sides)
+            for cells in later
+            if len(cells) >= len(self.header)
+        )
+
+    def _find_header(self) -> tuple[int, str, list[str]]:
+        """Reads past titles and `sep=` lines. Gives the header's line, delimiter and columns."""
+        seen = []
+        for number, line in enumerate(islice(self._lines, _HEADER_WITHIN), 1):
+            self._lines.start_row()
+            seen.append(line[:10_000])
+            for delimiter in _DELIMITERS:
+                header = [_column(cell) for cell in _cells(line, delimiter)]
+                if set(self.sides) <= set(header):
+                    return number, delimiter, header
+        raise ArenaError(
+            f"{self.path} has no header with the columns {' and '.join(self.sides)}; "
+            + self._header_fix(seen)
+        )
+
+    def _header_fix(self, lines: list[str]) -> str:
+        """Which column is the person's is never guessed: the edge would just come out wrong."""
+        tables = ([_cells(line, delimiter) for line in lines] for delimiter in _DELIMITERS)
+        table = max(tables, key=lambda rows: sum(map(len, rows)))
+        filled = [sum(bool(cell.strip()) for cell in cells) for cells in table]
+        widest = max(filled, default=0)
+        top = next((n for n, count in enumerate(filled) if count > max(1, widest / 2)), None)
+        if top is None or sum(map(self._spellings.is_throw, table[top])) > 1:
+            return "start it with the line player,human,opponent, or one that fits its columns"
+        names = [name for name in map(_column, table[top]) if name]
+        return (
+            f"line {top + 1} has {_listed(names)}. Name the person's throws with --human, "
+            "the other side's with --opponent, and who played with --player"
+        )
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
+
+
+@lru_cache(256)
+def _column(cell: str) -> str:
+    return "_".join(cell[:100].strip("\ufeff").lower().split())
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:30]) + (", ..." if len(names) > 30 else "") or "its columns"
+
+
+def _spelling_fix(text: str) -> str:
+    if re.fullmatch(r"[-+.\d]+", text):
+        return (
+            "logs number the throws differently, so give those for rock, paper and scissors, "
+            "as in --throws 1,2,3, and one for no throw, as in --missed 0"
+        )
+    return (
+        "write R, P, S, rock, paper or scissors, or give the log's own words for those "
+        "with --throws A,B,C, and one for no throw with --missed WORD"
+    )

@@ -1,0 +1,1 @@
+"""Whom a strategy can play in the arena: scripts, simulated people and competition bots."""

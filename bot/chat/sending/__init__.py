@@ -1,0 +1,1 @@
+"""Gets each answer to Discord in time: deadlines, retries and the backlog."""

@@ -1,0 +1,245 @@
+"""Gets one answer to Discord: in time, in order, and through a network that fails."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from enum import Enum, auto
+from http import HTTPStatus
+
+import aiohttp
+import discord
+
+from rps.errors import Refused, StoreError
+from rps.rules.sentences import say
+
+from ..ui.screen import Screen
+from . import wire
+from .clock import ANSWER_WITHIN_S, DiscordClock
+
+log = logging.getLogger(__name__)
+
+_Request = Callable[[], Awaitable[object]]
+
+# A time-out is an OSError. discord.py sets none, and hardly ever retries a dropped connection.
+_PASSING_ERRORS = (discord.DiscordServerError, aiohttp.ClientError, OSError)
+SEND_ERRORS = (discord.HTTPException, *_PASSING_ERRORS)
+_ALREADY_ACKNOWLEDGED, _UNKNOWN_MESSAGE = 40060, 10008
+_BAD_MESSAGE = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+
+_SHORTEST_TRY_S, _LONG_TRY_S = 0.4, 3.0
+_KEEP_EDITING_S = 20.0
+_FIRST_RETRY_OF_LIBRARY_S = 1.0
+_OVERTAKE_AFTER_S = 0.5
+_LARGE_FILE = 500_000
+_SLOWEST_BYTES_A_SECOND = 20_000
+
+
+class Mode(Enum):
+    PUBLIC = auto()
+    PRIVATE = auto()
+    EDIT = auto()
+    """Replace the message whose button was pressed."""
+
+
+class Sent(Enum):
+    YES = auto()
+    BEFORE = auto()
+    """The event is a repeat, and an earlier process has answered it."""
+    LOST = auto()
+    """Discord or the network failed, and another message would fare no better."""
+    FAULTY = auto()
+    """Something was wrong with this message."""
+
+
+class Conditions:
+    """What earlier answers have shown about the way to Discord."""
+
+    def __init__(self) -> None:
+        self.clock = DiscordClock()
+        self.cut_off = False
+        """A retry has failed too, and no first answer has got through since."""
+
+
+class Line:
+    """The answers of one queue. Each is worked out under `lock`."""
+
+    def __init__(self) -> None:
+        self.lock = asyncio.Lock()
+        self.latest: dict[int, Screen] = {}
+        """What each pressed message should show by now."""
+        self._sending: asyncio.Future[None] | None = None
+
+    async def turn_to_send(self) -> asyncio.Future[None]:
+        """Waits for the answer before, unless that hangs. Set the result once this one is sent."""
+        if self._sending and not self._sending.done():
+            await asyncio.wait([self._sending], timeout=_OVERTAKE_AFTER_S)
+        self._sending = asyncio.get_running_loop().create_future()
+        return self._sending
+
+
+class Delivery:
+    """The reply to one interaction. It defers by itself, `defer_in` seconds from now."""
+
+    def __init__(
+        self,
+        interaction: discord.Interaction,
+        mode: Mode,
+        conditions: Conditions,
+        age: float,
+        defer_in: float,
+    ) -> None:
+        self._interaction, self._mode, self._conditions = interaction, mode, conditions
+        self._arrived = now = time.monotonic()
+        self._defer_at = now + defer_in
+        # Its age is only an estimate, so even one that looks too old gets more than one try.
+        self._deadline = now + max(ANSWER_WITHIN_S - age, 2.5 * _SHORTEST_TRY_S)
+        self._deferral: asyncio.Task[Sent] | None = None
+        self._timer = asyncio.get_running_loop().call_later(defer_in, self._defer)
+
+    async def require_in_time(self) -> None:
+        """Raises Refused unless an answer can still be shown. Near the limit, Discord decides."""
+        if time.monotonic() >= self._defer_at and await self._defer() is not Sent.YES:
+            raise Refused(say("That reached me too late, so it did not count."))
+
+    async def send(self, screen: Screen, line: Line | None = None) -> Sent:
+        self._timer.cancel()
+        message = self._interaction.message
+        if line and message and self._mode is Mode.EDIT and not screen.aside:
+            sent = await self._redraw(screen, line.latest, message.id)
+        else:
+            sent = await self._deliver(lambda: screen)
+        if screen.if_lost and sent not in (Sent.YES, Sent.BEFORE):
+            with suppress(StoreError, Refused):
+                await screen.if_lost()
+        return sent
+
+    async def _redraw(self, screen: Screen, latest: dict[int, Screen], message: int) -> Sent:
+        latest[message] = screen
+        sent = await self._deliver(lambda: latest[message])
+        # If a newer answer has overtaken this one, there is no telling which landed last.
+        while sent is Sent.YES and latest[message] is not screen:
+            screen = latest[message]
+            await self._outcome(self._complete(lambda: latest[message]))
+        return sent
+
+    async def _deliver(self, screen: Callable[[], Screen]) -> Sent:
+        """Each try asks `screen` anew."""
+        if self._deferral is None and _size(screen()) < _LARGE_FILE:
+            return await self._outcome(self._first(lambda: self._respond(screen())))
+        if (deferred := await self._defer()) is not Sent.YES:
+            return Sent.LOST if deferred is Sent.FAULTY else deferred
+        return await self._outcome(self._complete(lambda: screen().if_deferred or screen()))
+
+    def _defer(self) -> asyncio.Task[Sent]:
+        if self._deferral is None:
+            self._deferral = asyncio.create_task(self._outcome(self._first(self._acknowledge)))
+        return self._deferral
+
+    async def _outcome(self, sending: Awaitable[Sent]) -> Sent:
+        try:
+            return await sending
+        except SEND_ERRORS as error:
+            why = str(error) or "no reply in time"
+            log.warning("Could not answer interaction %d: %s", self._interaction.id, why)
+            return Sent.FAULTY if getattr(error, "status", None) in _BAD_MESSAGE else Sent.LOST
+        except Exception:
+            log.exception("Could not answer interaction %d", self._interaction.id)
+            return Sent.FAULTY
+
+    async def _first(self, request: Callable[[], Awaitable[int | None]]) -> Sent:
+        """A try gets half of the time that is left. A retry is safe: only one answer is taken."""
+        pause, conditions = 0.0, self._conditions
+        while True:
+            sent = time.monotonic()
+            half = (self._deadline - sent) / 2
+            try:
+                async with asyncio.timeout(half if half >= _SHORTEST_TRY_S else _LONG_TRY_S):
+                    message = await request()
+            except _PASSING_ERRORS:
+                conditions.cut_off |= pause > 0
+                if half < 0:  # this try was only to learn whether an earlier one got through
+                    raise
+            except discord.HTTPException as error:
+                if error.code != _ALREADY_ACKNOWLEDGED:
+                    raise
+                conditions.cut_off = False
+                retried = pause or time.monotonic() - sent >= _FIRST_RETRY_OF_LIBRARY_S
+                return Sent.YES if retried else Sent.BEFORE
+            else:
+                conditions.cut_off = False
+                conditions.clock.answered(self._interaction.id, self._arrived, sent, message)
+                return Sent.YES
+            await asyncio.sleep(pause)
+            pause = min(2 * pause + 0.05, _SHORTEST_TRY_S)
+
+    async def _acknowledge(self) -> int | None:
+        response = self._interaction.response
+        if self._mode is Mode.EDIT:
+            taken = await response.defer()
+        else:
+            taken = await response.defer(ephemeral=self._mode is Mode.PRIVATE, thinking=True)
+        return taken.message_id if taken else None
+
+    def _respond(self, screen: Screen) -> Awaitable[int | None]:
+        edit = screen.replaces or (self._mode is Mode.EDIT and not screen.aside)
+        private = screen.aside or self._mode is Mode.PRIVATE
+        return wire.respond(self._interaction, screen, edit=edit, private=private)
+
+    async def _complete(self, screen: Callable[[], Screen]) -> Sent:
+        try:
+            await self._complete_in_full(screen)
+        except discord.HTTPException as error:
+            # Discord's pages disagree on whether Components V2 take a file after a defer.
+            if not screen().file or error.status != HTTPStatus.BAD_REQUEST:
+                raise
+            await _keep_trying(lambda: self._upload_plainly(screen()), _size(screen()))
+        return Sent.YES
+
+    async def _complete_in_full(self, screen: Callable[[], Screen]) -> None:
+        interaction, size = self._interaction, _size(screen())
+        if not screen().aside or self._mode is Mode.PRIVATE:
+            edit = interaction.edit_original_response
+            await _keep_trying(lambda: edit(**wire.as_edit(screen())), size)
+            return
+        if self._mode is Mode.PUBLIC:
+            # Otherwise the follow-up would take the placeholder's place, and be public like it.
+            await _keep_trying(self._delete_placeholder)
+        # A retry may show this private message twice, which is better than not at all.
+        send = interaction.followup.send
+        await _keep_trying(lambda: send(**wire.as_new(screen()), ephemeral=True), size)
+
+    async def _delete_placeholder(self) -> None:
+        try:
+            await self._interaction.delete_original_response()
+        except discord.NotFound as error:
+            if error.code != _UNKNOWN_MESSAGE:  # else an earlier try got through
+                raise
+
+    async def _upload_plainly(self, screen: Screen) -> None:
+        upload = wire.as_plain_upload(screen)
+        if self._mode is Mode.EDIT:  # that message cannot go back from Components V2
+            await self._interaction.followup.send(**upload, ephemeral=True)
+        else:
+            upload["attachments"] = upload.pop("files")
+            await self._interaction.edit_original_response(**upload)
+
+
+async def _keep_trying(request: _Request, size: int = 0) -> None:
+    """For what follows a defer. Each try may take as long as all before it."""
+    began, upload_s = time.monotonic(), size / _SLOWEST_BYTES_A_SECOND
+    while True:
+        spent = time.monotonic() - began
+        try:
+            async with asyncio.timeout(max(_LONG_TRY_S, spent) + upload_s):
+                await request()
+            return
+        except _PASSING_ERRORS:
+            if spent > _KEEP_EDITING_S:
+                raise
+        await asyncio.sleep(min(spent + 0.05, _LONG_TRY_S))
+
+
+def _size(screen: Screen) -> int:
+    return len(screen.file[1]) if screen.file else 0

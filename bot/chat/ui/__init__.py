@@ -1,0 +1,1 @@
+"""What screens are made of: text, buttons, names and pictures."""

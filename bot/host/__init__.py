@@ -1,0 +1,1 @@
+"""For whoever hosts the bot: health, metrics, and the commands that read or copy its data."""

@@ -1,0 +1,159 @@
+"""`rps-bot stats --summary`: whether anyone plays, and how each opponent really does."""
+
+import json
+import sys
+import time
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from arena.intervals import RunningMean
+from arena.tables import paragraph, table, with_margin
+from rps.errors import Damaged, Unreadable
+from rps.records.player import PlayerRecord
+from rps.records.store import Store
+
+from ..errors import Failure
+from ..settings import Settings
+from ..stores import open_to_read
+from ..text import words
+
+_OPENINGS = {"first_20": 20, "first_50": 50}
+_DAY_S = 24 * 60 * 60
+
+
+@dataclass
+class _Opponent:
+    rounds: int = 0
+    edge: dict[str, RunningMean] = field(
+        default_factory=lambda: {span: RunningMean() for span in (*_OPENINGS, "all")}
+    )
+
+
+class Summary:
+    """Running sums, so that it holds one player's record at a time."""
+
+    def __init__(self, now: float) -> None:
+        self._now = now
+        self.players = self.rounds = self.active_day = self.active_week = self.unreadable = 0
+        self._opponents: dict[str, _Opponent] = defaultdict(_Opponent)
+
+    def add(self, record: PlayerRecord, openings: dict[str, list[int]]) -> None:
+        idle = self._now - _last_played(record)
+        self.players += 1
+        self.rounds += record.rounds
+        self.active_day += idle <= _DAY_S
+        self.active_week += idle <= 7 * _DAY_S
+        for spec, payoffs in openings.items():
+            opponent, tally = self._opponents[spec], record.by_opponent[spec]
+            opponent.rounds += tally.rounds
+            opponent.edge["all"].add((tally.losses - tally.wins) / tally.rounds)
+            for span, rounds in _OPENINGS.items():
+                opponent.edge[span].add(sum(payoffs[:rounds]) / len(payoffs[:rounds]))
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "players": self.players,
+            "rounds": self.rounds,
+            "active_last_day": self.active_day,
+            "active_last_week": self.active_week,
+            "unreadable": self.unreadable,
+            "opponents": {
+                spec: {
+                    "players": opponent.edge["all"].count,
+                    "rounds": opponent.rounds,
+                    "edge": {span: asdict(mean.estimate()) for span, mean in opponent.edge.items()},
+                }
+                for spec, opponent in self._busiest_first()
+            },
+        }
+
+    def as_text(self) -> str:
+        rows = [
+            [
+                spec,
+                f"{opponent.edge['all'].count:,}",
+                f"{opponent.rounds:,}",
+                *(with_margin(mean.estimate(), ".3f") for mean in opponent.edge.values()),
+            ]
+            for spec, opponent in self._busiest_first()
+        ]
+        spans = [f"First {rounds}" for rounds in _OPENINGS.values()]
+        return "\n\n".join(
+            [
+                f"{words.count(self.players, 'player')}, {words.count(self.rounds, 'round')}. "
+                f"Active in the last day: {self.active_day:,}. "
+                f"In the last week: {self.active_week:,}.",
+                table(["Opponent", "Players", "Rounds", *spans, "All"], rows),
+                paragraph(
+                    "The last three columns are the live edge: the opponent's wins minus its "
+                    "losses per round, over each player's first rounds against it. Random play "
+                    "has 0. Each player counts once; intervals are 95%, and need two players."
+                ),
+            ]
+        )
+
+    def _busiest_first(self) -> list[tuple[str, _Opponent]]:
+        return sorted(self._opponents.items(), key=lambda item: (-item[1].rounds, item[0]))
+
+
+async def summarise(store: Store, now: float) -> Summary:
+    """Of everyone who has thrown. A record that cannot be read is named, and left out."""
+    summary = Summary(now)
+    for player in await store.players():
+        try:
+            if (stored := await store.load(player)) and stored.value.rounds:
+                summary.add(stored.value, await _openings(store, player, stored.value))
+        except (Damaged, Unreadable) as error:
+            if not await _is_gone(store, player):
+                print(error, file=sys.stderr)
+                summary.unreadable += 1
+    return summary
+
+
+async def show_summary(settings: Settings, *, as_json: bool) -> None:
+    async with await open_to_read(settings) as store:
+        summary = await summarise(store, time.time())
+    if as_json:
+        print(json.dumps(summary.as_json(), indent=2))
+    else:
+        print(summary.as_text() if summary.players else f"No rounds yet. {settings.storage()}")
+    if summary.unreadable:
+        records = words.count(summary.unreadable, "record")
+        raise Failure(f"the summary is without {records} that could not be read; run rps-bot check")
+
+
+async def _openings(store: Store, player: int, record: PlayerRecord) -> dict[str, list[int]]:
+    """Each opponent's payoffs in its first rounds. Old rounds are read only as far as needed."""
+    longest = max(_OPENINGS.values())
+    missing = {spec: min(longest, tally.rounds) for spec, tally in record.by_opponent.items()}
+    found: dict[str, list[int]] = defaultdict(list)
+    for number in range(record.archived_parts + 1):
+        if not any(missing.values()):
+            break
+        part, start = record.recent, 0
+        if number < record.archived_parts:
+            [part] = await store.load_parts(player, range(number, number + 1))
+        for spec, count in part.strategies:
+            if wanted := min(count, missing.get(spec, 0)):
+                rounds = part.cut(start, start + wanted).for_bot()
+                found[spec] += [played.outcome.payoff for played in rounds]
+                missing[spec] -= wanted
+            start += count
+    return found
+
+
+async def _is_gone(store: Store, player: int) -> bool:
+    """Old rounds are also missing when a running bot has just forgotten their player."""
+    try:
+        return await store.load(player) is None
+    except (Damaged, Unreadable):
+        return False
+
+
+def _last_played(record: PlayerRecord) -> float:
+    """Format 1 has no sitting. But each throw makes the next seal, which a restore discards."""
+    if record.sitting.last_at:
+        return record.sitting.last_at
+    seals = [record.pending, *(reveal.seal for reveal in record.reveals)]
+    return max((seal.made_at for seal in seals if seal), default=0.0)

@@ -1,0 +1,156 @@
+"""The host's commands: `backup`, `restore`, `migrate`, `check` and `forget`."""
+
+import asyncio
+import os
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+from rps.errors import Conflict, Damaged, Unreadable
+from storage.files import make_folder
+from storage.transfer import items
+from storage.transfer.backup import read_backup, write_backup
+from storage.transfer.mend import has_gone_further, put_back
+from storage.transfer.move import move
+
+from ..errors import Failure, UsageError
+from ..settings import Settings
+from ..stores import STOP_FIRST, open_database, open_folder, open_to_read, open_to_write
+from ..text import words
+
+
+async def backup(settings: Settings, typed: str) -> None:
+    path = Path(typed).expanduser()
+    if path.is_dir() or typed.endswith(("/", os.sep)):
+        path /= time.strftime("rps-backup-%Y%m%d-%H%M%S.jsonl.gz", time.gmtime())
+    if path.exists():
+        raise UsageError(f"{path} exists; name a new file, or a folder")
+    _require_data(settings)
+    async with await open_to_read(settings) as store:
+        try:
+            make_folder(path.parent)
+            saved, damaged = await write_backup(store, path)
+        except OSError as error:
+            raise UsageError(f"cannot write {path} ({error.strerror}); name another") from None
+    print(f"Saved {_listed(saved)} to {path}")
+    if settings.database_url() is None and path.resolve().is_relative_to(settings.data_dir()):
+        print(
+            "Warning: that is inside the data folder, and would be lost with it. Move it.",
+            file=sys.stderr,
+        )
+    _fail_on(damaged, "could not be read, and the backup is without them")
+
+
+async def restore(settings: Settings, path: Path, *, replace: bool, missing: bool) -> None:
+    keys, kinds = set(), items.kinds()
+    try:
+        # The whole file is checked before any of it is used.
+        for key, _ in read_backup(path):
+            if not kinds[key.kind].derived:
+                keys.add(key)
+            await asyncio.sleep(0)  # where a signal can stop it
+    except OSError as error:
+        raise UsageError(f"cannot read {path} ({error.strerror}); name a backup") from None
+    except Damaged as error:
+        raise UsageError(f"{error}; nothing was changed") from None
+    restored: Counter[str] = Counter()
+    left = []
+    async with await open_to_write(settings, STOP_FIRST) as store:
+        if not (replace or missing) and (clashes := keys & set(await items.keys(store))):
+            raise UsageError(
+                f"the store already has {words.count(len(clashes), 'record')} of this backup: add "
+                "--replace to take them back to it, or --missing for only the lost or damaged ones"
+            )
+        for key, value in read_backup(path):
+            try:
+                if not replace and await has_gone_further(store, key, value):
+                    continue
+                restored[key.kind] += await put_back(store, key, value, only_missing=missing)
+            except (Damaged, Unreadable, Conflict) as error:
+                left.append(f"{key}: {error}")
+    print(f"Restored {_listed(restored)}. The backup's seals and hidden picks were discarded.")
+    print(
+        "Warning: players who were deleted after this backup was made have returned. "
+        "Run `rps-bot forget USER_ID` for each.",
+        file=sys.stderr,
+    )
+    _fail_on(left, "not restored, as shown above")
+
+
+async def migrate(settings: Settings, to: str) -> None:
+    url, folder = settings.database_url(), settings.data_dir()
+    if url is None:
+        raise UsageError("RPS_DATABASE_URL is not set: set it to the database to copy to or from")
+    if to == "postgresql":
+        _require_folder(folder)
+    async with await open_database(url) as database, open_folder(folder, STOP_FIRST) as files:
+        if await database.running_bots():
+            raise UsageError(
+                f"a bot is using the database; {STOP_FIRST}. If it was killed behind a pooler, "
+                "wait half an hour, or run DELETE FROM rps_running in the database"
+            )
+        moved = await (move(files, database) if to == "postgresql" else move(database, files))
+    print(f"Copied and verified {_listed(moved.copied)}. Already there: {moved.already_there:,}.")
+    if moved.added_to_others:
+        print(
+            "Warning: the destination was in use, and these players were new to it. If one had "
+            f"been deleted there, run `rps-bot forget`: {_ids(moved.added_to_others)}",
+            file=sys.stderr,
+        )
+    if moved.only_in_target:
+        print(
+            "Warning: these players have a record only at the destination. If one had been "
+            f"deleted at the source, run `rps-bot forget`: {_ids(moved.only_in_target)}",
+            file=sys.stderr,
+        )
+    _fail_on(moved.problems, "not copied, as shown above")
+    then = "Keep RPS_DATABASE_URL set" if to == "postgresql" else "Unset RPS_DATABASE_URL"
+    print(f"{then} and start the bot. Then delete the old copy: /rps forget does not reach it.")
+
+
+async def check(settings: Settings) -> None:
+    _require_data(settings)
+    whole: Counter[str] = Counter()
+    damaged = []
+    async with await open_to_read(settings) as store:
+        async for key, value in items.read_all(store):
+            if isinstance(value, Damaged):
+                damaged.append(f"{key}: {value}")
+            else:
+                whole[key.kind] += 1
+    print(f"Whole: {_listed(whole)}.")
+    _fail_on(damaged, "damaged; see `rps-bot restore --missing` and `rps-bot forget`")
+
+
+async def forget(settings: Settings, player: int) -> None:
+    _require_data(settings)
+    async with await open_to_write(settings, STOP_FIRST) as store:
+        existed = await store.delete(player)
+    print(f"Deleted player {player}." if existed else f"Nothing is stored about player {player}.")
+
+
+def _require_data(settings: Settings) -> None:
+    if settings.database_url() is None:
+        _require_folder(settings.data_dir())
+
+
+def _require_folder(folder: Path) -> None:
+    """A mistyped folder must not pass for an empty one."""
+    if not folder.is_dir():
+        raise UsageError(f"RPS_DATA_DIR: {folder} does not exist; name the bot's data folder")
+
+
+def _ids(players: set[int]) -> str:
+    return " ".join(map(str, sorted(players)))
+
+
+def _listed(counts: Counter[str]) -> str:
+    return ", ".join(words.count(counts[kind], kind) for kind in items.kinds())
+
+
+def _fail_on(problems: list[str] | list[Damaged], summary: str) -> None:
+    for problem in problems:
+        print(problem)
+    if problems:
+        raise Failure(f"{words.count(len(problems), 'record')} {summary}")

@@ -1,0 +1,1 @@
+"""`rps-bot play`: the same game in a terminal."""

@@ -1,0 +1,1 @@
+"""Languages, and the sentences that Discord and the terminal share."""

@@ -1,0 +1,100 @@
+"""Puts sentences into the language of whoever reads them.
+
+A language is one gettext file, `locales/<code>.po`. English needs none.
+"""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rps.rules.sentences import Plural, Sentence, Template, Value, in_english, say
+
+if TYPE_CHECKING:
+    from .translations import Language
+
+log = logging.getLogger(__name__)
+
+LOCALES = Path(__file__).parents[1] / "locales"
+
+_reader: ContextVar["Language | None"] = ContextVar("language", default=None)
+_loaded: dict[Path, "Language | None"] = {}
+_loading = threading.Lock()
+
+
+@contextmanager
+def speaking(code: str) -> Iterator[None]:
+    """Until it ends, this task translates into the language that Discord calls `code`."""
+    token = _reader.set(_find(LOCALES, code))
+    try:
+        yield
+    finally:
+        _reader.reset(token)
+
+
+async def prepare(code: str) -> None:
+    """Reads a language's file on a thread. Otherwise `speaking` does, and everyone waits."""
+    if (path := file_of(code)) and path not in _loaded:
+        await asyncio.to_thread(_load, path)
+
+
+def file_of(code: str) -> Path | None:
+    return _file(LOCALES, code)
+
+
+def translate(text: str) -> str:
+    """Text that is no `Sentence`, such as a plug-in's reason, stays as it is."""
+    language = _reader.get()
+    return language.translate(text) if language and isinstance(text, Sentence) else text
+
+
+def phrase(template: str, /, **values: Value) -> str:
+    """Says and translates in one step."""
+    if _reader.get() is None:  # each throw draws several lines, and English needs no wording
+        return in_english(template, values)
+    return translate(say(template, **values))
+
+
+def phrase_as(role: str, template: str, /, **values: Value) -> str:
+    """For English that has several meanings: each `role` gets a translation of its own."""
+    return translate(Template(template, role)(**values))
+
+
+def counted(one: str, many: str, count: int, /, **values: Value) -> str:
+    return translate(Plural(one, many)(count, **values))
+
+
+def sample_reasons() -> tuple[str, ...]:
+    """The reasons in the reader's language, to measure them by. English has none."""
+    language = _reader.get()
+    return language.sample_reasons if language else ()
+
+
+def _find(folder: Path, code: str) -> "Language | None":
+    if (path := _file(folder, code)) is None:
+        return None
+    return _loaded[path] if path in _loaded else _load(path)
+
+
+@cache
+def _file(folder: Path, code: str) -> Path | None:
+    paths = (folder / f"{name}.po" for name in (code.replace("-", "_"), code.partition("-")[0]))
+    return next(filter(Path.is_file, paths), None)
+
+
+def _load(path: Path) -> "Language | None":
+    from .translations import Language  # it brings Babel, which a throw in English does without
+
+    with _loading:
+        if path not in _loaded:
+            try:
+                _loaded[path] = Language(path)
+            except Exception as error:  # a parser's errors are of many kinds
+                log.warning("%s is broken, so its readers get English: %s", path, error)
+                _loaded[path] = None
+    return _loaded[path]

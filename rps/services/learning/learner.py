@@ -1,0 +1,191 @@
+"""One player's live strategy, shielded so that its faults and its slowness cost no round."""
+
+import asyncio
+import json
+import logging
+import time
+import traceback
+import zlib
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from functools import singledispatch
+from itertools import islice
+from random import Random
+from typing import TypeVar
+
+from rps.checks import check_decision
+from rps.records.learned import Learned
+from rps.records.player import PlayerRecord
+from rps.rules.crowds import NO_CROWD, Crowd
+from rps.rules.decisions import Decision
+from rps.rules.history import History
+from rps.rules.throws import Round
+from rps.services.learning.lessons import lessons_in, own_rounds, rounds_against
+from rps.services.opponents import Catalog, Stopped
+from rps.services.scheduling.threads import LOOKS, in_own_thread, pause
+from rps.strategy import Strategy
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+PATIENCE_S = 5.0
+_SLICE_S = 0.002
+_MOST_ROUNDS_A_SLICE = 2000
+_ROUNDS_BETWEEN_SAVES = 32
+
+
+class StrategyFailed(Exception):
+    """A strategy raised, hung or answered nonsense."""
+
+
+class Hung(StrategyFailed):
+    """It was stopped, or its thread may still be at work, so it cannot be used again."""
+
+
+@singledispatch
+def teach(strategy: Strategy, rounds: list[Round], inherited: int) -> tuple[int, str | None]:
+    """Gives it rounds for one slice of time, of which the first `inherited` are not its own.
+
+    Returns how many it took, and the traceback of the first that it failed to learn, if any.
+    """
+    end, taken, failure = time.perf_counter() + _SLICE_S, 0, None
+    for played in rounds:
+        try:
+            (strategy.learn_inherited if taken < inherited else strategy.learn)(played)
+        except (Exception, SystemExit):
+            failure = failure or traceback.format_exc()
+        taken += 1
+        if time.perf_counter() > end:
+            break
+    return taken, failure
+
+
+class Learner:
+    """A strategy that is in step with a history's first `rounds` rounds.
+
+    Their checksum is `checksum`, and it played `own_rounds` of them.
+    """
+
+    def __init__(self, spec: str, strategy: Strategy) -> None:
+        self.spec = spec
+        self.rounds = self.checksum = self.own_rounds = 0
+        self.hung = False
+        self._strategy = strategy
+        self._save_at = _ROUNDS_BETWEEN_SAVES
+        self._missed_a_round = False
+
+    @staticmethod
+    async def new(catalog: Catalog, spec: str, *, quick: bool) -> "Learner":
+        strategy = await _call("its constructor", lambda: catalog.create(spec), quick=quick)
+        return Learner(spec, strategy)
+
+    @property
+    def quick(self) -> bool:
+        return self._strategy.quick
+
+    @property
+    def history_needed(self) -> int | None:
+        return self._strategy.history_needed
+
+    async def restore(self, learned: Learned) -> bool:
+        """Takes on saved state. After False, this learner must be thrown away."""
+        mark = (self.spec, self._strategy.version, zlib.crc32(learned.state.encode()))
+        if (learned.spec, learned.version, learned.state_checksum) != mark or learned.rounds < 0:
+            return False
+        try:
+            await self._call("restore", lambda: self._strategy.restore(json.loads(learned.state)))
+        except StrategyFailed as error:
+            if not self.hung:
+                why = str(error.__cause__).strip().rpartition("\n")[2]
+                log.warning("%s refused its saved state (%s); rebuilding it", self.spec, why)
+            return False
+        self.rounds, self.checksum = learned.rounds, learned.checksum
+        self.own_rounds = learned.rounds if learned.own_rounds is None else learned.own_rounds
+        self._plan_save(learned.state)
+        return True
+
+    async def learn(self, history: History, turn: AbstractAsyncContextManager[object]) -> None:
+        """Takes in the next rounds, in short slices with pauses for other players' throws.
+
+        `turn` is a lock that all long replays share, so that one's pause is not another's slice.
+        """
+        lessons = lessons_in(history, self.spec, met=self.own_rounds > 0)
+        own = own_rounds(lessons, self.spec)
+        rounds, inherited = lessons.for_bot(), len(lessons) - own
+        batch = list(islice(rounds, _MOST_ROUNDS_A_SLICE))
+        while batch:
+            taken = await self._learn_slice(batch, inherited)
+            batch, inherited = [*batch[taken:], *islice(rounds, taken)], inherited - taken
+            if batch:
+                async with turn:
+                    await pause()
+        self.rounds += len(history)
+        self.own_rounds += own
+        self.checksum = history.checksum(self.checksum)
+
+    def stand_at(self, record: PlayerRecord) -> None:
+        """For a new learner that was given just its lessons from the rounds of `record`."""
+        self.rounds, self.checksum = record.rounds, record.checksum
+        self.own_rounds = rounds_against(record, self.spec)
+
+    async def choose(self, rng: Random, crowd: Crowd = NO_CROWD) -> Decision:
+        return await self._call(
+            "choose", lambda: check_decision(self._strategy.choose_with_crowd(rng, crowd))
+        )
+
+    async def due_snapshot(self) -> Learned | None:
+        """The state to save, now and then. None in between, or if the strategy has none."""
+        if self.rounds < self._save_at or self._missed_a_round:
+            return None
+        self._plan_save("")
+        state = await self._call(
+            "snapshot", lambda: json.dumps(self._strategy.snapshot(), allow_nan=False)
+        )
+        if state == "null":
+            return None
+        self._plan_save(state)
+        version, crc = self._strategy.version, zlib.crc32(state.encode())
+        return Learned(self.spec, version, self.rounds, self.checksum, state, crc, self.own_rounds)
+
+    def _plan_save(self, state: str) -> None:
+        # A large state is saved less often, which keeps the cost per round level.
+        self._save_at = self.rounds + max(_ROUNDS_BETWEEN_SAVES, len(state) // 2000)
+
+    async def _learn_slice(self, rounds: list[Round], inherited: int) -> int:
+        taken, failure = await self._call("learn", lambda: teach(self._strategy, rounds, inherited))
+        # Starting over would meet the same round again, on every throw.
+        if failure and not self._missed_a_round:
+            log.error("%s failed to learn a round and goes on without it\n%s", self.spec, failure)
+            self._missed_a_round = True
+        return taken
+
+    async def _call(self, doing: str, call: Callable[[], T]) -> T:
+        try:
+            return await _call(doing, call, quick=self.quick)
+        except Hung:
+            self.hung = True
+            raise
+
+
+async def _call(doing: str, call: Callable[[], T], *, quick: bool) -> T:
+    if quick:
+        return _shielded(call)
+    answer = in_own_thread(lambda: _shielded(call))
+    try:
+        for _ in range(LOOKS):
+            if (await asyncio.wait([answer], timeout=PATIENCE_S / LOOKS))[0]:
+                return answer.result()
+    finally:
+        answer.cancel()
+    raise Hung(f"{doing} gave no answer within {PATIENCE_S:g} s")
+
+
+def _shielded(call: Callable[[], T]) -> T:
+    try:
+        return call()
+    except KeyboardInterrupt:
+        raise
+    except Stopped as error:
+        raise Hung(str(error)) from None
+    except BaseException as error:  # sys.exit() in a plug-in must not stop the bot
+        raise StrategyFailed(type(error).__name__) from error

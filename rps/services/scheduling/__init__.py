@@ -1,0 +1,1 @@
+"""Orders work that runs at the same time: locks, fair turns and threads."""

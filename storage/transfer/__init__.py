@@ -1,0 +1,1 @@
+"""Backs up, restores and migrates the content of any store."""

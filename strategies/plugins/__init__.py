@@ -1,0 +1,1 @@
+"""Strategies from files and packages, and the processes that they run in."""

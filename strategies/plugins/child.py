@@ -1,0 +1,131 @@
+"""The program in a plug-in's own process. It answers what `plug_in_process` asks."""
+
+import faulthandler
+import json
+import os
+import pickle
+import signal
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.metadata import EntryPoint
+from random import Random
+from typing import IO, Any
+
+from rps import THROWS, Crowd, Decision, Round, Strategy
+from rps.checks import check_decision
+from rps.rules.sentences import Sentence
+from rps.services.learning.learner import teach
+from strategies.plugins.children import take_pipes
+from strategies.plugins.files import StrategyFile
+from strategies.registry import GROUP, Registry
+from strategies.spec import SpecError
+
+_ORPHAN_LIMIT_S = 30
+
+
+class _Calls:
+    """Each returns only types that the bot can unpickle without importing the plug-in."""
+
+    def __init__(self, registry: Registry) -> None:
+        self.canonical = registry.canonical
+        self.parameters = registry.parameters
+        self.summary = registry.summary
+        self._registry = registry
+        self.instances: dict[int, Strategy] = {}
+
+    def create(self, key: int, spec: str) -> tuple[int, int | None]:
+        strategy = self.instances[key] = self._registry.create(spec)
+        version, needed = json.loads(json.dumps([strategy.version, strategy.history_needed]))
+        return version, needed
+
+    def choose(self, key: int, seed: int, crowd: Crowd | None) -> Decision:
+        strategy, rng = self.instances[key], Random(seed)
+        decision = check_decision(
+            strategy.choose(rng) if crowd is None else strategy.choose_with_crowd(rng, crowd)
+        )
+        reason, chances = decision.reason, decision.forecast or {}
+        reason = reason if type(reason) is Sentence else "".join(reason)
+        try:
+            forecast = {throw: float(chances[throw]) for throw in THROWS}
+        except (LookupError, TypeError, ValueError):  # the game can do without one
+            forecast = None
+        return Decision(decision.throw, decision.predicted, reason, forecast)
+
+    def teach(self, key: int, rounds: list[Round], inherited: int) -> tuple[int, str | None]:
+        return teach(self.instances[key], rounds, inherited)
+
+    def snapshot(self, key: int) -> str:
+        return json.dumps(self.instances[key].snapshot(), allow_nan=False)
+
+    def restore(self, key: int, state: Any) -> None:
+        self.instances[key].restore(state)
+
+
+class _Server:
+    def __init__(self, registry: Registry, replies: IO[bytes]) -> None:
+        self.loaded = threading.Event()
+        self._calls, self._replies = _Calls(registry), replies
+        self._lock, self._at_work = threading.Lock(), 0
+        self._nowhere = os.open(os.devnull, os.O_WRONLY)
+
+    def serve(self, requests: IO[bytes]) -> None:
+        """Until the bot is gone. Each call has a thread, so a slow one holds up no other player."""
+        try:
+            while True:
+                number, method, arguments, dropped = pickle.load(requests)
+                for key in dropped:
+                    self._calls.instances.pop(key, None)
+                threading.Thread(target=self._answer, args=(number, method, arguments)).start()
+        finally:
+            os._exit(0)
+
+    @contextmanager
+    def watched(self) -> Iterator[None]:
+        """Ends a process that hangs after the bot was killed.
+
+        C code can keep every Python thread from running, `serve` too, but not this timer.
+        """
+        with self._lock:
+            self._at_work += 1
+            faulthandler.dump_traceback_later(_ORPHAN_LIMIT_S, file=self._nowhere, exit=True)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._at_work -= 1
+                if not self._at_work:
+                    faulthandler.cancel_dump_traceback_later()
+
+    def _answer(self, number: int, method: str, arguments: tuple[Any, ...]) -> None:
+        self.loaded.wait()
+        with self.watched():
+            try:
+                reply = pickle.dumps((number, getattr(self._calls, method)(*arguments), None))
+            except SpecError as error:
+                reply = pickle.dumps((number, None, SpecError(str(error))))
+            except BaseException:
+                reply = pickle.dumps((number, None, RuntimeError(traceback.format_exc())))
+        with self._lock:
+            self._replies.write(reply)
+            self._replies.flush()
+
+
+def main(name: str, target: str, kind: str) -> None:
+    # The bot ends this process, once the throws that were under way are played.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)
+    requests, replies = take_pipes()
+
+    registry = Registry(
+        [StrategyFile(name, target) if kind == "file" else EntryPoint(name, target, GROUP)]
+    )
+    server = _Server(registry, replies)
+    serving = threading.Thread(target=server.serve, args=(requests,))
+    serving.start()
+    # Some modules can be imported only by the main thread. A failure is told to whoever asks.
+    with server.watched(), suppress(SpecError):
+        registry.summary(name)
+    server.loaded.set()
+    serving.join()

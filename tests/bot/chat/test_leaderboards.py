@@ -1,0 +1,293 @@
+"""The leaderboards, through the cog. A kind of the tests' own stands for any that earns points."""
+
+import time
+from dataclasses import dataclass
+
+import discord
+import pytest
+
+from bot.chat.ui.names import fitted, width
+from bot.text import language
+from rps import Decision, Throw
+from rps.records import kinds
+from rps.records.kinds import PROFILE, Kind
+from rps.records.player import NEW_PLAYER
+from rps.records.store import ANY_REVISION
+from rps.rules.scores import DAY_S, DUELS, LADDER, Score, day_board, week_board
+from rps.rules.seals import Seal
+from rps.services.game import Visit
+from tests.support import new_game, traces
+
+MONDAY = 20_458  # 5 January 2026
+SPEC = "fixed:throws=R"
+
+
+@dataclass(frozen=True)
+class Card:
+    rows: tuple[Score, ...]
+
+
+CARD = Kind(
+    "card",
+    Card,
+    players=lambda player, card: (player,),
+    export=lambda player, cards: len(cards),
+    scores=lambda player, card: card.rows,
+)
+
+
+@pytest.fixture(autouse=True)
+def _declared(monkeypatch):
+    monkeypatch.setattr(kinds, "KINDS", [*kinds.KINDS, CARD])
+
+
+def at(monkeypatch, day, seconds=0):
+    monkeypatch.setattr(time, "time", lambda: day * DAY_S + seconds)
+
+
+def dailies(points_by_day):
+    rows = [(week_board(day), points, 1) for day, points in points_by_day.items()]
+    return rows + [(day_board(day), points) for day, points in points_by_day.items()]
+
+
+async def earn(chat, player, name, *rows):
+    card = Card(tuple(Score(board, player, *numbers) for board, *numbers in rows))
+    await chat.store.save_document(CARD, player, card, ANY_REVISION)
+    await chat.env.bot.game.seen(Visit(player, chat.server.id, name=name))
+
+
+async def played(chat, player, name, wins, losses, spec=SPEC, server=None):
+    """With no name, it is a record as the first release left it."""
+    record, server = NEW_PLAYER, server or chat.server.id
+    seal = Seal.of(Decision(Throw.ROCK), spec, 0, shown=False)
+    for throw in [Throw.PAPER] * wins + [Throw.SCISSORS] * losses:
+        record = record.play(throw, seal, server)
+    await chat.store.save(player, record.seen(server, name) if name else record, None, {})
+
+
+async def shown(chat, who=None, **options):
+    return chat.text(await chat.rps(who or chat.a, "leaderboard", **options))
+
+
+def rows_of(text):
+    return [line.replace("**", "") for line in text.splitlines() if " · " in line]
+
+
+def admin_of(chat):
+    role = chat.server.create_role("Admin", permissions=discord.Permissions(manage_guild=True))
+    return chat.member("admin", roles=[role])
+
+
+async def remove(chat, admin, user):
+    reply = (await admin.slash(chat.channel, "rps-admin remove", user=user)).response
+    assert reply.ephemeral
+    return chat.text(reply)
+
+
+async def test_an_opponents_board_shows_names_and_luck_does_not_lead_it(chat, place):
+    await chat.restart("fixed")
+    await chat.rps(chat.a, "paper")
+    await played(chat, chat.b.id, "Steady", 120, 80)
+    await played(chat, 3, "Lucky", 20, 10)
+    await played(chat, 4, "Behind", 25, 125)
+    await played(chat, 5, "Elsewhere", 30, 0, server=chat.server.id + 1)
+    await played(chat, 6, "Dicer", 30, 0, spec="random")
+    await played(chat, 987654321, None, 20, 0)
+    text = await shown(chat)
+    assert rows_of(text) == [
+        "1. Steady · 60 (200 rounds)",
+        "2. Lucky · 20 (30 rounds)",
+        "2. Player 4321 · 20 (20 rounds)",
+        "4. Behind · 17 (150 rounds)",
+        "5. a · 1 (1 round)",
+    ]
+    assert "<@" not in text
+    assert rows_of(await shown(chat, opponent="Dice")) == ["1. Dicer · 30 (30 rounds)"]
+    await chat.forget(chat.b)
+    assert "Steady" not in await shown(chat)
+    assert traces(place, chat.b.id) == []
+
+
+async def test_the_week_starts_again_on_monday_and_names_last_weeks_winner(chat, monkeypatch):
+    await earn(chat, 1, "One", *dailies({MONDAY - 1: 30, MONDAY: 20, MONDAY + 6: 9}))
+    await earn(chat, 2, "Two", *dailies({MONDAY - 7: 12, MONDAY + 1: 29}))
+    await earn(chat, 3, "Three", *dailies({MONDAY + 6: 0}))
+    at(monkeypatch, MONDAY + 7, -1)
+    text = await shown(chat, board="week")
+    assert rows_of(text) == ["1. One · 29 (9 today)", "1. Two · 29", "3. Three · 0"]
+    assert "Last week's winner: **One**, with 30 points." in text
+    at(monkeypatch, MONDAY + 7)
+    text = await shown(chat, board="week")
+    assert "Nobody" in text
+    assert "winners: **One**, **Two**, with 29 points each." in text
+    at(monkeypatch, MONDAY + 14)
+    assert "Last week" not in await shown(chat, board="week")
+
+
+async def test_many_winners_of_last_week_are_counted(chat, monkeypatch):
+    at(monkeypatch, MONDAY)
+    for player, points in enumerate([8, 9, 9, 9, 9, 9, 1]):
+        await earn(chat, player, "x", *dailies({MONDAY - 1: points}))
+    assert "Last week 5 players shared first place." in await shown(chat, board="week")
+
+
+async def test_fewer_tries_and_fewer_losses_break_ties(tinydb_chat):
+    chat = tinydb_chat
+    for player, numbers in enumerate([(3, 9), (3, 4), (1, 1), (0, 2)]):
+        await earn(chat, player, f"P{player}", (LADDER, *numbers), (DUELS, *numbers))
+    ladder = ["1. P1 · rung 3, 4 tries", "2. P0 · rung 3, 9 tries", "3. P2 · rung 1, 1 try"]
+    assert rows_of(await shown(chat, board="ladder")) == ladder
+    duels = rows_of(await shown(chat, board="duels"))
+    assert duels[::3] == ["1. P1 · 3 won, 4 lost", "4. P3 · 0 won, 2 lost"]
+
+
+async def test_bare_it_shows_the_best_board_that_has_players(tinydb_chat, monkeypatch):
+    chat = tinydb_chat
+    at(monkeypatch, MONDAY)
+    assert "`/rps daily`" in await shown(chat)
+    await earn(chat, 9, "Last week's", *dailies({MONDAY - 1: 5}))
+    for step, title in (
+        (lambda: played(chat, 1, "x", 1, 0, "random"), "Best against Dice"),
+        (lambda: played(chat, 2, "x", 1, 0, "sequence:n=5"), "Best against Historian"),
+        (lambda: earn(chat, 3, "x", (DUELS, 1, 0), (LADDER, 0, 0)), "Most duels won"),
+        (lambda: earn(chat, 4, "x", (LADDER, 1, 1)), "Highest on the ladder"),
+        (lambda: earn(chat, 5, "x", *dailies({MONDAY: 5})), "This week's best"),
+    ):
+        await step()
+        assert chat.title(await chat.rps(chat.a, "leaderboard")) == title
+
+
+async def test_a_place_below_the_top_ten_and_a_tie_across_its_end(tinydb_chat):
+    chat = tinydb_chat
+    for player in range(12):
+        await earn(chat, player, f"P{player}", (DUELS, max(12 - player, 4), 0))
+    await earn(chat, chat.a.id, "a", (DUELS, 1, 0))
+    await earn(chat, chat.b.id, "b", (DUELS, 4, 0))
+    text = await shown(chat, private=True)
+    assert "and 3 more in place 9" in text
+    assert "You are in place 14 of 14." in text
+    assert rows_of(text)[9:] == ["9. P9 · 4 won, 0 lost", "14. a · 1 won, 0 lost"]
+    assert "b: tied for place 9 of 14." in await shown(chat, chat.b)
+
+
+async def test_the_menu_of_a_public_board_answers_each_reader_privately(tinydb_chat):
+    chat = tinydb_chat
+    await earn(chat, chat.a.id, "Asker", (DUELS, 2, 0), (LADDER, 1, 1))
+    await earn(chat, chat.b.id, "b", (DUELS, 1, 0))
+    public = await chat.rps(chat.a, "leaderboard")
+    before = chat.text(public)
+    assert "You" not in before
+    own = await chat.choose(chat.b, public, "Most duels")
+    assert own.ephemeral
+    assert "You are in place 2 of 2." in chat.text(own)
+    await chat.choose(chat.b, own, "Best against Dice")
+    assert (chat.title(own), chat.text(public)) == ("Best against Dice", before)
+    await chat.forget(chat.a)
+    await chat.choose(chat.b, public, "Most duels")
+    assert "Asker" not in chat.text(public)
+    assert "place" not in chat.text(public)
+
+
+async def test_only_a_public_board_is_in_the_servers_language(tinydb_chat, tmp_path, monkeypatch):
+    (tmp_path / "de.po").write_text("""msgid "This week's best"\nmsgstr "Wochenbeste"\n""")
+    monkeypatch.setattr(language, "LOCALES", tmp_path)
+    german = property(lambda self: discord.Locale.german, lambda self, locale: None)
+    monkeypatch.setattr(discord.Interaction, "guild_locale", german)
+    assert "Wochenbeste" in await shown(tinydb_chat)
+    assert "This week's best" in await shown(tinydb_chat, private=True)
+
+
+async def test_a_wrong_request_is_explained_privately(tinydb_chat):
+    chat = tinydb_chat
+    both = await chat.rps(chat.a, "leaderboard", opponent="random", board="week")
+    assert both.ephemeral
+    assert "give just one" in chat.text(both)
+    assert "use it in one" in chat.text((await chat.a.user.slash("rps leaderboard")).response)
+
+
+@pytest.mark.parametrize("comes_back_by", ["throwing", "other play"])
+async def test_a_removed_player_is_on_no_board_until_they_play_here(
+    chat, monkeypatch, comes_back_by
+):
+    admin, here, player = admin_of(chat), chat.server.id, chat.b.id
+    at(monkeypatch, MONDAY)
+    await earn(chat, 1, "Second", *dailies({MONDAY - 1: 5}))
+    await earn(chat, player, "Rude", *dailies({MONDAY - 1: 9, MONDAY: 1}), (LADDER, 1, 1))
+    other_process = new_game(chat.store)
+    await other_process.throw(Visit(player, here, name="Rude"), Throw.ROCK)
+    views = [{"board": "week"}, {"board": "ladder"}, {"opponent": "sequence"}]
+
+    async def is_listed():
+        return {"Rude" in await shown(chat, **view) for view in views}
+
+    assert await is_listed() == {True}
+    assert "Their record stays" in await remove(chat, admin, chat.b)
+    assert "is not on" in await remove(chat, admin, chat.b)
+    await chat.restart()
+    for server in (None, here + 1):
+        await other_process.throw(Visit(player, server, name="Rude"), Throw.ROCK)
+    await chat.rps(chat.b, "play")
+    assert await is_listed() == {False}
+    assert "winner: **Second**" in await shown(chat, board="week")
+    assert (await chat.record(chat.b)).rounds == 3
+    visit = Visit(player, here, name="Rude")
+    throws = comes_back_by == "throwing"
+    await (other_process.throw(visit, Throw.ROCK) if throws else other_process.seen(visit))
+    assert await is_listed() == {True}
+
+
+async def test_only_manage_server_removes_and_it_makes_no_record(chat):
+    await earn(chat, chat.b.id, "Duellist", (DUELS, 1, 0))
+    [command] = [c for c in await chat.env.bot.tree.fetch_commands() if c.name == "rps-admin"]
+    admin = admin_of(chat)
+    chat.server.set_command_permissions(command, {chat.a: True, admin: True})
+    assert "Manage Server" in await remove(chat, chat.a, chat.b)
+    assert "Duellist" in await shown(chat)
+    for user in (chat.a, chat.b):
+        await remove(chat, admin, user)
+    assert "Duellist" not in await shown(chat)
+    assert await chat.store.players() == await chat.store.document_keys(PROFILE) == []
+
+
+async def test_rounds_elsewhere_count_where_someone_had_only_duelled(chat):
+    await earn(chat, chat.b.id, "Duellist", (DUELS, 1, 0))
+    await chat.env.bot.game.throw(Visit(chat.b.id), Throw.ROCK)
+    for view in ({"opponent": "sequence"}, {"board": "duels"}):
+        assert "Duellist" in await shown(chat, **view)
+
+
+async def test_only_the_last_name_is_kept(tinydb_chat):
+    chat = tinydb_chat
+    await earn(chat, chat.a.id, "Old name", (DUELS, 1, 0))
+    await chat.rps(chat.a, "rock")
+    assert rows_of(await shown(chat)) == ["1. a · 1 won, 0 lost"]
+    export = await chat.export(chat.a)
+    assert (export["names"], export["profiles"]) == ({str(chat.server.id): "a"}, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("**a** `b`", r"\*\*a\*\* \`b\`"),
+        ("@everyone <@1>", "@\u200beveryone \\<@\u200b1\\>"),
+        ("[a](http://b)", "\\[a\\](http:\u200b//b)"),
+        ("discord.gg/a :x:", "discord.\u200bgg/a :\u200bx:"),
+        ("a\n# b", r"a \# b"),
+        ("\u202eabc\u200f\u2066", "abc"),
+        ("\u05d0\u05d1", "\u2068\u05d0\u05d1\u2069"),
+        ("\u3164 \u2800\u200b\u200d\u0301", ""),
+        ("a" + "\u0301" * 30, "a\u0301\u0301"),
+        ("\ufdfd", "\ufffd"),
+        ("\u3042" * 32, "\u3042" * 11 + "…"),
+    ],
+)
+def test_a_name_is_plain_text_of_a_bounded_width(name, text):
+    assert fitted(name, 12) == text
+
+
+async def test_the_widest_and_the_blank_names_keep_their_rows_to_one_line(tinydb_chat):
+    for player, name in enumerate(["W" * 32, "\U0001f600" * 32, "\u3164"]):
+        await earn(tinydb_chat, player, name, (DUELS, 100, 100 + player))
+    rows = rows_of(await shown(tinydb_chat))
+    assert rows[2].startswith("3. Player 2 ")
+    assert max(map(width, rows)) <= 16.5

@@ -1,0 +1,126 @@
+"""Secrets in files, platforms' disks, and advice that fits how the bot was installed."""
+
+import json
+import subprocess
+import sys
+from importlib.metadata import Distribution
+from pathlib import Path
+
+import pytest
+
+from bot.errors import UsageError
+from bot.host import upkeep
+from bot.host.platforms import folder_warnings
+from bot.settings import Settings
+from rps import extras
+from tests.support import ROOT
+
+TOKEN = "not-real.just-a-test.token_0123456789"
+URL = "postgresql://rps:pa$$word@127.0.0.1/rps"
+
+
+@pytest.mark.parametrize(
+    ("form", "encoding"),
+    [("{1}", "ascii"), ("{1}\r\n", "utf-16"), ('\n "{1}" \n\n', "utf-8-sig"), ("{}={}\n", "ascii")],
+)
+def test_secrets_come_from_files_and_are_redacted(monkeypatch, form, encoding):
+    Path("token").write_bytes(form.format("DISCORD_TOKEN", TOKEN).encode(encoding))
+    Path("url").write_bytes(form.format("RPS_DATABASE_URL", URL).encode(encoding))
+    Path(".env").write_text("DISCORD_TOKEN_FILE=token\nRPS_DATABASE_URL=postgresql:///beaten")
+    monkeypatch.setenv("RPS_DATABASE_URL_FILE", "url")
+    assert Settings.load().redact(f"{TOKEN} {URL}") == "[secret] [secret]"
+    assert (Settings.load().token(), Settings.load().database_url()) == (TOKEN, URL)
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "words"),
+    [
+        ("./gone", "", r"names \./gone, which cannot be read \(No such"),
+        (".", "", "cannot be read"),
+        (TOKEN, "", "names a file, which cannot be read"),
+        (URL, "", "names a file, which cannot be read"),
+        ("secret", "\n", "holds no text"),
+        ("secret", f"{TOKEN}\n{TOKEN}", "more than one line"),
+        ("secret", "123456", "DISCORD_TOKEN_FILE is an application id.* in that file"),
+    ],
+)
+def test_a_wrong_secret_file_is_named_without_the_secret(path, content, words):
+    Path("secret").write_text(content)
+    settings = Settings({"DISCORD_TOKEN_FILE": path})
+    with pytest.raises(UsageError, match=words) as caught:
+        settings.token()
+    assert TOKEN not in str(caught.value)
+    assert URL not in str(caught.value)
+    assert settings.redact("text") == "text"
+
+
+def test_a_secret_given_twice_is_refused():
+    with pytest.raises(UsageError, match="both set"):
+        Settings({"DISCORD_TOKEN": TOKEN, "DISCORD_TOKEN_FILE": "token"}).token()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the platforms run Linux")
+@pytest.mark.parametrize(
+    ("folder", "environment", "words"),
+    [
+        ("/app/data", {}, None),
+        ("/app/data", {"DATABASE_URL": "mysql://x"}, None),
+        ("/app/data", {"DATABASE_URL": URL}, "set RPS_DATABASE_URL to the same"),
+        ("/disk/data", {"DYNO": "worker.1"}, "Heroku wipes /disk/data"),
+        ("/app/data", {"RENDER": "true"}, "attach a persistent disk"),
+        ("/disk/data", {"RENDER": "true"}, None),
+        ("/app/data", {"RAILWAY_PROJECT_ID": "1"}, "attach a volume"),
+        ("/app/data", {"RAILWAY_PROJECT_ID": "1", "RAILWAY_VOLUME_MOUNT_PATH": "/v"}, "DIR=/v"),
+        ("/v/data", {"RAILWAY_PROJECT_ID": "1", "RAILWAY_VOLUME_MOUNT_PATH": "/v"}, None),
+    ],
+)
+def test_a_folder_that_will_not_last_is_warned_of(monkeypatch, folder, environment, words):
+    monkeypatch.setattr(Path, "is_mount", lambda path: str(path) in ("/", "/disk"))
+    warnings = folder_warnings(Path(folder), environment)
+    assert [words in warning for warning in warnings] == ([True] if words else [])
+
+
+async def test_a_backup_inside_the_data_folder_is_warned_of(tinydb, capsys):
+    for place, warned in ("data", True), (".", False):
+        await upkeep.backup(Settings({}), place)
+        assert ("inside the data folder" in capsys.readouterr().err) is warned
+
+
+def test_main_says_what_to_install_when_nothing_is():
+    result = subprocess.run([sys.executable, "-S", ROOT / "main.py", "-h"], capture_output=True)
+    assert result.returncode == 2
+    assert b"pip install -r requirements.txt" in result.stderr
+
+
+GIT = {"url": "https://example.org/r", "vcs_info": {"vcs": "git", "requested_revision": "v2"}}
+GONE = {"url": "file:///gone/rps_bot.whl"}
+CLONE = {"url": ROOT.as_uri(), "dir_info": {"editable": True}}
+FROM_GIT = "'rps-bot[plot,postgres] @ git+https://example.org/r@v2'"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it quotes otherwise")
+@pytest.mark.parametrize(
+    ("installer", "origin", "mark", "command"),
+    [
+        ("pip", CLONE, None, f"py -m pip install -e '{ROOT}[postgres]'"),
+        ("pip", GIT, None, "py -m pip install 'asyncpg>=0.30'"),
+        ("pip", {}, None, "py -m pip install 'asyncpg>=0.30'"),
+        ("uv", GONE, None, "uv pip install --python py 'asyncpg>=0.30'"),
+        ("uv", GIT, "pipx_metadata.json", "pipx inject home 'asyncpg>=0.30'"),
+        ("uv", GIT, "uv-receipt.toml", f"uv tool install {FROM_GIT}"),
+        ("uv", GONE, "uv-receipt.toml", "uv pip install --python py 'asyncpg>=0.30'"),
+    ],
+)
+def test_advice_on_an_extra_fits_the_installation(monkeypatch, installer, origin, mark, command):
+    (home := Path("home")).mkdir()
+    (home / "INSTALLER").write_text(installer)
+    (home / "direct_url.json").write_text(json.dumps(origin))
+    (home / "METADATA").write_text(
+        "Requires-Dist: numpy\nRequires-Dist: asyncpg>=0.30; extra == 'postgres'\n"
+    )
+    if mark:
+        (home / mark).write_text('tool.requirements = [{name = "rps-bot", extras = ["plot"]}]')
+    monkeypatch.setattr(extras, "distributions", lambda name: [Distribution.at(home)])
+    monkeypatch.setattr(sys, "prefix", str(home))
+    monkeypatch.setattr(sys, "executable", "py")
+    assert extras.missing_extra("It needs it", "postgres").endswith(f": run `{command}`")
