@@ -97,7 +97,13 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument("--no-browser", action="store_true", help="only print the address")
 
     stats = add("stats", _stats, "show the stored records, also while the bot runs")
-    stats.add_argument("user", metavar="USER_ID", type=user_id, nargs="?", help="only this player")
+    stats.add_argument(
+        "user",
+        metavar="USER_ID",
+        type=user_id,
+        nargs="?",
+        help="only this player, with their file and their frequencies",
+    )
     stats.add_argument(
         "--summary", action="store_true", help="how many play, and each opponent's live edge"
     )

@@ -1,6 +1,7 @@
 """The examples in the docs work as written."""
 
 import re
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -42,6 +43,26 @@ def test_the_transcripts_are_what_the_command_prints(game):
     random_hex = re.compile(r"[0-9a-f]{32,}")
     output = rps_bot(*arguments.split(), stdin=typed).stdout
     assert random_hex.sub("", output) == random_hex.sub("", printed)
+
+
+def test_the_readmes_frequencies_are_what_its_commands_print():
+    [example] = doc_blocks("../README.md", "console")
+    steps = re.findall(r"^\$ (?:echo (.*) \| )?\S*rps-bot (.*)\n([^$]*)", example, re.MULTILINE)
+    assert len(steps) == 2
+    for typed, arguments, printed in steps:
+        result = rps_bot(*arguments.split(), stdin=typed)
+        assert result.returncode == 0
+        pattern = ".*".join(re.escape(part.strip()) for part in printed.split("..."))
+        assert re.fullmatch(pattern, result.stdout.replace("\\", "/").strip(), re.DOTALL)
+
+
+def test_the_readmes_flags_choose_the_strategies_that_it_says():
+    text = (ROOT / "README.md").read_text(encoding="utf-8")
+    rows = re.findall(r'^\| `(\w+)` .* `make run ARGS="?(.*?)"?` \|$', text, re.MULTILINE)
+    assert [name for name, _ in rows] == ["sequence", "markov", "random"]
+    for name, flags in rows:  # `play` shares these flags with `run`, and needs no token
+        assert rps_bot("play", *flags.split(), stdin="r").stdout.startswith(f"Opponent: {name}")
+        shutil.rmtree("data")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

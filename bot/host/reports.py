@@ -1,11 +1,16 @@
 """`rps-bot stats` and `rps-bot strategies`."""
 
+from pathlib import Path
+
 import strategies
+from rps import THROWS
 from rps.errors import Damaged, Unreadable
 from rps.records.player import PlayerRecord
+from rps.rules.habits import Habits
 from rps.rules.reads import Read
 from rps.rules.tells import tells
 from rps.services.read_service import ReadService
+from storage.folder.layout import Layout
 from storage.tinydb_store import TinyDBStore
 
 from ..errors import Failure
@@ -14,10 +19,15 @@ from ..stores import open_to_read
 from ..text import read_words, words
 
 _TERMINAL = "Terminal player"
+_RUNS_LISTED = 10
+_HOW_TO_READ = (
+    "A run is two rounds, the player's letter first: RSPS is rock against scissors, then paper "
+    "against scissors."
+)
 
 
 def describe(record: PlayerRecord, read: Read | None = None) -> str:
-    """With no `read`, it gives the tells that the record's own counts show."""
+    """A player's figures and tells. With no `read`, the tells come from the record's counts."""
     if not record.rounds:
         return "  No rounds yet."
     lines = [
@@ -51,28 +61,55 @@ def _indented(lines: list[str]) -> str:
     return "\n".join(f"  {line}" for line in lines)
 
 
+def _frequency_table(habits: Habits) -> list[str]:
+    rows = habits.frequencies()
+    if not rows:
+        return ["No frequencies yet: they begin with the third round."]
+    cells = [
+        ["Run", *(throw.title() for throw in THROWS)],
+        *([row.run, *(f"{n:,}" for n in row.next_throws.values())] for row in rows[:_RUNS_LISTED]),
+    ]
+    listed = f"the {_RUNS_LISTED} commonest of {len(rows)} runs"
+    return [
+        f"What they threw next, after {listed if len(rows) > _RUNS_LISTED else 'each run'}:",
+        *(f"  {run:<4}" + "".join(f" {cell:>9}" for cell in counts) for run, *counts in cells),
+        _HOW_TO_READ,
+    ]
+
+
+def _location(settings: Settings, folder: Path | None, player: int) -> str:
+    """Where a player's record is: in `folder`, or with none, in the database."""
+    if folder is None:
+        return f"{settings.storage()}, table players, id {player}"
+    return f"TinyDB file: {Layout(folder).player(player)}"
+
+
 async def show_stats(settings: Settings, only: int | None) -> None:
+    """Prints every player's figures, or `only` one's, with their file and their frequencies."""
     shown = damaged = 0
-    stores = {
-        "Player {}": await open_to_read(settings),
-        _TERMINAL: TinyDBStore(settings.terminal_dir(), read_only=True),
-    }
-    for heading, store in stores.items():
+    data_dir = None if settings.database_url() else settings.data_dir()
+    terminal_dir = settings.terminal_dir()
+    for heading, folder, store in (
+        ("Player {}", data_dir, await open_to_read(settings)),
+        (_TERMINAL, terminal_dir, TinyDBStore(terminal_dir, read_only=True)),
+    ):
         reads = ReadService(store, strategies.installed())
-        # The band takes most of a read's time, so a list of everyone goes without it.
-        with_band = only is not None or heading == _TERMINAL
+        # A list of everyone stays brief, and goes without the band, which is most of a read's time.
+        in_full = only is not None or heading == _TERMINAL
         async with store:
             for player in await store.players() if only is None else [only]:
                 try:
-                    text = None
-                    if stored := await store.load(player):
-                        read = await reads.of(player, stored.value, with_band=with_band)
-                        text = describe(stored.value, read)
+                    if not (stored := await store.load(player)):
+                        continue
+                    read = await reads.of(player, stored.value, with_band=in_full)
+                    parts = [describe(stored.value, read)]
+                    if in_full:
+                        location = _location(settings, folder, player)
+                        parts += ["", _indented([location, *_frequency_table(stored.value.habits)])]
                 except (Damaged, Unreadable) as error:
-                    damaged, text = damaged + 1, f"  {error}"
-                if text:
-                    print(heading.format(player), text, sep="\n")
-                    shown += 1
+                    damaged, parts = damaged + 1, [f"  {error}"]
+                print(heading.format(player), *parts, sep="\n")
+                shown += 1
     if damaged:
         raise Failure(f"{words.count(damaged, 'record')} could not be read, as shown above")
     if not shown:

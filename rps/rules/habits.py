@@ -2,11 +2,25 @@
 
 from dataclasses import dataclass
 
-from rps.rules.throws import Throw
+from rps.rules.throws import THROWS, Throw
 
 SEQUENCE_LENGTH = 5
 # How many rounds of evidence it takes for a longer context to count as much as the shorter ones.
 _SMOOTHING_ROUNDS = 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Frequency:
+    """How often a player made each throw after one run of letters."""
+
+    run: str
+    """Two rounds, oldest first, each as the player's letter and then the bot's: `RSPS`."""
+    next_throws: dict[Throw, int]
+    """For rock, paper and scissors, in that order."""
+
+    @property
+    def times(self) -> int:
+        return sum(self.next_throws.values())
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +46,14 @@ class Habits:
 
     def most_frequent(self, limit: int) -> list[tuple[str, int]]:
         return sorted(self.sequences.items(), key=lambda item: (-item[1], item[0]))[:limit]
+
+    def frequencies(self) -> list[Frequency]:
+        """What the player threw after each run of four letters, the commonest run first."""
+        rows = [
+            Frequency(run, {throw: self.sequences.get(run + throw.letter, 0) for throw in THROWS})
+            for run in {sequence[:-1] for sequence in self.sequences}
+        ]
+        return sorted(rows, key=lambda row: (-row.times, row.run))
 
     def validate(self) -> None:
         """Raises ValueError unless each key is a run of the right length with a count."""

@@ -1,11 +1,17 @@
 import hashlib
+import os
 import re
 import subprocess
 import sys
 import urllib.request
+from collections import Counter
 from pathlib import Path
 
-from tests.support import rps_bot, store_long_record
+from tinydb import TinyDB
+
+from bot.settings import Settings
+from bot.stores import open_to_write
+from tests.support import new_game, rps_bot, store_long_record, throw_all
 
 
 def rounds(result):
@@ -52,6 +58,52 @@ async def test_play_and_stats_work_while_the_bot_holds_the_folder(tinydb):
     output = rps_bot("stats").stdout
     assert "Player 42\n  7 rounds" in output
     assert "Terminal player\n  1 round" in output
+
+
+def frequency_rows(output):
+    rows = re.findall(r"^ +([RPS]{4}) +(\d+) +(\d+) +(\d+)$", output, re.MULTILINE)
+    return [(run, *map(int, counts)) for run, *counts in rows]
+
+
+async def test_stats_of_one_player_says_where_they_are_stored_and_what_they_threw_next(store_env):
+    async with await open_to_write(Settings(store_env), "") as store:
+        await throw_all(new_game(store, "fixed:throws=S"), "RPRRPSRPR", 300)
+    output = rps_bot("stats", 300, env=os.environ | store_env).stdout
+    assert re.search("Run +Rock +Paper +Scissors", output)
+    assert frequency_rows(output) == [
+        ("RSPS", 2, 0, 1),
+        ("PSRS", 1, 0, 0),
+        ("PSSS", 1, 0, 0),
+        ("RSRS", 0, 1, 0),
+        ("SSRS", 0, 1, 0),
+    ]
+    assert "RSPS is rock against scissors, then paper against scissors" in output
+    if url := store_env.get("RPS_DATABASE_URL"):
+        assert re.search("PostgreSQL at .*, table players, id 300", output)
+        assert "TinyDB" not in output
+        assert url not in output
+    else:
+        with TinyDB(re.search("TinyDB file: (.*)", output)[1], access_mode="r") as file:
+            assert file.all()[0]["habits"]["sequences"]["RSPSR"] == 2
+
+
+async def test_stats_lists_the_ten_commonest_runs_of_a_long_record(tinydb):
+    await store_long_record(tinydb, 42, 900)
+    rounds = (await new_game(tinydb).export(42))["rounds"]
+    tape = "".join(played["player"].letter + played["bot"].letter for played in rounds)
+    runs = Counter(tape[start : start + 4] for start in range(0, len(tape) - 4, 2))
+    output = rps_bot("stats", 42).stdout
+    listed = {run: sum(counts) for run, *counts in frequency_rows(output)}
+    assert listed.items() <= runs.items()
+    assert list(listed.values()) == [times for _, times in runs.most_common(10)]
+    assert f"the 10 commonest of {len(runs)} runs" in output
+
+
+async def test_stats_names_the_file_of_a_player_who_has_no_frequencies_yet(tinydb):
+    await store_long_record(tinydb, 42, 2)
+    output = rps_bot("stats", 42).stdout
+    assert "42.json" in output
+    assert "No frequencies yet" in output
 
 
 def test_stats_creates_nothing():

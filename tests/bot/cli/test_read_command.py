@@ -24,8 +24,10 @@ def test_the_end_of_a_match_offers_the_read_once():
     assert output.index("the match.") < output.index(OFFER)
 
 
-async def test_the_list_of_everyone_leaves_only_the_band_out(tinydb):
+async def test_the_list_of_everyone_leaves_only_the_band_out_of_the_figures(tinydb):
     await stored(tinydb, played(loop("RPS"), 60), 42)
-    everyone, one = (set(rps_bot("stats", *who).stdout.splitlines()) for who in ([], [42]))
+    everyone = set(rps_bot("stats").stdout.splitlines())
+    figures, _frequencies = rps_bot("stats", 42).stdout.split("\n\n")
+    one = set(figures.splitlines())
     assert everyone < one
     assert one - everyone == {"  You are easier to read than most people in a study of this game."}
