@@ -1,14 +1,33 @@
-"""Describes what a release offers: `python -m tests.released.interface > interface.json`."""
+"""Describes what a release offers.
+
+    python -m tests.released.interface RECORDING [--name MODULE:NAME] [--button PATTERN]
+
+It prints the next `interface.json`: all that the latest one holds, as it is now, and what is new.
+RECORDING is a folder from `record_messages.py`, in which it finds new pages and button ids.
+"""
 
 import argparse
-import ast
-import importlib
+import asyncio
+import contextlib
 import inspect
+import io
 import json
-import pkgutil
+import os
+import re
+import sys
+import tempfile
 from enum import Enum
+from pathlib import Path
+from pkgutil import resolve_name
+from unittest.mock import patch
 
-PACKAGES = ("rps", "strategies", "storage", "arena", "bot")
+from bot.cli import main
+from bot.settings import NAMES
+from tests.loopback import RPS_BOT_RUN, LoopbackDiscord
+from tests.released.messages import controls, free_address, metrics, recorded
+from tests.support import ROOT
+
+RELEASES = sorted((ROOT / "tests/fixtures").glob("*/interface.json"))
 
 
 def arguments(function):
@@ -24,57 +43,48 @@ def arguments(function):
     return str(inspect.Signature(bare)).replace("''", "")[1:-1]
 
 
-def _members(cls):
-    fields = getattr(cls, "__dataclass_fields__", ())
-    for name in vars(cls):
-        if not name.startswith("_") and name not in fields:
-            member = getattr(cls, name)
-            yield name, arguments(member) if inspect.isroutine(member) else None
-
-
-def _names(module):
-    assigned = {
-        node.id
-        for statement in ast.parse(inspect.getsource(module)).body
-        if isinstance(statement, ast.Assign | ast.AnnAssign)
-        for node in ast.walk(statement)
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-    }
-    for name, value in vars(module).items():
-        if name.startswith("_") or name in ("log", "T", "K", "V") or inspect.ismodule(value):
-            continue
-        if getattr(value, "__module__", None) == module.__name__ and callable(value):
+def python_names(released, added):
+    """The released names, those that docs/api.md gives in full, and the `added` ones."""
+    page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    listed = re.findall(r"`((?:rps|strategies|storage)(?:\.[a-z_]+)*)\.([\w.]+)`", page)
+    found = {module: dict(names) for module, names in released.items()}
+    for module, name in [*listed, *(name.split(":") for name in added)]:
+        value = resolve_name(f"{module}:{name}")
+        if not inspect.ismodule(value) and name not in found.setdefault(module, {}):
             is_enum = inspect.isclass(value) and issubclass(value, Enum)
-            yield name, None if is_enum else arguments(value)
-            if inspect.isclass(value):
-                yield from ((f"{name}.{member}", text) for member, text in _members(value))
-        elif name in assigned or name in getattr(module, "__all__", ()):
-            yield name, None
+            found[module][name] = "" if callable(value) and not is_enum else None
+    return {
+        module: {
+            name: None if old is None else arguments(resolve_name(f"{module}:{name}"))
+            for name, old in names.items()
+        }
+        for module, names in found.items()
+        if names
+    }
 
 
-def python_names():
-    found = {}
-    for package in map(importlib.import_module, PACKAGES):
-        inner = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
-        for module in [package, *(importlib.import_module(info.name) for info in inner)]:
-            found[module.__name__] = dict(_names(module))
+def _help(words):
+    with (
+        patch.dict(os.environ, COLUMNS="1000", NO_COLOR="1"),
+        contextlib.redirect_stdout(io.StringIO()) as text,
+        contextlib.suppress(SystemExit),
+    ):
+        main([*words, "--help"])
+    return text.getvalue()
+
+
+def flags(words=()):
+    """Each flag and positional argument that `--help` shows, after the words that lead to it."""
+    text, command = _help(words), " ".join(["rps-bot", *words])
+    found = []
+    for entry in re.findall(r"^  (\S.*?)(?:  |$)", text, re.MULTILINE):
+        if entry.startswith("-"):
+            found += [f"{command} {flag}" for flag in re.findall(r"(?:^|, )(--?[\w-]+)", entry)]
+        elif f"{entry} ..." not in text.partition("\n")[0].replace(f"[{entry} ...]", ""):
+            found.append(f"{command} {entry.lower()}")
+    for name in re.findall(r"^    ([a-z][\w-]*)", text, re.MULTILINE):
+        found += flags([*words, name])
     return found
-
-
-def flags():
-    """Each command line flag and positional argument, after the words that lead to it."""
-    import arena.cli
-    import bot.cli
-
-    def walk(parser, words):
-        for action in parser._actions:
-            if isinstance(action, argparse._SubParsersAction):
-                for name, branch in action.choices.items():
-                    yield from walk(branch, f"{words} {name}")
-            else:
-                yield from (f"{words} {flag}" for flag in action.option_strings or [action.dest])
-
-    return [*walk(bot.cli._parser(), "rps-bot"), *walk(arena.cli._parser(), "rps-bot arena")]
 
 
 def commands():
@@ -96,14 +106,50 @@ def abstract_methods():
     return {cls.__name__: sorted(cls.__abstractmethods__) for cls in (Store, Strategy)}
 
 
-if __name__ == "__main__":
-    from bot.settings import NAMES
+async def metric_names():
+    async with LoopbackDiscord() as discord:
+        with tempfile.TemporaryDirectory() as home:
+            address = free_address()
+            env = {"RPS_HTTP_ADDRESS": address}
+            bot = await discord.start_bot(RPS_BOT_RUN, cwd=Path(home), env=env)
+            families = await metrics(address)
+            await bot.terminate()
+    # The process's own figures are the library's, and differ between systems.
+    return [name for name in families if not name.startswith("rps_process_")]
 
-    offered = {
-        "python": python_names(),
+
+def pages(messages):
+    """The pages that the messages' buttons and menus lead to."""
+    found = []
+    for custom_id, value in (pair for message in messages for pair in controls(message)):
+        if custom_id.startswith(("rps:go:", "rps:menu:")):
+            found.append(value or custom_id.rpartition(":")[2])
+    return found
+
+
+def describe(recording, names=(), buttons=()):
+    latest = json.loads(RELEASES[-1].read_text())
+    messages = recorded(recording).values()
+    patterns = [*latest["buttons"], *buttons]
+    for custom_id, _ in (pair for message in messages for pair in controls(message)):
+        if not any(re.fullmatch(pattern, custom_id) for pattern in patterns):
+            sys.exit(f"No pattern fits the id {custom_id}: give one with --button")
+    return latest | {
+        "python": python_names(latest["python"], names),
         "abstract": abstract_methods(),
         "flags": flags(),
         "commands": commands(),
-        "settings": NAMES,
+        "settings": list(NAMES),
+        "metrics": asyncio.run(metric_names()),
+        "buttons": patterns,
+        "pages": list(dict.fromkeys([*latest["pages"], *pages(messages)])),
     }
-    print(json.dumps(offered, indent=1))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("recording", type=Path)
+    parser.add_argument("--name", action="append", default=[], help="such as rps:Throw.parse")
+    parser.add_argument("--button", action="append", default=[], help="a new id's pattern")
+    args = parser.parse_args()
+    print(json.dumps(describe(args.recording, args.name, args.button), indent=1))

@@ -3,18 +3,24 @@
 import importlib
 import inspect
 import json
+import subprocess
+import sys
+from collections import Counter
 from functools import reduce
+from operator import attrgetter
+from pkgutil import resolve_name
 
 import pytest
 
 from bot.settings import NAMES
+from rps import Throw
+from rps.services.game import Visit
 from tests.released import interface
-from tests.support import ROOT
+from tests.released.messages import EVERY_KIND, free_address, metrics, pinned
+from tests.support import ROOT, new_game
 
 
-@pytest.fixture(
-    params=sorted((ROOT / "tests/fixtures").glob("*/interface.json")), ids=lambda p: p.parent.name
-)
+@pytest.fixture(params=interface.RELEASES, ids=lambda p: p.parent.name)
 def offered(request):
     return json.loads(request.param.read_text())
 
@@ -83,8 +89,40 @@ def test_no_method_is_newly_abstract(offered):
         assert set(methods) <= set(offered["abstract"][name])
 
 
+async def test_the_values_of_a_game_keep_their_attributes(tinydb):
+    game, visit = new_game(tinydb), Visit(1)
+    values = {"Game": game, "Visit": visit, "Board": await game.throw(visit, Throw.ROCK)}
+    for attributes in pinned("attributes"):
+        for name, paths in attributes.items():
+            attrgetter(*paths)(values[name])  # it raises AttributeError for one that is gone
+    async with game.crowd.learning():
+        assert (await game.throw(visit, Throw.PAPER)).last.number == 2
+
+
+def test_classes_keep_their_bases():
+    for bases in pinned("bases"):
+        for name, base in bases.items():
+            assert issubclass(resolve_name(name), resolve_name(base)), name
+
+
+async def test_the_metrics_keep_their_names(start):
+    address = free_address()
+    await start(env={"RPS_HTTP_ADDRESS": address})
+    served = await metrics(address)
+    for names in pinned("metrics"):
+        assert set(names) <= set(served)
+
+
+def usage(flags):
+    """Counts the flags. A positional argument counts whatever its name, which nobody types."""
+    parts = (flag.rpartition(" ") for flag in flags)
+    return Counter(
+        {(command, last) for command, _, last in parts if last.startswith("-")}
+    ) + Counter(flag.rpartition(" ")[0] for flag in flags if " -" not in flag)
+
+
 def test_flags_and_settings_stay(offered):
-    assert set(offered["flags"]) <= set(interface.flags())
+    assert usage(offered["flags"]) - usage(interface.flags()) == Counter()
     assert set(offered["settings"]) <= set(NAMES)
 
 
@@ -94,3 +132,18 @@ def test_commands_keep_their_options_and_demand_no_more(offered):
         new = commands[name]
         assert [o.rstrip("!") for o in new[: len(old)]] == [o.rstrip("!") for o in old]
         assert {option for option in new if option.endswith("!")} <= set(old)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the loopback sends POSIX signals")
+def test_the_next_interface_has_the_form_and_all_the_names_of_the_latest():
+    command = [sys.executable, "-m", "tests.released.interface", EVERY_KIND[-1]]
+    added = ["--name", "rps.rules.habits:Habits.most_frequent", "--button", "rps:new"]
+    new = json.loads(subprocess.check_output([*command, *added], cwd=ROOT))
+    latest = json.loads(interface.RELEASES[-1].read_text())
+    assert list(new) == list(latest)
+    for module, names in latest["python"].items():
+        assert names.keys() <= new["python"][module].keys()
+    for key in ("settings", "metrics", "buttons", "pages", "commands"):
+        assert set(latest[key]) <= set(new[key])
+    assert new["python"]["rps.rules.habits"]["Habits.most_frequent"] == "self, limit"
+    assert "rps:new" in new["buttons"]

@@ -121,7 +121,7 @@ async def write(home):
 
 if __name__ == "__main__":
     [target] = map(Path, sys.argv[1:])
-    if (target / "interface.json").exists():
+    if any((folder / "interface.json").exists() for folder in (target, *target.resolve().parents)):
         sys.exit(f"{target} is from a release, so it stays as it is: name a new folder")
     for name in [name for name in os.environ if name.startswith("RPS_")]:
         del os.environ[name]  # they could name somebody's real data

@@ -1,0 +1,32 @@
+"""Nothing overwrites what a release wrote."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import ROOT
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("script", "target"),
+    [
+        ("write_fixture", "format-1"),
+        ("write_fixture", "format-2"),
+        ("write_fixture", "format-2/every-kind"),
+        ("record_messages", "format-2/every-kind"),
+    ],
+)
+def test_writing_over_a_releases_fixture_is_refused(script, target, tmp_path):
+    copy = shutil.copytree(ROOT / "tests/fixtures", tmp_path / "fixtures")
+    before = contents(copy)
+    command = [sys.executable, "-m", f"tests.released.{script}", copy / target]
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "name a new folder" in result.stderr
+    assert contents(copy) == before
