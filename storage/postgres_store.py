@@ -20,7 +20,7 @@ from rps.rules.rankings import Standing
 from rps.rules.scores import Sums, Total, members_of
 from storage import documents
 from storage.postgres import scores
-from storage.postgres.connections import Connections, open_pool
+from storage.postgres.connections import Connections, open_pool, transaction
 from storage.postgres.presence import Presence
 
 T = TypeVar("T")
@@ -69,7 +69,7 @@ class PostgresStore(Store):
         async def write(connection: PoolConnectionProxy[Any], saved: int) -> None:
             if not parts:
                 return await _swap(connection, PLAYER, player, record, revision, saved, columns)
-            async with connection.transaction():
+            async with transaction(connection):
                 await _swap(connection, PLAYER, player, record, revision, saved, columns)
                 which = "history_parts WHERE player = $1 AND number = ANY($2)"
                 await _refuse_newer(connection, OLD_ROUNDS, which, player, list(parts))
@@ -101,7 +101,7 @@ class PostgresStore(Store):
     async def save_learned(self, player: int, name: str, learned: Learned) -> None:
         query = """INSERT INTO learned SELECT id, $2, $3 FROM players WHERE id = $1
                    ON CONFLICT (player, name) DO UPDATE SET document = $3"""
-        async with self._connection(writing=True) as connection, connection.transaction():
+        async with self._connection(writing=True) as connection, transaction(connection):
             # The record's row first, as a deletion takes it first: the two cannot deadlock.
             await connection.execute("SELECT FROM players WHERE id = $1 FOR KEY SHARE", player)
             which = "learned WHERE player = $1 AND name = $2"
@@ -162,7 +162,7 @@ class PostgresStore(Store):
 
     async def delete_document(self, kind: Kind[Any], key: int, revision: int) -> bool:
         which = f"{kind.plural} WHERE id = $1"
-        async with self._connection(writing=True) as connection, connection.transaction():
+        async with self._connection(writing=True) as connection, transaction(connection):
             await _refuse_newer(connection, kind, which, key)
             deleted = await connection.fetchval(f"DELETE FROM {which} RETURNING revision", key)
             if revision not in (deleted, ANY_REVISION):
@@ -240,7 +240,7 @@ async def _swap(
     assign = f"SET ({names}) = ({slots})"
     insert = f"INSERT INTO {table} (id, {names}) VALUES ($1, {slots}) ON CONFLICT (id) DO"
     if revision == ANY_REVISION:  # any other comes from a load, which refuses a newer format
-        async with connection.transaction():
+        async with transaction(connection):
             await _refuse_newer(connection, kind, f"{table} WHERE id = $1", key)
             await connection.execute(f"{insert} UPDATE {assign}", *values)
             if kind.scores:  # only now is the row locked for sure, so that its scores stand still

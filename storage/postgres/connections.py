@@ -101,11 +101,15 @@ class Connections:
             connection, process = await self._acquire()
         except ERRORS as error:
             raise Unavailable(describe(error)) from error
-        # Not a cancellation, after which a transaction would wait for ever to roll back.
+        # Not a cancellation, after which asyncpg's own transactions wait for ever to roll back.
         loop, lost = asyncio.get_running_loop(), False
         deadline = loop.call_later(_PATIENCE_S, _drop, connection)
         try:
             yield connection
+        except asyncio.CancelledError:
+            lost = True
+            _drop(connection)  # or the pool would wait for a server that may never answer
+            raise
         except ERRORS as error:
             if not connection_lost(error):
                 raise Unavailable(describe(error)) from error
@@ -168,6 +172,22 @@ class Connections:
         self._idle_since[process] = time.monotonic()
         if len(self._idle_since) > _REMEMBERED:  # those of closed connections pile up
             del self._idle_since[next(iter(self._idle_since))]
+
+
+@asynccontextmanager
+async def transaction(connection: PoolConnectionProxy[Any]) -> AsyncIterator[None]:
+    """Runs a transaction inside `Connections.use`. If cancelled, it does not wait to roll back.
+
+    `use` then drops the connection, which rolls it back too.
+    """
+    work = connection.transaction()
+    await work.start()
+    try:
+        yield
+    except Exception:
+        await work.rollback()
+        raise
+    await work.commit()
 
 
 class _Unanswered(Unavailable):
