@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rps.errors import Conflict, Damaged, Deleted, Refused, StoreError, Unavailable, Unreadable
 from rps.records.kinds import DUEL, PINGS
@@ -23,11 +23,13 @@ from rps.rules.sentences import say
 from rps.rules.tallies import Tally
 from rps.rules.throws import Throw
 from rps.services.cache import Cache
+from rps.services.documents import update_document
 from rps.services.duel_sweep import sweep
 from rps.services.scheduling.locks import KeyedLocks
 from rps.services.visit import BeforeSave, always_save
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
 
 DOUBLE_TAP_S = 1.0
 
@@ -53,12 +55,12 @@ class DuelService:
     def __init__(self, store: Store, clock: Callable[[], float] = time.time) -> None:
         self._store = store
         self.clock = clock
-        self._challengers = KeyedLocks()
+        self._challenger_locks = KeyedLocks()
         # Every press on one message reaches the same process, so memory is enough.
-        self._echoes: Cache[_Tap, float] = Cache()
+        self._likely_double_taps: Cache[_Tap, float] = Cache()
 
     async def start(self, key: int, challenger: int, rival: int | None, first_to: int) -> Duel:
-        """A second start with the same `key` returns the duel that exists."""
+        """Starts a duel. A second start with the same `key` returns the one that exists."""
         duel = Duel.new(challenger, rival, first_to, self.clock())
         return await self._create(key, duel) or duel
 
@@ -78,7 +80,11 @@ class DuelService:
 
     async def rematch(self, key: int, new_key: int, player: int, name: str | None) -> Challenge:
         """`player` challenges the other side of a finished duel. Only one of them can, once."""
-        over = (await self._load_for_rematch(key, new_key, player)).value
+
+        async def link(finished: Duel | None) -> Duel:
+            return replace(_ready_for_rematch(finished, new_key, player), rematch=new_key)
+
+        over = _ready_for_rematch((await self.require(key)).value, new_key, player)
         side = over.side_of(player)
         duel = replace(
             Duel.new(player, over.players[1 - side], over.first_to, self.clock()),
@@ -88,12 +94,7 @@ class DuelService:
         if existing := await self._create(new_key, duel):
             return Challenge(existing, may_ping=False)
         try:
-            while True:
-                stored = await self._load_for_rematch(key, new_key, player)
-                with suppress(Conflict):
-                    followed = replace(stored.value, rematch=new_key)
-                    await self._store.save_document(DUEL, key, followed, stored.revision)
-                    break
+            await update_document(self._store, DUEL, key, link)
         except Refused:  # the other side was quicker, or has just been forgotten
             await self._withdraw(new_key)
             raise
@@ -108,17 +109,19 @@ class DuelService:
         name: str | None = None,
         before_save: BeforeSave = always_save,
     ) -> Duel:
-        while True:
-            stored = await self.require(key)
-            duel = stored.value.pick(player, number, throw, self.clock(), name)
-            if duel is stored.value:
-                return duel
-            await before_save()
-            with suppress(Conflict):
-                await self._store.save_document(DUEL, key, duel, stored.revision)
-                if len(duel.rounds) == number:
-                    self._echoes.put(_Tap(key, player, number + 1, throw), self.clock())
-                return duel
+        """Stores the player's throw for the round of that number."""
+
+        async def edit(before: Duel | None) -> Duel:
+            duel = _existing(before).pick(player, number, throw, self.clock(), name)
+            if duel is not before:
+                await before_save()
+            return duel
+
+        update = await update_document(self._store, DUEL, key, edit)
+        duel = _existing(update.after)
+        if update.changed and len(duel.rounds) == number:
+            self._likely_double_taps.put(_Tap(key, player, number + 1, throw), self.clock())
+        return duel
 
     async def tap(
         self,
@@ -129,12 +132,12 @@ class DuelService:
         name: str | None,
         before_save: BeforeSave = always_save,
     ) -> Duel:
-        """A pick by button, which may be the second half of a double tap.
+        """Picks by button, unless it is the second half of a double tap.
 
         The pick that closes a round puts the next round's button under the finger. So the same
         throw, straight after, is turned down once, unless the other side has had time to pick.
         """
-        closed_at = self._echoes.take(_Tap(key, player, number, throw))
+        closed_at = self._likely_double_taps.take(_Tap(key, player, number, throw))
         if closed_at is not None and self.clock() - closed_at < DOUBLE_TAP_S:
             duel = (await self.require(key)).value
             if duel.winner is None and not any(duel.picks):
@@ -150,12 +153,11 @@ class DuelService:
 
     async def call_off(self, key: int, player: int, *, declines: bool) -> Duel:
         """Deletes a duel that its rival declines or its challenger cancels, and returns it."""
-        while True:
-            stored = await self.require(key)
-            stored.value.check_call_off(player, declines=declines)
-            with suppress(Conflict):
-                await self._store.delete_document(DUEL, key, stored.revision)
-                return stored.value
+
+        async def delete(duel: Duel | None) -> None:
+            _existing(duel).check_call_off(player, declines=declines)
+
+        return _existing((await update_document(self._store, DUEL, key, delete)).before)
 
     async def cancel_all(self, challenger: int) -> int:
         """Cancels each of their challenges that nobody has accepted. Returns how many."""
@@ -175,9 +177,9 @@ class DuelService:
         return Tally(wins, losses, 0)
 
     async def _create(self, key: int, duel: Duel) -> Duel | None:
-        """Returns the duel that has this key already, if there is one."""
+        """Stores a new duel, within its challenger's limit, or returns the one with this key."""
         challenger = duel.players[0]
-        async with self._challengers[challenger]:
+        async with self._challenger_locks[challenger]:
             if existing := await self._store.load_document(DUEL, key):
                 return existing.value
             if len(await self._unfinished(challenger)) < MOST_UNFINISHED:
@@ -224,40 +226,44 @@ class DuelService:
 
     async def _withdraw(self, key: int) -> bool:
         """Deletes the duel, unless its rival has accepted."""
-        while (stored := await self._store.load_document(DUEL, key)) and not stored.value.accepted:
-            with suppress(Conflict):
-                return await self._store.delete_document(DUEL, key, stored.revision)
-        return False
+
+        async def edit(duel: Duel | None) -> Duel | None:
+            return duel if duel and duel.accepted else None
+
+        return (await update_document(self._store, DUEL, key, edit)).changed
 
     async def _count_ping(self, duel: Duel) -> bool:
-        """False if the rival may not be pinged. A ping that cannot be counted is not sent."""
+        """Counts a ping toward the rival's limit. False if it may not be sent."""
         challenger, rival = duel.players
+        if rival is None:
+            return False
+
+        async def edit(pings: Pings | None) -> Pings | None:
+            return (pings or Pings()).with_ping(challenger, rival, self.clock()) or pings
+
         try:
-            while rival is not None:
-                stored = await self._store.load_document(PINGS, rival)
-                before, revision = (stored.value, stored.revision) if stored else (Pings(), None)
-                if (pings := before.with_ping(challenger, rival, self.clock())) is None:
-                    break
-                with suppress(Conflict):
-                    await self._store.save_document(PINGS, rival, pings, revision)
-                    return True
+            return (await update_document(self._store, PINGS, rival, edit)).changed
         except StoreError as error:
             log.warning("Sent no ping, since it could not be counted: %s", error)
-        return False
-
-    async def _load_for_rematch(self, key: int, new_key: int, player: int) -> Stored[Duel]:
-        stored = await self.require(key)
-        stored.value.side_of(player)
-        if stored.value.winner is None:  # a restore has wound it back
-            raise Refused(say("That duel is not finished. Start another with `/rps duel`."))
-        if stored.value.rematch not in (None, new_key):
-            raise Refused(
-                say("This duel has had its Rematch. Look further down, or use `/rps duel`.")
-            )
-        return stored
+            return False
 
     async def require(self, key: int) -> Stored[Duel]:
-        """Raises Deleted if there is no such duel."""
-        if stored := await self._store.load_document(DUEL, key):
-            return stored
+        """Loads the duel. Raises Deleted if there is none."""
+        return _existing(await self._store.load_document(DUEL, key))
+
+
+def _existing(duel: T | None) -> T:
+    if duel is None:
         raise Deleted(say("This duel has been deleted. Start another with `/rps duel`."))
+    return duel
+
+
+def _ready_for_rematch(found: Duel | None, new_key: int, player: int) -> Duel:
+    """Returns the duel if `player` may follow it with `new_key`, and otherwise raises Refused."""
+    duel = _existing(found)
+    duel.side_of(player)
+    if duel.winner is None:  # a restore has wound it back
+        raise Refused(say("That duel is not finished. Start another with `/rps duel`."))
+    if duel.rematch not in (None, new_key):
+        raise Refused(say("This duel has had its Rematch. Look further down, or use `/rps duel`."))
+    return duel

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
-from rps.errors import Conflict, Damaged, Deleted, Refused
+from rps.errors import Damaged, Deleted, Refused
 from rps.records.kinds import PUZZLE, SECRET
 from rps.records.player import PlayerRecord
 from rps.records.puzzles import PuzzleRecord, Secret
@@ -22,6 +22,7 @@ from rps.rules.scores import day_number
 from rps.rules.seals import Reveal, Seal
 from rps.rules.sentences import say
 from rps.rules.throws import THROWS, Throw
+from rps.services.documents import update_document
 from rps.services.opponents import Catalog
 from rps.services.puzzle_board import PuzzleBoard
 from rps.services.visit import BeforeSave, always_save
@@ -36,7 +37,10 @@ _SECRET_KEY = 0
 
 
 class PuzzleService:
-    """Whatever a method returns is stored by then. Only `daily` and `ladder` create a record."""
+    """Runs the daily and the ladder.
+
+    Whatever a method returns is stored by then. Only `daily` and `ladder` create a record.
+    """
 
     def __init__(self, store: Store, catalog: Catalog, rng: Random) -> None:
         self._store = store
@@ -45,7 +49,7 @@ class PuzzleService:
         self.clock: Callable[[], float] = lambda: time.time()
 
     async def daily(self, player: int) -> PuzzleBoard:
-        """Today's, in whatever state it is. Yesterday's comes first while it can be finished."""
+        """Opens today's daily, in whatever state, or yesterday's while that can be finished."""
 
         async def edit(record: PuzzleRecord, now: float) -> tuple[PuzzleRecord, Puzzle]:
             today = day_number(now)
@@ -61,7 +65,7 @@ class PuzzleService:
         return await self._change(player, edit, create=True)
 
     async def ladder(self, player: int) -> PuzzleBoard:
-        """The attempt in progress, or a new one. The top rung can be played again."""
+        """Opens the attempt in progress, or a new one. The top rung can be played again."""
 
         async def edit(record: PuzzleRecord, now: float) -> tuple[PuzzleRecord, Puzzle]:
             if attempt := record.open_attempt:
@@ -143,40 +147,48 @@ class PuzzleService:
         return reveals
 
     async def _change(self, player: int, edit: _Edit, *, create: bool = False) -> PuzzleBoard:
-        """The edit runs again if another writer came first, but never after a deletion."""
-        while True:
-            stored, now = await self._store.load_document(PUZZLE, player), self.clock()
+        """Stores the edit with the puzzle's next seal, and returns the board to show.
+
+        The edit runs again if another writer came first, but never after a deletion.
+        """
+        board: PuzzleBoard
+
+        async def edit_and_seal(stored: PuzzleRecord | None) -> PuzzleRecord | None:
+            nonlocal board, create
             if stored is None and not create:
                 raise Deleted(_GONE)
-            create = create and stored is None
-            before = stored.value if stored else PuzzleRecord(since=now)
+            create, now = create and stored is None, self.clock()
+            before = stored or PuzzleRecord(since=now)
             record, puzzle = await edit(before, now)
             if not puzzle.over and puzzle.pending is None:
                 puzzle = await sealed(puzzle, self._catalog, self._rng, now)
             record = record.with_puzzle(puzzle)
-            with suppress(Conflict):
-                if record is not before:
-                    revision = stored.revision if stored else None
-                    record = replace(record, saves=record.saves + 1)
-                    await self._store.save_document(PUZZLE, player, record, revision)
-                return PuzzleBoard.of(player, record, puzzle, now)
+            board = PuzzleBoard.of(player, record, puzzle, now)
+            return stored if record is before else replace(record, saves=record.saves + 1)
+
+        await update_document(self._store, PUZZLE, player, edit_and_seal)
+        return board
 
     def _new(self, day: int | None, rung: int | None, rule: str | None) -> Puzzle:
         return Puzzle(secrets.token_hex(6), day, rung, rule, self._rng.randrange(STARTS))
 
     async def _secret(self, now: float) -> str:
-        """Read each time, so that no process goes on with one that a restore has replaced."""
-        while True:
-            try:
-                if stored := await self._store.load_document(SECRET, _SECRET_KEY):
-                    return stored.value.text
-            except Damaged as error:
-                log.error("%s; no daily can start until it is restored or deleted", error)
-                # The usual words for damage would advise the player to delete their own data.
-                raise Refused(say("I cannot set today's puzzle. Please tell my host.")) from None
-            with suppress(Conflict):
-                secret = Secret(secrets.token_hex(32), now)
-                await self._store.save_document(SECRET, _SECRET_KEY, secret, None)
+        """The host's secret behind each day's rule, which is made at its first use.
+
+        It is read each time, so that no process goes on with one that a restore has replaced.
+        """
+        new = Secret(secrets.token_hex(32), now)
+
+        async def edit(secret: Secret | None) -> Secret:
+            return secret or new
+
+        try:
+            update = await update_document(self._store, SECRET, _SECRET_KEY, edit)
+        except Damaged as error:
+            log.error("%s; no daily can start until it is restored or deleted", error)
+            # The usual words for damage would advise the player to delete their own data.
+            raise Refused(say("I cannot set today's puzzle. Please tell my host.")) from None
+        return (update.before or new).text
 
 
 async def sealed(puzzle: Puzzle, catalog: Catalog, rng: Random, now: float) -> Puzzle:
@@ -190,7 +202,7 @@ async def sealed(puzzle: Puzzle, catalog: Catalog, rng: Random, now: float) -> P
 
 
 def _ask_learner(catalog: Catalog, spec: str, puzzle: Puzzle, rng: Random) -> Decision:
-    """An attempt is short, so each round teaches a new learner, and none has to be kept."""
+    """Teaches a new learner the attempt so far, and asks it. That is short, so none is kept."""
     learner = catalog.create(spec)
     for played in puzzle.history.for_bot():
         learner.learn(played)

@@ -2,13 +2,13 @@
 
 import logging
 import time
-from contextlib import suppress
 
-from rps.errors import Conflict, Damaged
+from rps.errors import Damaged
 from rps.records.kinds import SERVER
 from rps.records.server import ServerSettings
 from rps.records.store import Store
 from rps.services.cache import Cache
+from rps.services.documents import update_document
 from rps.services.opponents import Opponents
 
 log = logging.getLogger(__name__)
@@ -29,15 +29,16 @@ class ServerService:
         return self._opponents.spec(name) or self._opponents.default
 
     async def set_default(self, server: int, typed: str | None) -> str:
-        """Raises Damaged, and changes nothing, if what is stored cannot be read."""
+        """Stores the server's default opponent, and returns its spec.
+
+        Raises Damaged, and changes nothing, if what is stored cannot be read.
+        """
         name = self._opponents.read(typed)
-        while True:
-            stored = await self._store.load_document(SERVER, server)
-            revision = stored.revision if stored else None
-            settings = ServerSettings(name, time.time())
-            with suppress(Conflict):
-                await self._store.save_document(SERVER, server, settings, revision)
-                break
+
+        async def edit(_: ServerSettings | None) -> ServerSettings:
+            return ServerSettings(name, time.time())
+
+        await update_document(self._store, SERVER, server, edit)
         self._choices.put(server, (name, time.monotonic()))
         return await self.default(server)
 
