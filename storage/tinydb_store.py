@@ -37,19 +37,22 @@ class FolderInUse(StoreError):
 
 
 class TinyDBStore(Store):
-    """With `read_only` it takes no lock and creates nothing, so it works beside a running bot."""
+    """Keeps each player's record, and each other document, in a TinyDB file of its own.
+
+    With `read_only` it takes no lock and creates nothing, so it works beside a running bot.
+    """
 
     def __init__(self, folder: Path, *, read_only: bool = False) -> None:
         self._layout = Layout(folder)
         self._folder_lock = None if read_only else _lock(self._layout)
         self._index = None if read_only else RankingIndex(self._layout)
-        self._locks = KeyedLocks()
+        self._write_locks = KeyedLocks()
         self._disk = DiskQueue()
         if not read_only:
             self._finish_deletions()
 
     async def load(self, player: int) -> Stored[PlayerRecord] | None:
-        return await self._read(lambda: tinydb_file.read(self._layout.player(player), PLAYER))
+        return await self._on_disk(lambda: tinydb_file.read(self._layout.player(player), PLAYER))
 
     async def save(
         self, player: int, record: PlayerRecord, revision: int | None, parts: Mapping[int, History]
@@ -90,13 +93,13 @@ class TinyDBStore(Store):
         parts: list[History] = []
         for start in range(0, len(numbers), _PARTS_AT_ONCE):
             few = map(read, numbers[start : start + _PARTS_AT_ONCE])
-            parts += await self._read(partial(list, few))
+            parts += await self._on_disk(partial(list, few))
         return parts
 
     async def load_learned(self, player: int, name: str) -> Learned | None:
         path = self._layout.learned(player, name)
         try:
-            stored = await self._read(lambda: tinydb_file.read(path, LEARNED))
+            stored = await self._on_disk(lambda: tinydb_file.read(path, LEARNED))
         except StoreError:
             return None
         return stored.value if stored else None
@@ -111,15 +114,17 @@ class TinyDBStore(Store):
 
     async def delete(self, player: int) -> bool:
         layout, index = self._layout, self._writable()
-        async with self._locks[player]:
-            had_record = await self._read(lambda: forgetting.begin(layout, player))
+        async with self._write_locks[player]:
+            had_record = await self._on_disk(lambda: forgetting.begin(layout, player))
             try:
-                scored = await self._read(lambda: forgetting.scored_documents(layout, player))
+                scored = await self._on_disk(lambda: forgetting.scored_documents(layout, player))
                 try:
-                    had_more = await self._read(lambda: forgetting.remove_the_rest(layout, player))
+                    had_more = await self._on_disk(
+                        lambda: forgetting.remove_the_rest(layout, player)
+                    )
                 finally:
                     had_rows = await index.drop(player, scored)
-                await self._read(lambda: files.remove(layout.marker(player)))
+                await self._on_disk(lambda: files.remove(layout.marker(player)))
             except (Unavailable, OSError) as error:
                 raise Unconfirmed(f"player {player} is only partly deleted: {error}") from error
             except asyncio.CancelledError:
@@ -128,11 +133,11 @@ class TinyDBStore(Store):
         return had_record or had_rows or had_more
 
     async def lost_players(self) -> list[int]:
-        return await self._read(lambda: forgetting.lost_players(self._layout))
+        return await self._on_disk(lambda: forgetting.lost_players(self._layout))
 
     async def players(self) -> list[int]:
         layout = self._layout
-        return await self._read(
+        return await self._on_disk(
             lambda: sorted(p for shard in layout.shards() for p in layout.players_in(shard))
         )
 
@@ -141,7 +146,7 @@ class TinyDBStore(Store):
             shards = map(self._layout.players_in, self._layout.shards())
             return list(islice(chain.from_iterable(shards), most))
 
-        return await self._read(some)
+        return await self._on_disk(some)
 
     async def standings(self, server: int, spec: str) -> list[Standing]:
         return await self._writable().standings(server, spec)
@@ -157,7 +162,7 @@ class TinyDBStore(Store):
         return await super().player_total(board, player)
 
     async def load_document(self, kind: Kind[T], key: int) -> Stored[T] | None:
-        return await self._read(lambda: tinydb_file.read(self._layout.document(kind, key), kind))
+        return await self._on_disk(lambda: tinydb_file.read(self._layout.document(kind, key), kind))
 
     async def save_document(self, kind: Kind[T], key: int, value: T, revision: int | None) -> int:
         write = partial(document_files.write, self._layout, kind, key, value, revision)
@@ -165,7 +170,7 @@ class TinyDBStore(Store):
         return await self._write_document(kind, key, players, rows, write)
 
     async def document_keys(self, kind: Kind[Any], player: int | None = None) -> list[int]:
-        return await self._read(lambda: document_files.keys_of(self._layout, kind, player))
+        return await self._on_disk(lambda: document_files.keys_of(self._layout, kind, player))
 
     async def delete_document(self, kind: Kind[Any], key: int, revision: int) -> bool:
         players: Collection[int] = ()
@@ -182,7 +187,8 @@ class TinyDBStore(Store):
         if self._folder_lock:
             self._folder_lock.release()
 
-    async def _read(self, work: Callable[[], T]) -> T:
+    async def _on_disk(self, work: Callable[[], T]) -> T:
+        """Runs file work on a disk thread, and turns the system's errors into Unavailable."""
         try:
             return await self._disk.run(work)
         except OSError as error:
@@ -190,8 +196,8 @@ class TinyDBStore(Store):
 
     async def _write(self, key: object, work: Callable[[], T]) -> T:
         self._writable()
-        async with self._locks[key]:
-            return await self._read(work)
+        async with self._write_locks[key]:
+            return await self._on_disk(work)
 
     async def _write_document(
         self,
@@ -205,7 +211,7 @@ class TinyDBStore(Store):
         # Its players' locks, always in one order, keep a deletion of any from crossing it.
         async with AsyncExitStack() as held:
             for player in sorted(set(players)):
-                await held.enter_async_context(self._locks[player])
+                await held.enter_async_context(self._write_locks[player])
             try:
                 result = await self._write((kind.name, key), work)
             except Unconfirmed:
@@ -218,7 +224,7 @@ class TinyDBStore(Store):
             return result
 
     def _finish_deletions(self) -> None:
-        """Those that a crash or a failing disk cut short."""
+        """Finishes the deletions that a crash or a failing disk cut short."""
         for player in self._layout.players_with_markers():
             try:
                 if not self._layout.player(player).exists():  # or else they have begun again
@@ -238,7 +244,7 @@ class TinyDBStore(Store):
 
 
 def _lock(layout: Layout) -> FileLock:
-    """The system holds the lock, so a killed process leaves none behind."""
+    """Locks the folder. The system holds the lock, so a killed process leaves none behind."""
     lock = FileLock(layout.lock, thread_local=False)
     try:
         files.make_folder(layout.root)

@@ -9,6 +9,7 @@ from random import Random
 
 from rps import Throw
 from rps.errors import Damaged, Refused
+from rps.records.store import Store
 from rps.rules.reads import OFFERED_AT
 from rps.services.board import Board
 from rps.services.game import Game, Visit
@@ -36,7 +37,8 @@ def play(settings: Settings, strategy: str | None, seed: int | None, first_to: i
     opponents = settings.opponents(strategy)
     folder = settings.terminal_dir()
     store = open_folder(folder, "quit the other game first")
-    terminal = Terminal(Game(store, opponents, None if seed is None else Random(seed)))
+    game = Game(store, opponents, None if seed is None else Random(seed))
+    terminal = Terminal(game)
     # The loop runs only during a turn, so Ctrl-C at the prompt is an ordinary interrupt.
     with asyncio.Runner() as runner:
         try:
@@ -52,7 +54,16 @@ def play(settings: Settings, strategy: str | None, seed: int | None, first_to: i
         except Damaged as error:
             raise Failure(f"{error}. To start afresh, move {folder} away.") from None
         finally:
-            runner.run(store.close())
+            runner.run(_close(game, store))
+
+
+async def _close(game: Game, store: Store) -> None:
+    """Saves what was learnt, and closes the store.
+
+    The terminal does without `Game.running`, since a lone player is no crowd to learn from.
+    """
+    async with store:
+        await game.save_learned()
 
 
 class Terminal:

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from rps.records.crowd import Newcomer, StoredCrowd
 from rps.records.learned import Learned
 from rps.records.player import PlayerRecord
-from rps.records.profile import Profile
+from rps.records.profile import MemberProfile
 from rps.records.puzzles import PuzzleRecord, Secret, export_puzzles, puzzle_scores
 from rps.records.server import ServerSettings
 from rps.records.sweep import Sweep
@@ -166,7 +166,7 @@ SERVER = Kind(
 )
 PROFILE = Kind(
     "profile",
-    Profile,
+    MemberProfile,
     players=lambda player, profile: (player,),
     export=lambda player, profiles: [asdict(profile) for profile in profiles],
     continues=lambda later, earlier: later.changed_at > earlier.changed_at,

@@ -6,7 +6,7 @@ _LONGEST_NAME = 64  # twice what Discord allows
 
 
 @dataclass(frozen=True, slots=True)
-class Profile:
+class MemberProfile:
     names: dict[str, str]
     """The name last seen on each server, by the server's id."""
     changed_at: float
@@ -17,7 +17,10 @@ class Profile:
 
 
 def with_name(names: dict[str, str], server: int, name: str | None) -> dict[str, str]:
-    """The very same `names` if nothing changes. A nickname stays on the server that it is from."""
+    """Adds the name for that server alone, since a nickname stays where it is from.
+
+    Returns the very same `names` if nothing changes.
+    """
     known = names.get(str(server))
     # Half of a surrogate pair cannot be stored.
     name = (name or known or "")[:_LONGEST_NAME].encode(errors="ignore").decode()

@@ -33,30 +33,31 @@ from rps.services.puzzle_service import PuzzleService
 from rps.services.ranking_service import RankingService
 from rps.services.read_service import ReadService, strongest_tell
 from rps.services.scheduling.heavy_work import HeavyWork
-from rps.services.scheduling.locks import KeyedLocks
 from rps.services.server_service import ServerService
 from rps.services.visit import Visit as Visit
 
 
 class Game:
-    """Whatever a method returns is stored by then, so nothing that is shown can be lost."""
+    """Plays rounds against the bot, and holds the service of each other feature.
+
+    Whatever a method returns is stored by then, so nothing that is shown can be lost.
+    """
 
     def __init__(self, store: Store, opponents: Opponents, rng: Random | None = None) -> None:
+        self._ledger = Ledger(store)
         self.opponents = opponents
         self.servers = ServerService(store, opponents)
         self.duels = DuelService(store)
-        self.members = MemberService(store, self._change)
+        self.members = MemberService(store, self._ledger)
         self.rankings = RankingService(store, opponents, self.servers, self.members)
         self.puzzles = PuzzleService(store, opponents.catalog, rng or SystemRandom())
         self.crowd = CrowdService(store)
         self.heavy = HeavyWork()
         self._store = store
-        self._ledger = Ledger(store)
         self._learners = LearnerPool(
             store, opponents.catalog, rng or SystemRandom(), self._ledger.confirm, opponents.disable
         )
         self._reads = ReadService(store, opponents.catalog, self.heavy)
-        self._locks = KeyedLocks()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[Self]:
@@ -65,11 +66,18 @@ class Game:
         Leave it after the last throw, and before the store closes.
         """
         await self.opponents.load()
-        async with self.crowd.learning():
-            yield self
+        try:
+            async with self.crowd.learning():
+                yield self
+        finally:
+            await self.save_learned()
+
+    async def save_learned(self) -> None:
+        """Saves what the strategies in memory have learnt, as far as two seconds allow."""
+        await self._learners.save_all()
 
     async def open(self, visit: Visit, first_to: int | None = None) -> Board:
-        """A board for a new match, or for free play, which begins a new sitting."""
+        """Opens a board for a new match, or for free play, which begins a new sitting."""
         key = None if first_to is None else visit.event or secrets.token_hex(8)
 
         async def edit(record: PlayerRecord) -> PlayerRecord:
@@ -85,12 +93,12 @@ class Game:
 
     async def throw(self, visit: Visit, throw: Throw) -> Board:
         """Plays a typed throw: it meets whatever is sealed, and counts toward no match."""
-        arrived, queued = time.time(), self._locks.is_held(visit.player)
+        arrived, queued = time.time(), self._ledger.is_locked(visit.player)
 
         async def edit(record: PlayerRecord) -> PlayerRecord:
             record = _begun(record, visit)
             if visit.event not in record.events:
-                seal = record.pending or await self._seal(visit, record)
+                seal = record.pending or await self._new_seal(visit, record)
                 # A throw that was sent before its seal could be seen proves nothing.
                 if queued or seal is not record.pending or seal.made_at > arrived:
                     seal = replace(seal, shown=False)
@@ -143,7 +151,7 @@ class Game:
             await self.members.seen(visit.player, visit.server, visit.name)
 
     async def press_in_puzzle(self, visit: Visit, throw: Throw, key: str, seal: str) -> PuzzleBoard:
-        """`PuzzleService.throw`, and a place on this server's boards."""
+        """Plays a puzzle's round, and puts the player on this server's boards."""
         board = await self.puzzles.throw(
             visit.player, key, seal, throw, visit.board, visit.before_save
         )
@@ -152,7 +160,7 @@ class Game:
         return board
 
     async def open_daily(self, visit: Visit) -> PuzzleBoard:
-        """A finished daily has no throw left, so opening it is what brings its points here."""
+        """Opens today's daily. A finished one has no throw left, so this brings its points here."""
         board = await self.puzzles.daily(visit.player)
         if board.over and board.history:
             await self._seen_in_puzzle(visit)
@@ -195,7 +203,7 @@ class Game:
         return await self.opponent(visit, record), sealed_by
 
     async def opponent(self, visit: Visit, record: PlayerRecord) -> str:
-        """The player's choice beats the server's, which beats the host's."""
+        """The spec that they meet: their own choice, or else the server's, or else the host's."""
         return self.opponents.spec(record.opponent) or await self.servers.default(visit.server)
 
     async def record(self, player: int) -> PlayerRecord:
@@ -228,44 +236,35 @@ class Game:
 
     async def forget(self, player: int) -> bool:
         """Deletes every trace of the player. False if there was none."""
-        async with self._locks[player]:
+        async with self._ledger.lock(player) as locked:
             self._learners.forget(player)
             self.crowd.forget(player)
-            return await self._ledger.delete(player)
+            return await locked.delete()
 
     async def _change(self, player: int, edit: Edit) -> PlayerRecord:
-        before = NEW_PLAYER
-
-        async def watched(record: PlayerRecord) -> PlayerRecord:
-            nonlocal before
-            if (before := record) is NEW_PLAYER:
-                return await self.members.first_record(player, edit)
-            return await edit(record)
-
-        with self._ledger.in_line(player) as number:
-            async with self._locks[player]:
-                try:
-                    record = await self._ledger.change(player, watched, number)
-                except Forgotten:
-                    self._learners.forget(player)
-                    raise
-                if record.rounds > before.rounds:
-                    self.crowd.count(player, record)
-                if len(record.names) > len(before.names):
-                    await self.members.drop_outdated(player, record.names)
-                if record.pending:
-                    await self._learners.save_if_due(player, record.pending.strategy)
-                return record
+        """Stores `edit(record)`, and then keeps the crowd and the saved learner up with it."""
+        async with self._ledger.lock(player) as locked:
+            try:
+                before, record = await locked.change(edit)
+            except Forgotten:
+                self._learners.forget(player)
+                raise
+            if record.rounds > before.rounds:
+                self.crowd.count(player, record)
+            if record.pending:
+                await self._learners.save_if_due(player, record.pending.strategy)
+            return record
 
     async def _sealed(self, visit: Visit, record: PlayerRecord) -> PlayerRecord:
         """The record with a seal for a board to show. One that exists is never replaced."""
         if record.pending is None:
-            return replace(record, pending=await self._seal(visit, record))
+            return replace(record, pending=await self._new_seal(visit, record))
         if not record.pending.shown:
             return replace(record, pending=replace(record.pending, shown=True))
         return record
 
-    async def _seal(self, visit: Visit, record: PlayerRecord) -> Seal:
+    async def _new_seal(self, visit: Visit, record: PlayerRecord) -> Seal:
+        """Asks the player's opponent for its next throw, and seals it."""
         spec, crowd = await self.opponent(visit, record), await self.crowd.current()
         decision, chooser = await self._learners.decide(visit.player, record, spec, crowd)
         return Seal.of(decision, chooser, time.time(), shown=True)

@@ -1,16 +1,19 @@
-"""Atomic changes to players' records, with the recent ones kept in memory."""
+"""Changes players' records atomically, one change at a time for each player."""
 
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
 
 from rps.errors import Conflict, Damaged, Refused
 from rps.records.player import NEW_PLAYER, PlayerRecord
 from rps.records.store import Store, Stored
 from rps.rules.sentences import say
+from rps.services import profiles
 from rps.services.cache import Cache
 
 Edit = Callable[[PlayerRecord], Awaitable[PlayerRecord]]
+_RecordCache = Cache[int, Stored[PlayerRecord]]
 
 
 class Forgotten(Refused):
@@ -18,105 +21,142 @@ class Forgotten(Refused):
 
 
 @dataclass
-class _Line:
-    """One player's actions that have arrived and are not done, numbered from 1."""
+class _PlayerQueue:
+    """One player's actions that hold their lock or wait for it, numbered from 1."""
 
-    waiting: int = 0
+    player: int
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    length: int = 0
     last: int = 0
     last_before_deletion: int = 0
     """The actions up to this one came while there was a record, so they may not start a new one."""
     has_record: bool = False
-    guess: Stored[PlayerRecord] | None = None
+    unconfirmed: Stored[PlayerRecord] | None = None
     """The cached record that is being edited, until the store has confirmed it."""
 
-    def note(self, stored: Stored[PlayerRecord] | None) -> None:
-        """Takes in what the store has just said."""
+    def note(self, stored: Stored[PlayerRecord] | None) -> Stored[PlayerRecord] | None:
+        """Takes in what the store has just said, and returns it."""
         if stored or self.has_record:
             self.last_before_deletion = self.last
         self.has_record = stored is not None
+        return stored
 
 
 class Ledger:
-    """A cached record is only a guess: the store refuses a save made from an outdated one."""
+    """Holds each player's lock, and keeps the records that it saved last in memory.
+
+    A cached record may be outdated, and the store then refuses a save that was made from it.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._cache: Cache[int, Stored[PlayerRecord]] = Cache()
-        self._lines: dict[int, _Line] = {}
+        self._cache: _RecordCache = Cache()
+        self._queues: dict[int, _PlayerQueue] = {}
 
     async def read(self, player: int) -> PlayerRecord:
         stored = await self._store.load(player)
         return stored.value if stored else NEW_PLAYER
 
-    @contextmanager
-    def in_line(self, player: int) -> Iterator[int]:
-        """Enter it before an action waits for its turn, and give its number to `change`."""
-        line = self._lines.setdefault(player, _Line())
-        line.waiting += 1
-        line.last += 1
+    @asynccontextmanager
+    async def lock(self, player: int) -> AsyncIterator["LockedRecord"]:
+        """Waits for the player's earlier actions, and holds up their later ones until it ends."""
+        queue = self._queues.setdefault(player, _PlayerQueue(player))
+        queue.length += 1
+        queue.last += 1
+        record = LockedRecord(self._store, self._cache, queue, queue.last)
         try:
-            yield line.last
+            async with queue.lock:
+                yield record
         finally:
-            line.waiting -= 1
-            if not line.waiting:
-                del self._lines[player]
+            queue.length -= 1
+            if not queue.length:
+                del self._queues[player]
 
-    async def change(self, player: int, edit: Edit, number: int | None = None) -> PlayerRecord:
-        """Stores and returns `edit(record)`. The edit runs again if another writer came first.
+    def is_locked(self, player: int) -> bool:
+        return player in self._queues
 
-        An edit that returns its argument stores nothing. Raises Forgotten if the record was there
-        after the action got in line, and is gone.
+    async def change(self, player: int, edit: Edit) -> PlayerRecord:
+        """Takes the lock for one `LockedRecord.change`, and returns the record after it."""
+        async with self.lock(player) as locked:
+            _, after = await locked.change(edit)
+            return after
+
+    async def delete(self, player: int) -> bool:
+        """Takes the lock for one `LockedRecord.delete`."""
+        async with self.lock(player) as locked:
+            return await locked.delete()
+
+    async def confirm(self, player: int) -> None:
+        """Starts the running edit again if its record is outdated. Call it before slow work.
+
+        Only so can a deletion during that work be told from one before the action arrived.
         """
-        if number is None:
-            with self.in_line(player) as arrived:
-                return await self.change(player, edit, arrived)
-        line, guess = self._lines[player], self._cache.take(player)
+        if (queue := self._queues.get(player)) and (cached := queue.unconfirmed):
+            queue.unconfirmed = None
+            stored = queue.note(await self._store.load(player))
+            if stored is None or stored.revision != cached.revision:
+                raise Conflict("the cached record is outdated")
+
+
+class LockedRecord:
+    """Changes or deletes one player's record, for the action that holds their lock."""
+
+    def __init__(self, store: Store, cache: _RecordCache, queue: _PlayerQueue, number: int) -> None:
+        self._store = store
+        self._cache = cache
+        self._queue = queue
+        self._number = number
+
+    async def change(self, edit: Edit) -> tuple[PlayerRecord, PlayerRecord]:
+        """Stores `edit(record)`, and returns the record before and after.
+
+        The edit runs again if another writer came first, and one that returns its argument stores
+        nothing. Raises Forgotten if the record was there after the action arrived, and is gone.
+        """
+        store, queue, player = self._store, self._queue, self._queue.player
+        cached = self._cache.take(player)
         while True:
-            line.guess = guess
-            stored = guess or await self._load(player, line)
-            if stored is None and number <= line.last_before_deletion:
+            queue.unconfirmed = cached
+            stored = cached or queue.note(await store.load(player))
+            if stored is None and self._number <= queue.last_before_deletion:
                 raise Forgotten(say("Your data has just been deleted, so that did not count."))
             before = stored.value if stored else NEW_PLAYER
+            earlier_names = {} if stored else await profiles.read_names(store, player)
             try:
                 after = await edit(before)
                 if after is not before:
-                    after, parts = after.for_saving()
-                    revision = stored.revision if stored else None
-                    stored = Stored(after, await self._store.save(player, after, revision, parts))
-                    line.note(stored)
-                elif guess:
-                    raise Conflict("with no save, nothing has checked the guess")
+                    stored = await self._save(profiles.with_servers(after, earlier_names), stored)
+                    after = stored.value
+                elif cached:
+                    raise Conflict("with no save, nothing has checked the cached record")
+                break
             except Conflict:
                 pass
             except Damaged:
                 # Old rounds are also missing when they have just been deleted with their record.
-                if not guess and await self._load(player, line) == stored:
+                if not cached and queue.note(await store.load(player)) == stored:
                     raise
-            else:
-                if stored:
-                    self._cache.put(player, stored)
-                return after
-            guess = None
+            cached = None
+        if stored:
+            self._cache.put(player, stored)
+        if len(after.names) > len(before.names):
+            await profiles.drop_names(store, player, after.names)
+        return before, after
 
-    async def confirm(self, player: int) -> None:
-        """An edit calls this before slow work. It starts again if its record was outdated.
-
-        Only so can a deletion during that work be told from one before the action arrived.
-        """
-        if (line := self._lines.get(player)) and (guess := line.guess):
-            line.guess = None
-            stored = await self._load(player, line)
-            if stored is None or stored.revision != guess.revision:
-                raise Conflict("the cached record is outdated")
-
-    async def delete(self, player: int) -> bool:
-        self._cache.take(player)
-        existed = await self._store.delete(player)
-        if line := self._lines.get(player):  # those still in line were sent after this deletion
-            line.last_before_deletion, line.has_record = 0, False
+    async def delete(self) -> bool:
+        """Removes all that is stored of the player. False if there was nothing."""
+        queue = self._queue
+        self._cache.take(queue.player)
+        existed = await self._store.delete(queue.player)
+        # The actions that are still waiting were sent after this deletion.
+        queue.last_before_deletion, queue.has_record = 0, False
         return existed
 
-    async def _load(self, player: int, line: _Line) -> Stored[PlayerRecord] | None:
-        stored = await self._store.load(player)
-        line.note(stored)
-        return stored
+    async def _save(
+        self, record: PlayerRecord, replaced: Stored[PlayerRecord] | None
+    ) -> Stored[PlayerRecord]:
+        record, parts = record.for_saving()
+        revision = replaced.revision if replaced else None
+        saved = Stored(record, await self._store.save(self._queue.player, record, revision, parts))
+        self._queue.note(saved)
+        return saved

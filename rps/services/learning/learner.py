@@ -1,4 +1,4 @@
-"""One player's live strategy, shielded so that its faults and its slowness cost no round."""
+"""Teaches and asks one player's strategy, so that its faults and its slowness cost no round."""
 
 import asyncio
 import json
@@ -6,8 +6,8 @@ import logging
 import time
 import traceback
 import zlib
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager
 from functools import singledispatch
 from itertools import islice
 from random import Random
@@ -39,12 +39,12 @@ class StrategyFailed(Exception):
 
 
 class Hung(StrategyFailed):
-    """It was stopped, or its thread may still be at work, so it cannot be used again."""
+    """A strategy cannot be used again: it was stopped, or its thread may still be at work."""
 
 
 @singledispatch
 def teach(strategy: Strategy, rounds: list[Round], inherited: int) -> tuple[int, str | None]:
-    """Gives it rounds for one slice of time, of which the first `inherited` are not its own.
+    """Teaches rounds for one slice of time. The first `inherited` are not the strategy's own.
 
     Returns how many it took, and the traceback of the first that it failed to learn, if any.
     """
@@ -72,6 +72,7 @@ class Learner:
         self.hung = False
         self._strategy = strategy
         self._save_at = _ROUNDS_BETWEEN_SAVES
+        self._saved_rounds = 0
         self._missed_a_round = False
 
     @staticmethod
@@ -101,6 +102,7 @@ class Learner:
             return False
         self.rounds, self.checksum = learned.rounds, learned.checksum
         self.own_rounds = learned.rounds if learned.own_rounds is None else learned.own_rounds
+        self._saved_rounds = learned.rounds
         self._plan_save(learned.state)
         return True
 
@@ -124,18 +126,32 @@ class Learner:
         self.checksum = history.checksum(self.checksum)
 
     def stand_at(self, record: PlayerRecord) -> None:
-        """For a new learner that was given just its lessons from the rounds of `record`."""
+        """Marks a new learner as in step with `record`, once it has had its lessons from that."""
         self.rounds, self.checksum = record.rounds, record.checksum
         self.own_rounds = rounds_against(record, self.spec)
 
     async def choose(self, rng: Random, crowd: Crowd = NO_CROWD) -> Decision:
-        return await self._call(
-            "choose", lambda: check_decision(self._strategy.choose_with_crowd(rng, crowd))
-        )
+        """Asks the strategy for its next throw: directly if it is quick, or else on a thread."""
+        choose = self._strategy.choose_with_crowd
+        if self.quick:
+            with _as_strategy_failure():
+                return check_decision(choose(rng, crowd))
+        return await self._call("choose", lambda: check_decision(choose(rng, crowd)))
+
+    @property
+    def has_unsaved_rounds(self) -> bool:
+        return self.rounds > self._saved_rounds
+
+    def mark_saved(self, learned: Learned) -> None:
+        self._saved_rounds = learned.rounds
 
     async def due_snapshot(self) -> Learned | None:
         """The state to save, now and then. None in between, or if the strategy has none."""
-        if self.rounds < self._save_at or self._missed_a_round:
+        return await self.snapshot() if self.rounds >= self._save_at else None
+
+    async def snapshot(self) -> Learned | None:
+        """The state to save. None if the strategy has none, or has failed to learn a round."""
+        if self._missed_a_round:
             return None
         self._plan_save("")
         state = await self._call(
@@ -168,9 +184,15 @@ class Learner:
 
 
 async def _call(doing: str, call: Callable[[], T], *, quick: bool) -> T:
+    """Runs a strategy's code: directly if it is quick, or else on a thread with a time limit."""
+
+    def guarded() -> T:
+        with _as_strategy_failure():
+            return call()
+
     if quick:
-        return _shielded(call)
-    answer = in_own_thread(lambda: _shielded(call))
+        return guarded()
+    answer = in_own_thread(guarded)
     try:
         for _ in range(LOOKS):
             if (await asyncio.wait([answer], timeout=PATIENCE_S / LOOKS))[0]:
@@ -180,9 +202,11 @@ async def _call(doing: str, call: Callable[[], T], *, quick: bool) -> T:
     raise Hung(f"{doing} gave no answer within {PATIENCE_S:g} s")
 
 
-def _shielded(call: Callable[[], T]) -> T:
+@contextmanager
+def _as_strategy_failure() -> Iterator[None]:
+    """Turns whatever a strategy raises into StrategyFailed."""
     try:
-        return call()
+        yield
     except KeyboardInterrupt:
         raise
     except Stopped as error:

@@ -1,14 +1,18 @@
 """Keeps each player's strategy in step with their history, as cheaply as it can."""
 
+import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from random import Random
 
 from rps.errors import StoreError
+from rps.records.learned import Learned
 from rps.records.player import PlayerRecord
 from rps.records.store import Store
 from rps.rules.crowds import NO_CROWD, Crowd
 from rps.rules.decisions import Decision
+from rps.rules.history import History
 from rps.rules.sentences import say
 from rps.rules.throws import THROWS
 from rps.services.cache import Cache
@@ -18,6 +22,9 @@ from rps.services.opponents import Catalog, name_of
 from rps.services.scheduling.fair_queue import FairQueue
 
 log = logging.getLogger(__name__)
+
+SAVE_ALL_PATIENCE_S = 2.0
+_SAVES_AT_ONCE = 4
 
 
 async def _nothing(player: int) -> None:
@@ -29,7 +36,10 @@ def _only_log(name: str, why: str) -> None:
 
 
 class LearnerPool:
-    """Call it for one player at a time."""
+    """Keeps recent players' learners in memory, and restores or rebuilds the others.
+
+    One player's calls must not overlap.
+    """
 
     def __init__(
         self,
@@ -46,7 +56,7 @@ class LearnerPool:
         self._rng = rng
         self._live: Cache[tuple[int, str], Learner] = Cache()
         self._quick: set[str] = set()
-        self._replays = FairQueue()
+        self._replay_slices = FairQueue()
 
     async def decide(
         self, player: int, record: PlayerRecord, spec: str, crowd: Crowd = NO_CROWD
@@ -71,24 +81,66 @@ class LearnerPool:
         return Decision(self._rng.choice(THROWS), reason=reason), "random"
 
     async def save_if_due(self, player: int, spec: str) -> None:
-        """Call it once the rounds are stored. A failure costs only replay time later."""
+        """Saves the learner's state now and then. Call it once its rounds are stored.
+
+        A failure costs only replay time later.
+        """
         if learner := self._live.take((player, spec)):
-            try:
-                if learned := await learner.due_snapshot():
-                    await self._store.save_learned(player, name_of(spec), learned)
-            except Hung as error:
-                self._disable(name_of(spec), str(error))
-            except (StrategyFailed, StoreError) as error:
-                log.warning("Could not save what %s has learnt: %s", spec, error)
+            with self._logging_failure_to_save(spec):
+                await self._save(player, learner, await learner.due_snapshot())
             if not learner.hung:
                 self._live.put((player, spec), learner)
+
+    async def save_all(self) -> None:
+        """Saves and lets go of the learners in memory, the latest first, until time runs out."""
+        keys = self._live.keys()
+        # Each strategy has its own slots, so that one that hangs keeps no other from being saved.
+        slots = {spec: asyncio.Semaphore(_SAVES_AT_ONCE) for _, spec in keys}
+
+        async def save(player: int, spec: str) -> None:
+            async with slots[spec]:
+                learner = self._live.take((player, spec))
+                with self._logging_failure_to_save(spec):
+                    if learner and await self._is_worth_saving(player, learner):
+                        await self._save(player, learner, await learner.snapshot())
+
+        try:
+            async with asyncio.timeout(SAVE_ALL_PATIENCE_S):
+                await asyncio.gather(*(save(*key) for key in reversed(keys)))
+        except TimeoutError:
+            log.info("No time to save all that was learnt. The rest will be rebuilt from history.")
 
     def forget(self, player: int) -> None:
         for key in self._live.keys():  # noqa: SIM118
             if key[0] == player:
                 self._live.take(key)
 
+    async def _is_worth_saving(self, player: int, learner: Learner) -> bool:
+        """Whether it has unsaved rounds that are still the player's, and is the latest to play.
+
+        Another process may have played on since, or forgotten the player and seen them begin again.
+        """
+        if not learner.has_unsaved_rounds or not (stored := await self._store.load(player)):
+            return False
+        # After a change of opponent, the old one's last seal is played without teaching it.
+        return await self._rounds_since(learner, player, stored.value, most_own=1) is not None
+
+    async def _save(self, player: int, learner: Learner, learned: Learned | None) -> None:
+        if learned:
+            await self._store.save_learned(player, name_of(learner.spec), learned)
+            learner.mark_saved(learned)
+
+    @contextmanager
+    def _logging_failure_to_save(self, spec: str) -> Iterator[None]:
+        try:
+            yield
+        except Hung as error:
+            self._disable(name_of(spec), str(error))
+        except (StrategyFailed, StoreError) as error:
+            log.warning("Could not save what %s has learnt: %s", spec, error)
+
     async def _in_step(self, player: int, record: PlayerRecord, spec: str) -> Learner:
+        """A learner that knows the rounds of `record`: from memory, from the store, or rebuilt."""
         live = self._live.peek((player, spec))
         if not (live and live.quick and record.rounds - live.rounds <= 1):
             await self._before_slow_work(player)
@@ -104,7 +156,7 @@ class LearnerPool:
                 raise Hung("restore gave no answer")
         fresh = await self._new(spec)
         lessons = await latest_lessons(self._store, player, record, spec, fresh.history_needed)
-        await fresh.learn(lessons, self._replays.turn(player, len(lessons)))
+        await fresh.learn(lessons, self._replay_slices.turn(player, len(lessons)))
         fresh.stand_at(record)
         return fresh
 
@@ -116,25 +168,32 @@ class LearnerPool:
         return learner
 
     async def _catch_up(self, learner: Learner, player: int, record: PlayerRecord) -> bool:
-        """False if the learner saw other rounds: a failed save, a restore, or a deleted record.
+        """Teaches the learner the rounds that it lacks.
 
-        False too if it is so far behind that a rebuild is quicker.
+        False if it saw other rounds, or is so far behind that a rebuild is quicker.
         """
         spec, needed = learner.spec, learner.history_needed
         most = record.rounds if needed is None else max(needed, 1)
-        own_since = rounds_against(record, spec) - learner.own_rounds
-        if not 0 <= own_since <= record.rounds - learner.rounds:
+        rest = await self._rounds_since(learner, player, record, most_own=most)
+        if rest is None:
             return False
-        if own_since > most:
-            return False
-        rest = await self._store.history(player, record, learner.rounds)
-        if (
-            rest.checksum(learner.checksum) != record.checksum
-            or own_rounds(rest, spec) != own_since
-        ):
-            return False
-        lessons = own_since if learner.own_rounds else len(lessons_in(rest, spec, met=False))
+        met = learner.own_rounds > 0
+        lessons = own_rounds(rest, spec) if met else len(lessons_in(rest, spec, met=False))
         if lessons > most:
             return False
-        await learner.learn(rest, self._replays.turn(player, lessons))
+        await learner.learn(rest, self._replay_slices.turn(player, lessons))
         return True
+
+    async def _rounds_since(
+        self, learner: Learner, player: int, record: PlayerRecord, *, most_own: int
+    ) -> History | None:
+        """The rounds of `record` after the learner's, if its strategy played at most `most_own`.
+
+        None too if the learner saw other rounds: a failed save, a restore, or a deleted record.
+        """
+        own_since = rounds_against(record, learner.spec) - learner.own_rounds
+        if not 0 <= own_since <= min(record.rounds - learner.rounds, most_own):
+            return None
+        rest = await self._store.history(player, record, learner.rounds)
+        follows = rest.checksum(learner.checksum) == record.checksum
+        return rest if follows and own_rounds(rest, learner.spec) == own_since else None

@@ -13,30 +13,35 @@ MOST_REQUESTS_OF_ONE = 5
 
 
 class HeavyWork:
+    """Limits each player's requests, runs their jobs in order, and takes turns between players.
+
+    Replays have a queue of their own, in `LearnerPool`, so that no throw waits for a picture.
+    """
+
     def __init__(self) -> None:
-        self._queue = FairQueue()
-        self._players = KeyedLocks()
-        self._requests: Counter[int] = Counter()
+        self._computing_steps = FairQueue()
+        self._job_locks = KeyedLocks()
+        self._open_requests: Counter[int] = Counter()
 
     @contextmanager
     def request(self, player: int) -> Iterator[None]:
-        """A front end puts this around a request's jobs, so that they cannot pile up."""
-        if self._requests[player] >= MOST_REQUESTS_OF_ONE:
+        """Refuses a player who has too many requests open. Put it around a request's jobs."""
+        if self._open_requests[player] >= MOST_REQUESTS_OF_ONE:
             raise Refused(say("I am still working on what you asked for. Wait for that first."))
-        self._requests[player] += 1
+        self._open_requests[player] += 1
         try:
             yield
         finally:
-            self._requests[player] -= 1
-            if not self._requests[player]:
-                del self._requests[player]
+            self._open_requests[player] -= 1
+            if not self._open_requests[player]:
+                del self._open_requests[player]
 
     @asynccontextmanager
     async def job(self, player: int, rounds: int) -> AsyncIterator[Turn]:
-        """One at a time for each player. It costs about as much as a replay of `rounds`.
+        """Runs one job at a time for each player. This one costs about a replay of `rounds`.
 
         Hold the turn for each short step that computes, and never while waiting for the store.
         So all jobs together keep one thread busy at most.
         """
-        async with self._players[player]:
-            yield self._queue.turn(player, rounds)
+        async with self._job_locks[player]:
+            yield self._computing_steps.turn(player, rounds)

@@ -14,7 +14,3 @@ class KeyedLocks:
         if lock is None:
             lock = self._locks[key] = asyncio.Lock()
         return lock
-
-    def is_held(self, key: Hashable) -> bool:
-        lock = self._locks.get(key)
-        return lock is not None and lock.locked()
