@@ -25,9 +25,11 @@ from bot.cli import main
 from bot.settings import NAMES
 from tests.loopback import RPS_BOT_RUN, LoopbackDiscord
 from tests.released.messages import controls, free_address, metrics, recorded
-from tests.support import ROOT
+from tests.support import ROOT, rps_bot
 
 RELEASES = sorted((ROOT / "tests/fixtures").glob("*/interface.json"))
+_PEOPLE = "player,human,opponent\na,RRPSRP,PSSRRP\nb,SPRRSP,RRPSSP\n"
+_KEYED_BY_NAME = ("against", "cases", "curves", "validation")
 
 
 def arguments(function):
@@ -106,6 +108,25 @@ def abstract_methods():
     return {cls.__name__: sorted(cls.__abstractmethods__) for cls in (Store, Strategy)}
 
 
+def _key_paths(value, path=()):
+    if isinstance(value, list):
+        for item in value:
+            yield from _key_paths(item, path)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            inner = (*path, "*" if path and path[-1] in _KEYED_BY_NAME else key)
+            yield ".".join(inner)
+            yield from _key_paths(item, inner)
+
+
+def json_keys(command):
+    """The keys in what an arena command prints, such as `standings.against.*.mean`."""
+    with tempfile.TemporaryDirectory() as home:
+        Path(home, "people.csv").write_text(_PEOPLE)
+        printed = rps_bot("arena", *command.split(), "--json", cwd=home, check=True).stdout
+    return sorted(set(_key_paths(json.loads(printed))))
+
+
 async def metric_names():
     async with LoopbackDiscord() as discord:
         with tempfile.TemporaryDirectory() as home:
@@ -138,6 +159,7 @@ def describe(recording, names=(), buttons=()):
         "python": python_names(latest["python"], names),
         "abstract": abstract_methods(),
         "flags": flags(),
+        "arena_json": {command: json_keys(command) for command in latest["arena_json"]},
         "commands": commands(),
         "settings": list(NAMES),
         "metrics": asyncio.run(metric_names()),

@@ -113,6 +113,19 @@ async def test_the_metrics_keep_their_names(start):
         assert set(names) <= set(served)
 
 
+@pytest.mark.costly
+@pytest.mark.parametrize(
+    ("command", "keys"),
+    [
+        pytest.param(*row, id=row[0].split()[0])
+        for part in pinned("arena_json")
+        for row in part.items()
+    ],
+)
+def test_the_arenas_json_keeps_its_keys(command, keys):
+    assert set(keys) <= set(interface.json_keys(command))
+
+
 def usage(flags):
     """Counts the flags. A positional argument counts whatever its name, which nobody types."""
     parts = (flag.rpartition(" ") for flag in flags)
@@ -135,7 +148,9 @@ def test_commands_keep_their_options_and_demand_no_more(offered):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the loopback sends POSIX signals")
-def test_the_next_interface_has_the_form_and_all_the_names_of_the_latest():
+def test_the_next_interface_has_the_form_and_all_the_names_of_the_latest(request):
+    if not request.config.getoption("--long"):
+        pytest.skip("it runs each arena command, so it takes --long")
     command = [sys.executable, "-m", "tests.released.interface", EVERY_KIND[-1]]
     added = ["--name", "rps.rules.habits:Habits.most_frequent", "--button", "rps:new"]
     new = json.loads(subprocess.check_output([*command, *added], cwd=ROOT))
