@@ -43,16 +43,16 @@ async def demo(
     opponents = Opponents(strategies.isolated(), spec) if isinstance(spec, str) else spec
     stop = stop_requested()
     with tempfile.TemporaryDirectory(prefix="rps-demo-") as folder:
-        async with TinyDBStore(Path(folder)) as store:
-            bot = RpsBot(Game(store, opponents))
+        async with TinyDBStore(Path(folder)) as store, Game(store, opponents).running() as game:
+            bot = RpsBot(game)
             _set_locale(bot, locale)
             async with simcord.run(bot, check_errors=False) as env:
                 env.backend.bot_user.name = "rps-bot"
                 # The page has its own date. Its clock stands still, and a double tap is timed.
                 offset = env.now().timestamp() - time.time()
-                bot.game.duels.clock = lambda: time.time() + offset
-                bot.game.rankings.clock = bot.game.duels.clock
-                bot.game.puzzles.clock = bot.game.duels.clock
+                game.duels.clock = lambda: time.time() + offset
+                game.rankings.clock = game.duels.clock
+                game.puzzles.clock = game.duels.clock
                 server = env.create_guild("rps-bot demo")
                 channel = server.create_text_channel("play")
                 host = server.create_role(
@@ -91,7 +91,7 @@ def _locale(typed: str) -> discord.Locale:
 
 
 def _set_locale(bot: RpsBot, locale: discord.Locale) -> None:
-    """The simulator's people and servers are all American."""
+    """Gives every interaction this locale, since the simulator's are all en-US."""
 
     async def relabel(interaction: discord.Interaction) -> bool:
         interaction.locale = locale

@@ -1,4 +1,4 @@
-"""What `rps_bot` adds to a host's bot: the cog, with a store of its own."""
+"""Adds the game to a host's own bot, as the extension `rps_bot`."""
 
 import asyncio
 import logging
@@ -6,9 +6,7 @@ from contextlib import AsyncExitStack
 
 from discord.ext import commands
 
-from rps.records.store import Store
 from rps.services.game import Game
-from rps.services.opponents import Opponents
 
 from .chat.buttons import COG_NAME
 from .chat.cog import RpsCog
@@ -19,30 +17,27 @@ from .stores import ONE_WRITER, open_to_write
 log = logging.getLogger(__name__)
 
 
-class _GuestCog(RpsCog, name=COG_NAME):
-    def __init__(self, store: Store, opponents: Opponents) -> None:
-        super().__init__(Game(store, opponents), Answers())
-        self._store = store
-        self._learning = AsyncExitStack()
+class _ExtensionCog(RpsCog, name=COG_NAME):
+    """Stops the game and closes the store when it is unloaded. `opened` holds both."""
 
-    async def cog_load(self) -> None:
-        await super().cog_load()
-        await self._learning.enter_async_context(self.game.crowd.learning())
+    def __init__(self, game: Game, opened: AsyncExitStack) -> None:
+        super().__init__(game, Answers())
+        self._opened = opened
 
     async def cog_unload(self) -> None:
-        try:
-            async with self._learning:
-                await self.answers.finish()
-                await super().cog_unload()
-        finally:
-            await self._store.close()
+        async with self._opened:
+            await self.answers.finish()
+            await super().cog_unload()
 
 
 async def setup(host: commands.Bot) -> None:
     settings = Settings.load()
     opponents = await asyncio.to_thread(settings.opponents)  # a plug-in may be slow to load
-    store = await open_to_write(settings, ONE_WRITER, as_bot=True)
-    cog = _GuestCog(store, opponents)
+    async with AsyncExitStack() as opened:
+        store = await open_to_write(settings, ONE_WRITER, as_bot=True)
+        await opened.enter_async_context(store)
+        game = await opened.enter_async_context(Game(store, opponents).running())
+        cog = _ExtensionCog(game, opened.pop_all())
     try:
         await host.add_cog(cog)
     except BaseException:

@@ -1,4 +1,4 @@
-"""The log, which never holds a secret."""
+"""Sets up the log, which never holds a secret."""
 
 import logging
 import re
@@ -20,10 +20,21 @@ class _Redacting(logging.Formatter):
         return self._settings.redact(_WEB_PAGE.sub("[a web page]", super().format(record)))
 
 
+def _name_the_cause(line: logging.LogRecord) -> bool:
+    """Puts one plain line in place of the traceback that discord.py logs before it redials."""
+    if line.exc_info and (error := line.exc_info[1]):
+        from .link.causes import cause  # it imports discord.py, which most commands do without
+
+        line.msg, line.args = "Cannot connect to the gateway: %s. Trying again.", (cause(error),)
+        line.exc_info, line.levelno, line.levelname = None, logging.WARNING, "WARNING"
+    return True
+
+
 def start_logging(settings: Settings) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Redacting(settings))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     for package in ("bot", "rps", "storage"):
         logging.getLogger(package).setLevel(logging.INFO)
+    logging.getLogger("discord.shard").addFilter(_name_the_cause)
     logging.getLogger("discord.client").addFilter(lambda line: not _NEEDLESS.search(str(line.msg)))

@@ -3,17 +3,17 @@
 import asyncio
 import gc
 import logging
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from functools import partial
 
-from rps.records.store import Store
 from rps.services.game import Game
 from rps.services.opponents import Opponents
 from rps.services.scheduling.threads import in_own_thread
 
-from .chat.cog import RpsCog
-from .chat.sending.answers import Answers
 from .host.health import serving_health
-from .link.connection import Connection
-from .link.network import proxy_from_environment
+from .link.proxy import proxy_from_environment
+from .link.supervisor import Supervisor
 from .settings import Settings
 from .signals import stop_requested
 from .stores import ONE_WRITER, open_to_write
@@ -22,50 +22,50 @@ log = logging.getLogger(__name__)
 
 
 async def run(settings: Settings, strategy: str | None) -> None:
-    stop, answers = stop_requested(), Answers()
-    starting = asyncio.create_task(_start(settings, strategy))
-    stopping = asyncio.create_task(stop.wait())
-    stopping.add_done_callback(lambda _: starting.cancel())
+    """Plays until a signal comes, then closes what it opened, from the client back to the store."""
+    started = False
+    # A plug-in or a database may hang at the start, and a signal must not have to wait for either.
+    async with AsyncExitStack() as opened, _cancelled_by(stop_requested()):
+        opponents = await in_own_thread(lambda: settings.opponents(strategy))
+        settings.storage()  # a wrong address is named before a missing token
+        shards, token = settings.shards(), settings.token()
+        supervisor = Supervisor(token, proxy_from_environment(), *shards)
+        store = await open_to_write(settings, ONE_WRITER, as_bot=True)
+        await opened.enter_async_context(store)
+        await opened.enter_async_context(serving_health(settings, supervisor, store))
+        game = await opened.enter_async_context(Game(store, opponents).running())
+        await opened.enter_async_context(aclosing(supervisor))
+        started = True
+        await supervisor.run(game, partial(_on_first_login, settings, opponents))
+    log.info("Stopped. Every round is saved." if started else "Stopped during start-up.")
+
+
+@asynccontextmanager
+async def _cancelled_by(stop: asyncio.Event) -> AsyncIterator[None]:
+    """Cancels the block once `stop` is set, and goes on after it."""
+
+    async def watch() -> None:
+        await stop.wait()
+        deadline.reschedule(0)
+
+    deadline, watching = asyncio.timeout(None), asyncio.create_task(watch())
     try:
-        opponents, connection, store = await starting
-    except asyncio.CancelledError:
-        if not stop.is_set():
+        async with deadline:
+            yield
+    except TimeoutError:
+        if not deadline.expired():
             raise
-        log.info("Stopped during start-up.")
-        return
     finally:
-        stopping.cancel()
-
-    def logged_in() -> None:
-        log.info("Strategy: %s", opponents.default)
-        log.info("%s", settings.storage())
-        _collect_garbage_less()
-
-    async with store, connection, serving_health(settings, connection, store, answers):
-        game = Game(store, opponents)
-        cog = RpsCog(game, answers)
-        async with game.crowd.learning():
-            serving = asyncio.create_task(connection.serve(cog, logged_in))
-            stopping = asyncio.create_task(stop.wait())
-            await asyncio.wait([serving, stopping], return_when=asyncio.FIRST_COMPLETED)
-            await answers.finish()
-            stopping.cancel()
-            if not serving.cancel():
-                serving.result()
-            await asyncio.wait([serving])
-    log.info("Stopped. Every round is saved.")
+        watching.cancel()
 
 
-async def _start(settings: Settings, strategy: str | None) -> tuple[Opponents, Connection, Store]:
-    """A plug-in or a database may hang here, and a signal must not have to wait for either."""
-    opponents = await in_own_thread(lambda: settings.opponents(strategy))
-    settings.storage()  # a wrong address is named before a missing token
-    shards, token = settings.shards(), settings.token()
-    connection = Connection(token, proxy_from_environment(), *shards)
-    return opponents, connection, await open_to_write(settings, ONE_WRITER, as_bot=True)
+def _on_first_login(settings: Settings, opponents: Opponents) -> None:
+    log.info("Strategy: %s", opponents.default)
+    log.info("%s", settings.storage())
+    _collect_garbage_less()
 
 
 def _collect_garbage_less() -> None:
-    """What start-up made lives for good, and what a throw makes is freed by its reference count."""
+    # What start-up made lives for good, and what a throw makes is freed by its reference count.
     gc.freeze()
     gc.set_threshold(20_000)

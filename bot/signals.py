@@ -7,7 +7,7 @@ from collections.abc import Awaitable
 from .errors import Failure
 
 
-class Stopped(Failure):
+class StoppedBySignal(Failure):
     def __init__(self, by: signal.Signals) -> None:
         super().__init__(f"stopped by {by.name} before the end; run it again to finish")
         self.status = 128 + by
@@ -24,7 +24,7 @@ def stop_requested() -> asyncio.Event:
 
 
 async def unwinding(work: Awaitable[None]) -> None:
-    """SIGTERM and SIGHUP cancel the work, as Ctrl-C does, so that it cleans up after itself."""
+    """Runs the work, and lets SIGTERM and SIGHUP cancel it as Ctrl-C does, so that it cleans up."""
     task, received = asyncio.ensure_future(work), []
 
     def cancel(number: int, frame: object) -> None:
@@ -42,7 +42,7 @@ async def unwinding(work: Awaitable[None]) -> None:
     except asyncio.CancelledError:
         if not received:
             raise
-        raise Stopped(signal.Signals(received[0])) from None
+        raise StoppedBySignal(signal.Signals(received[0])) from None
     finally:
         for number, handler in earlier.items():
             signal.signal(number, handler)

@@ -1,4 +1,4 @@
-"""Whether the bot works, told over HTTP. No port is opened unless the host asks for one."""
+"""Tells over HTTP whether the bot works. No port is opened unless the host asks for one."""
 
 import asyncio
 import math
@@ -14,9 +14,9 @@ from pathlib import Path
 from rps.errors import Damaged, StoreError, Unavailable, Unreadable
 from rps.records.store import Store
 
-from ..chat.sending.answers import Answered, Answers
+from ..chat.sending.answers import Answered
 from ..errors import UsageError
-from ..link.connection import Connection
+from ..link.supervisor import Supervisor
 from ..settings import Settings
 
 _PROBE_S = 3.0
@@ -33,7 +33,7 @@ class StoreHealth:
         self._probed_at = self._failed_at = -math.inf
 
     def observe(self, answered: Answered) -> None:
-        """A database can answer the probe and still refuse to save."""
+        """Notes a failed save, since a database can answer the probe and still refuse to save."""
         if isinstance(answered.error, Unavailable) and not isinstance(answered.error, Unreadable):
             self._failed_at = time.monotonic()
         elif answered.is_round:
@@ -42,12 +42,12 @@ class StoreHealth:
     async def works(self) -> bool:
         now = time.monotonic()
         if self._probe is None or (self._probe.done() and now - self._probed_at > _PROBE_LASTS_S):
-            self._probe, self._probed_at = asyncio.create_task(self._try()), now
+            self._probe, self._probed_at = asyncio.create_task(self._read_and_write()), now
         probe = self._probe
         await asyncio.wait([probe], timeout=_PROBE_S)
         return probe.done() and probe.result() and now - self._failed_at > _FAILURE_LASTS_S
 
-    async def _try(self) -> bool:
+    async def _read_and_write(self) -> bool:
         try:
             with suppress(Damaged):
                 await self._store.load(_NOBODY)
@@ -66,7 +66,7 @@ def _write_a_byte(folder: Path) -> None:
 
 @asynccontextmanager
 async def serving_health(
-    settings: Settings, connection: Connection, store: Store, answers: Answers
+    settings: Settings, supervisor: Supervisor, store: Store
 ) -> AsyncIterator[None]:
     address, port = settings.http_address(), _platform_port()
     if address is None and port is None:
@@ -75,10 +75,10 @@ async def serving_health(
     from aiohttp import web
 
     storage = StoreHealth(store, None if settings.database_url() else settings.data_dir())
-    answers.observer = storage.observe
+    supervisor.answers.observer = storage.observe
 
     async def health(request: web.Request) -> web.Response:
-        parts = {"store": await storage.works(), "gateway": connection.online}
+        parts = {"store": await storage.works(), "gateway": supervisor.online}
         return web.Response(
             text="".join(f"{name}: {'ok' if up else 'down'}\n" for name, up in parts.items()),
             status=HTTPStatus.OK if all(parts.values()) else HTTPStatus.SERVICE_UNAVAILABLE,
@@ -102,13 +102,13 @@ async def serving_health(
         if address:
             from .metrics import Metrics
 
-            metrics = Metrics(connection)
+            metrics = Metrics(supervisor)
 
             def observe(answered: Answered) -> None:
                 storage.observe(answered)
                 metrics.observe(answered)
 
-            answers.observer = observe
+            supervisor.answers.observer = observe
             await listen("RPS_HTTP_ADDRESS", *address, web.get("/metrics", metrics.page))
         if port and not (address and address[1] == port):
             await listen("PORT", None, port)

@@ -1,4 +1,4 @@
-"""Figures for Prometheus. Every label has a few fixed values, so none can hold a user's id."""
+"""Keeps figures for Prometheus. Each label has a few fixed values, so none holds a user's id."""
 
 from collections.abc import Iterator
 
@@ -11,27 +11,27 @@ from prometheus_client.registry import Collector
 from rps.errors import Refused, StoreError
 
 from ..chat.sending.answers import Answered
-from ..link.connection import Connection
+from ..link.supervisor import Supervisor
 
 # The bot defers at 2 s, and Discord gives up at 3 s.
 _SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 3, 10)
 
 
 class _Gateway(Collector):
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+    def __init__(self, supervisor: Supervisor) -> None:
+        self._supervisor = supervisor
 
     def collect(self) -> Iterator[Metric]:
-        link = self._connection
+        link = self._supervisor
         yield CounterMetricFamily("rps_reconnects", "Attempts to reconnect", link.reconnects)
         yield GaugeMetricFamily("rps_gateway_up", "1 while every shard is connected", link.online)
         yield GaugeMetricFamily("rps_servers", "Servers on this process's shards", link.servers)
 
 
 class Metrics:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, supervisor: Supervisor) -> None:
         self._registry = registry = CollectorRegistry()
-        registry.register(_Gateway(connection))
+        registry.register(_Gateway(supervisor))
         ProcessCollector(namespace="rps", registry=registry)
         self._rounds = Counter("rps_rounds", "Throws that were played", registry=registry)
         self._refusals = Counter("rps_refusals", "Requests turned down", registry=registry)

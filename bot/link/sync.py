@@ -1,12 +1,17 @@
 """Sends Discord the list of commands, if it differs from the one that Discord has."""
 
+import asyncio
 import logging
+from http import HTTPStatus
 from typing import Any
 
 import discord
 from discord import app_commands
 from discord.ext import commands
 from discord.http import Route
+
+from .causes import cause, log_retry, one_line, wait_asked
+from .pacing import Backoff
 
 log = logging.getLogger(__name__)
 
@@ -15,6 +20,15 @@ Json = dict[str, Any]
 _ENTRY_POINT = 4
 # Discord sets these by itself. It works `dm_permission` out from `contexts`.
 _DISCORDS_OWN = {"id", "application_id", "version", "default_permission", "dm_permission"}
+# Longer than all of discord.py's waits for one request: one that is cut short blocks the client.
+_TIMEOUT_S = 400.0
+_PASSING_CODES = (30034, 40333, 50240)  # today's limit, Cloudflare, a new Activity
+_FIXES = {
+    10002: "check that the application still exists",
+    30032: "report this as a fault in rps-bot",
+    50001: "open the invite link again, and check the application's Installation page",
+    50035: "check the application's Installation page, or report this as a fault in rps-bot",
+}
 
 
 class _EntryPoint(app_commands.ContextMenu):
@@ -34,7 +48,43 @@ class _EntryPoint(app_commands.ContextMenu):
         return self._command
 
 
+async def sync_with_retries(bot: commands.AutoShardedBot) -> None:
+    """Syncs until Discord takes the commands or refuses them, which leaves the earlier ones."""
+    backoff = Backoff()
+    while True:
+        try:
+            async with asyncio.timeout(_TIMEOUT_S):
+                return await sync_commands(bot)
+        except Exception as error:
+            if isinstance(error, discord.HTTPException) and not _may_pass(error):
+                return _log_refusal(error)
+            wait = max(backoff.failed(), wait_asked(error))
+            log_retry("Cannot send the commands", cause(error), wait)
+        await asyncio.sleep(wait)
+
+
+def _may_pass(error: discord.HTTPException) -> bool:
+    return (
+        not error.code  # not from Discord's API, but from something before it
+        or error.status >= HTTPStatus.INTERNAL_SERVER_ERROR
+        or error.status == HTTPStatus.TOO_MANY_REQUESTS
+        or error.code in _PASSING_CODES
+    )
+
+
+def _log_refusal(error: discord.HTTPException) -> None:
+    log.error(
+        "Discord refused the commands (%d, code %d: %s), so players keep the earlier ones, if "
+        "any: %s, then restart the bot",
+        error.status,
+        error.code,
+        one_line(error.text),
+        _FIXES.get(error.code, "look for a notice on the application's pages"),
+    )
+
+
 async def sync_commands(bot: commands.Bot | commands.AutoShardedBot) -> None:
+    """Compares and sends once, and raises whatever goes wrong."""
     tree, translator = bot.tree, bot.tree.translator
     _follow_install_types(bot)
     # Not `fetch_commands`, which drops an entry point's handler, and every translation.
@@ -67,7 +117,7 @@ async def sync_commands(bot: commands.Bot | commands.AutoShardedBot) -> None:
 
 
 def _follow_install_types(bot: commands.Bot | commands.AutoShardedBot) -> None:
-    """Discord refuses a command that names a way of installing which the application has off."""
+    """Drops the ways of installing that the application has off, which Discord would refuse."""
     application = bot.application
     assert application is not None
     in_servers = application.guild_integration_config is not None
@@ -97,14 +147,14 @@ def _by_name(listed: list[Json]) -> dict[tuple[str, int], Json]:
 
 
 def _same(ours: Json, theirs: Json) -> bool:
-    """What we leave unset at the top is Discord's to fill in, bar who may use the command."""
+    """Compares two commands. What we leave unset is Discord's to fill in, bar who may use it."""
     fields = {name for name, value in ours.items() if value is not None} - _DISCORDS_OWN
     fields |= {"default_member_permissions", "name_localizations", "description_localizations"}
     return all(_plain(ours.get(name)) == _plain(theirs.get(name)) for name in fields)
 
 
 def _plain(value: object) -> object:
-    """Discord leaves out what is empty or false, and gives some numbers back as text."""
+    """Normalizes as Discord does: nothing that is empty or false, and numbers as text."""
     if isinstance(value, dict):
         parts = ((name, _plain(part)) for name, part in value.items())
         return {name: part for name, part in parts if part is not None} or None

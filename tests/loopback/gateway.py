@@ -129,6 +129,12 @@ class Gateway(Payloads):
         if not resumable:
             self.end_sessions(shards)
 
+    def stop_reading_gateway(self) -> None:
+        """The open connections stay open, but nothing that the bot sends on them is answered."""
+        for link in self._links:
+            if link.transport is not None:
+                link.transport.pause_reading()
+
     def _shard_of(self, guild: int | None) -> int:
         return ((guild or 0) >> 22) % self._shard_count
 

@@ -3,11 +3,11 @@
 import sys
 
 from bot.cli import main
-from bot.link import schedule, shard
+from bot.link import pacing, watched_bot
 
 times = int(sys.argv[1])
-schedule.FIRST_WAIT_S /= times
-schedule.LONGEST_WAIT_S /= times
-schedule.LOGIN_GAP_S /= times
-shard.HANDSHAKE_S /= times
+pacing.FIRST_WAIT_S /= times
+pacing.LONGEST_WAIT_S /= times
+pacing.LOGIN_GAP_S /= times
+watched_bot.STALL_S /= times
 sys.exit(main(sys.argv[2:]))

@@ -14,16 +14,36 @@ from tests.process.observe import shown
 ON_SHARD_1 = 1 << 22
 ENTRY_POINT = {"id": "7", "application_id": "1", "version": "1", "type": 4, "name": "launch"}
 ENTRY_POINT |= {"description": "Launch", "handler": 2, "name_localizations": {"de": "starten"}}
-TELLS_OF_LOADS = """
+TELLS_OF_ITS_LIFE = """
+from contextlib import asynccontextmanager
+
 from bot import cli
 from bot.chat.cog import RpsCog
-from bot.link import schedule
+from bot.link import pacing
+from rps.services.game import Game
 
 async def cog_load(self, load=RpsCog.cog_load):
-    print("cog loaded")
+    print("> cog loaded", id(self.game), id(self.answers))
     await load(self)
 
-RpsCog.cog_load, schedule.LOGIN_GAP_S = cog_load, 0.1
+async def on_interaction(self, interaction, route=RpsCog.on_interaction):
+    self.client = interaction.client
+    await route(self, interaction)
+
+async def cog_unload(self, unload=RpsCog.cog_unload):
+    application = await self.client.application_info()  # a request, so the session is open
+    print("> cog unloaded", application.id == self.client.application.id)
+    await unload(self)
+    Game.client = self.client
+
+@asynccontextmanager
+async def running(self, running=Game.running):
+    async with running(self):
+        yield self
+        print("> game stopped", self.client.is_closed(), (await self.record(123)).rounds)
+
+RpsCog.cog_load, RpsCog.cog_unload, RpsCog.on_interaction = cog_load, cog_unload, on_interaction
+Game.running, pacing.LOGIN_GAP_S = running, 0.1
 raise SystemExit(cli.main(["run"]))
 """
 
@@ -52,7 +72,7 @@ async def test_a_drop_then_a_503_then_a_close_before_hello(discord, hurried):
     discord.fail_dials([503, "close"])
     discord.drop_gateway()
     await back(discord, bot)
-    assert "offline: Discord answered 503. Trying again" in bot.output
+    assert "gateway: Discord answered 503. Trying again" in bot.output
     assert await bot.terminate() == 0
     assert_tidy(bot)
 
@@ -69,16 +89,16 @@ async def test_it_starts_through_failures_at_every_step(discord, hurried):
     await discord.listen()
     await back(discord, bot)
     assert re.search(r"rate limiting .* in \d+ s", bot.output)
-    for cause in "not one of Discord's", "blocks this address", "did not answer in time":
+    for cause in "not one of Discord's", "blocks this address", "no session began or resumed":
         assert cause in bot.output
     assert_tidy(bot)
 
 
-@pytest.mark.parametrize("way", [4009, "reconnect", "silence"])
+@pytest.mark.parametrize(("way", "times"), [(4009, 4), ("reconnect", 4), ("silence", 1)])
 @pytest.mark.costly
-async def test_a_session_that_will_not_resume_is_given_up(discord, hurried, way):
+async def test_a_session_that_will_not_resume_is_given_up(discord, hurried, way, times):
     bot = await hurried()
-    discord.fail_sessions([way] * (1 if way == "silence" else 2))
+    discord.fail_sessions([way] * times)
     discord.drop_gateway()
     await back(discord, bot)
     assert (discord.resumes, discord.identifies) == (0, 2)
@@ -90,8 +110,9 @@ async def test_endless_failures_back_off_and_a_signal_ends_the_wait(discord, hur
     discord.fail_sessions(repeat(way))
     bot = await hurried(wait=False)
     await bot.until(lambda: max(waits(bot), default=0) >= length(2, 8), timeout=300)
-    assert discord.dials <= 14
-    assert discord.identifies <= (1 if way == "brief" else 7)
+    # That is the seventh client at most. Each logs in once, and dials until it is seen to flap.
+    assert discord.identifies <= 7
+    assert discord.dials <= 7 * (6 if way == "brief" else 2)
     assert await bot.terminate() == 0
     assert_tidy(bot)
 
@@ -113,29 +134,89 @@ async def test_it_waits_when_earlier_processes_used_up_the_logins(discord, start
     assert discord.dials == 0
 
 
-async def test_one_failing_shard_leaves_the_other_playing(discord, hurried):
+@pytest.mark.parametrize("fault", ["silence", "refusals", "flapping", "no network"])
+@pytest.mark.costly
+async def test_it_is_back_within_two_minutes_of_an_outage(discord, hurried, length, fault):
+    bot = await hurried()
+    if fault == "no network":
+        await discord.stop_listening()
+        discord.inject("reset", path=".", times=10**6)
+    elif fault == "flapping":
+        discord.fail_sessions(repeat("brief"))
+    else:
+        discord.fail_dials(repeat(503 if fault == "refusals" else fault))
+    discord.drop_gateway()
+    await bot.until(lambda: len(waits(bot)) >= length(2, 4), timeout=300)
+    discord.clear_faults()
+    discord.fail_dials([])
+    discord.fail_sessions([])
+    if fault == "no network":
+        await discord.listen()
+    await bot.until(discord.connected, timeout=120)
+    assert shown(await discord.slash("rps rock"))
+    assert discord.syncs == [None]
+    assert_tidy(bot)
+
+
+async def test_one_stalled_shard_brings_a_new_client_for_all(discord, hurried):
     discord.inject(503, path="/gateway/bot")  # with the number of shards set, it can do without
     bot = await hurried(env={"RPS_SHARD_COUNT": "2"}, shards=[0, 1])
-    discord.fail_sessions(repeat("silence"), shard=1)
+    assert "Cannot log in" not in bot.output
+    discord.fail_sessions(["silence"], shard=1)
     discord.drop_gateway(shard=1)
     await bot.until(lambda: "Shard 1 is offline" in bot.output)
-    discord.drop_gateway(shard=0)
     assert shown(await discord.slash("rps rock"))
-    assert discord.identified.count(0) == 1
-    discord.fail_sessions([], shard=1)
-    await bot.until(lambda: discord.connected([1]), timeout=300)
+    await bot.until(lambda: discord.connected([0, 1]), timeout=120)
+    assert discord.identified == [0, 1, 0, 1]
     assert "round 3" in (await discord.slash("rps rock", guild=ON_SHARD_1)).text
     assert_tidy(bot)
 
 
-async def test_the_shards_share_one_loaded_cog(discord, tmp_path):
+async def test_each_client_loads_one_cog_on_the_same_game_and_a_stop_keeps_its_order(
+    discord, tmp_path
+):
     discord.shards = 3
-    command = [sys.executable, "-c", TELLS_OF_LOADS]
+    command = [sys.executable, "-c", TELLS_OF_ITS_LIFE]
     bot = await discord.start_bot(command, cwd=tmp_path, shards=[0, 1, 2])
     board = await discord.slash("rps rock", guild=ON_SHARD_1)
+    discord.drop_gateway(resumable=False)
+    await bot.until(lambda: len(discord.identified) == 6)
     assert shown(await discord.click(board, "Paper"))
     assert await bot.terminate() == 0
-    assert bot.output.count("cog loaded") == 1
+    loaded, *rest = re.findall("^> (.*)", bot.output, re.MULTILINE)
+    assert rest == ["cog unloaded True", loaded, "cog unloaded True", "game stopped True 2"]
+
+
+@pytest.mark.parametrize("fault", ["brief", 4004])
+async def test_an_answer_in_hand_outlives_its_client(discord, hurried, fault):
+    """The supervisor closes a client that flaps, and discord.py one whose token is rejected."""
+    bot = await hurried()
+    discord.inject(429, retry_after=1)
+    throw = asyncio.create_task(discord.slash("rps rock"))
+    await bot.until(lambda: discord.requests[-1][2] == 429)
+    discord.fail_sessions([fault] * 4)
+    discord.drop_gateway()
+    assert shown(await throw)
+    if fault == "brief":
+        await bot.until(lambda: discord.identifies == 2 and discord.connected())
+        assert shown(await discord.slash("rps rock")).number == 2
+    assert_tidy(bot)
+
+
+async def test_a_sync_that_a_new_client_interrupts_is_finished_by_it(discord, hurried):
+    discord.inject("hang", path="GET .*/commands")
+    bot = await hurried()
+    discord.drop_gateway(resumable=False)
+    await bot.until(lambda: discord.syncs)
+    assert "rps" in [command["name"] for command in discord.commands[None]]
+    assert_tidy(bot)
+
+
+async def test_a_stop_does_not_wait_for_a_dead_connection(discord, start):
+    bot = await start()
+    discord.stop_reading_gateway()
+    assert await asyncio.wait_for(bot.terminate(), 15) == 0  # discord.py alone would wait 30 s
+    assert_tidy(bot)
 
 
 async def test_an_answer_in_hand_outlives_the_gateway(discord, hurried):
@@ -158,13 +239,16 @@ async def test_it_takes_more_shards_when_discord_asks(discord, hurried):
     assert_tidy(bot)
 
 
-@pytest.mark.parametrize(("code", "fix"), [(4011, "RPS_SHARD_COUNT"), (4014, "Bot page")])
-async def test_a_close_that_cannot_pass_gets_one_line(discord, start, code, fix):
+@pytest.mark.parametrize(
+    ("code", "fix", "logins"), [(4011, "RPS_SHARD_COUNT", 2), (4014, "Bot page", 1)]
+)
+async def test_a_close_that_cannot_pass_gets_one_line(discord, hurried, code, fix, logins):
+    """After 4011 a second client asks Discord for the number of shards again."""
     discord.fail_sessions(repeat(code))
-    bot = await start(wait=False)
+    bot = await hurried(wait=False)
     assert await bot.exit_status() == 2
     assert fix in bot.output.splitlines()[-1]
-    assert discord.identifies == 1
+    assert discord.identifies == logins
     assert_tidy(bot)
 
 

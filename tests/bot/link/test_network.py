@@ -1,10 +1,13 @@
 """Proxies, DNS and TLS, against servers on 127.0.0.1."""
 
+import errno
 import os
 import shutil
 import socket
 import ssl
 import subprocess
+import sys
+from types import SimpleNamespace
 
 import aiohttp
 import pytest
@@ -12,9 +15,8 @@ from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
 from bot.errors import UsageError
-from bot.link import network
-from bot.link.network import Network, proxy_from_environment
-from bot.link.trouble import cause, raise_if_final
+from bot.link.causes import cause, raise_if_final
+from bot.link.proxy import Connector, _bypassed, proxy_from_environment, proxy_options
 from tests.loopback.proxy import Proxy
 
 # discord.py takes a proxy's password in no other way.
@@ -25,9 +27,9 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*(BasicAuth|proxy_auth):Depreca
 def environment(monkeypatch):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
-    network._bypassed.cache_clear()
+    _bypassed.cache_clear()
     yield lambda **values: [monkeypatch.setenv(*pair) for pair in values.items()]
-    network._bypassed.cache_clear()
+    _bypassed.cache_clear()
 
 
 @pytest.fixture
@@ -50,9 +52,8 @@ async def hello(request):
 
 
 async def get(url, **more):
-    options = Network(proxy_from_environment()).client_options()
-    proxy = {name: value for name, value in options.items() if name.startswith("proxy")}
-    async with aiohttp.ClientSession(connector=options["connector"]) as session:
+    proxy = proxy_options(proxy_from_environment())
+    async with aiohttp.ClientSession(connector=Connector()) as session:
         return await (await session.get(url, **proxy, **more)).text()
 
 
@@ -84,7 +85,7 @@ def test_an_unusable_proxy_is_refused_without_its_password(environment, value):
         proxy_from_environment()
     assert "hunter2" not in str(refusal.value)
     environment(NO_PROXY="discord.com,.discord.gg")
-    network._bypassed.cache_clear()
+    _bypassed.cache_clear()
     assert proxy_from_environment() is None
 
 
@@ -103,6 +104,21 @@ async def test_tls_failures_are_named(tls_server):
     assert "certificate of 127.0.0.1 is not trusted" in await why(tls_server.make_url("/"))
     async with RawTestServer(hello) as plain:
         assert "TLS handshake" in await why(f"https://127.0.0.1:{plain.port}")
+
+
+async def test_a_refused_connection_is_named():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        assert "refused" in (await why(f"http://127.0.0.1:{unused.getsockname()[1]}")).lower()
+
+
+def test_windows_own_words_name_a_refused_connection(monkeypatch):
+    words = "The remote computer refused the network connection"
+    place = SimpleNamespace(host="discord.test", port=443, ssl=True)
+    error = aiohttp.ClientConnectorError(place, ConnectionRefusedError(errno.EINVAL, words))
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        assert cause(error) == f"no connection to discord.test:443 ({words})"
 
 
 async def test_a_dns_failure_is_named(monkeypatch):

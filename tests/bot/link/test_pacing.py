@@ -1,20 +1,22 @@
 import heapq
+from itertools import pairwise
 
 import pytest
 
-from bot.link.schedule import Backoff, Logins
+from bot.link.pacing import Backoff, LoginBudget
 
 DAY = 24 * 3600
 
 
 def logins_in_a_day(shards, of, lasting):
     """The times at which a process logs in, if every session is lost after `lasting` seconds."""
-    logins, backoffs = Logins(shards, of), [Backoff() for _ in range(shards)]
+    logins, backoffs = LoginBudget(), [Backoff() for _ in range(shards)]
+    logins.set_shards(shards, of)
     due, times, now = [(0.0, shard) for shard in range(shards)], [], 0.0
     while True:
         wanted, shard = heapq.heappop(due)
         now = max(now, wanted)
-        now += logins.wait(now)
+        now += max(logins.wait_for(1, now), logins.gap(now))
         if now > DAY:
             return times
         logins.spend(now)
@@ -42,8 +44,13 @@ def test_the_first_retry_is_immediate_and_the_rest_double_up_to_a_minute():
 
 
 def test_the_last_login_of_discords_day_is_never_spent():
-    logins = Logins()
-    logins.told(0, remaining=2, reset_after=5000)
-    assert logins.wait(0) == 0
+    logins = LoginBudget()
+    logins.set_limits(1000, remaining=2, reset_at=5000)
+    assert (logins.wait_for(1, 0), logins.wait_for(2, 0)) == (0, 5000)
     logins.spend(0)
-    assert (logins.wait(1000), logins.wait(5000)) == (4000, 0)
+    assert (logins.wait_for(1, 1000), logins.wait_for(1, 5000)) == (4000, 0)
+
+
+def test_an_hour_of_refused_logins_leaves_one_for_the_next_try():
+    times = logins_in_a_day(1, 1, lasting=0)
+    assert max(later - then for then, later in pairwise(times) if then < 3600) <= 60

@@ -1,26 +1,21 @@
-"""Names what went wrong between the bot and Discord, and waits it out if it can pass."""
+"""Names what went wrong between the bot and Discord, and says whether it can pass."""
 
-import asyncio
 import logging
 import os
 import socket
-from collections.abc import Awaitable, Callable
+import sys
 from http import HTTPStatus
-from typing import TypeVar
 
 import aiohttp
 import discord
 
 from ..errors import Failure, UsageError
 from ..settings import GET_A_TOKEN
-from .schedule import LONGEST_WAIT_S, Backoff
+from .pacing import LONGEST_WAIT_S
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
-
-# discord.py waits out a rate limit up to this long by itself, and raises for a longer one.
-RATE_LIMIT_WAIT_S = 30.0
+CLOSED = "Discord or the network closed the connection"
 _LONGEST_BAN_S = 24 * 3600
 _REJECTED = f"DISCORD_TOKEN was rejected by Discord: {GET_A_TOKEN}"
 _UPGRADE = "upgrade rps-bot and discord.py"
@@ -36,8 +31,8 @@ _FINAL_CLOSES = {
 }
 
 
-class WrongShardCount(UsageError):
-    """It passes if Discord chose the number, and now chooses another."""
+class Offline(Exception):
+    """Says why a client was given up, where discord.py raised nothing."""
 
 
 def raise_if_final(error: Exception) -> None:
@@ -46,9 +41,12 @@ def raise_if_final(error: Exception) -> None:
         raise error
     if isinstance(error, discord.LoginFailure):
         raise UsageError(_REJECTED) from None
-    if isinstance(error, discord.ConnectionClosed) and error.code in _FINAL_CLOSES:
-        kind = WrongShardCount if error.code in (4010, 4011) else UsageError
-        raise kind(_FINAL_CLOSES[error.code]) from None
+    if (code := _close_code(error)) in _FINAL_CLOSES:
+        raise UsageError(_FINAL_CLOSES[code]) from None
+
+
+def is_wrong_shard_count(error: BaseException) -> bool:
+    return _close_code(error) in (4010, 4011)
 
 
 def status_of(error: BaseException) -> int | None:
@@ -58,8 +56,14 @@ def status_of(error: BaseException) -> int | None:
 
 
 def cause(error: BaseException) -> str:
-    """One line. It never quotes a web page, or an address that could hold a password."""
+    """Names the cause in one line, with no web page, and no address that may hold a password."""
     error, status = _root(error), status_of(error)
+    if isinstance(error, Offline):
+        return str(error)
+    if is_wrong_shard_count(error):
+        return "Discord asks for another number of shards"
+    if (code := _close_code(error)) in _FINAL_CLOSES:
+        return _FINAL_CLOSES[code]
     if status == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
         return "the proxy refused its user name and password; correct them in HTTPS_PROXY"
     if isinstance(error, aiohttp.ClientHttpProxyError):
@@ -78,7 +82,9 @@ def cause(error: BaseException) -> str:
         return "Discord did not answer in time"
     if isinstance(error, aiohttp.ClientError | OSError | discord.ConnectionClosed):
         return "the connection was cut"
-    return f"the answer was not one of Discord's ({type(error).__name__})"
+    if isinstance(error, ValueError | LookupError | TypeError):  # from reading it
+        return f"the answer was not one of Discord's ({type(error).__name__})"
+    return f"the connection ended unexpectedly ({type(error).__name__})"
 
 
 def one_line(text: str) -> str:
@@ -98,22 +104,15 @@ def wait_asked(error: BaseException) -> float:
         return LONGEST_WAIT_S / 12 if status_of(error) == HTTPStatus.TOO_MANY_REQUESTS else 0
 
 
-def report(what: str, why: str, wait: float) -> None:
+def log_retry(what: str, why: str, wait: float) -> None:
     when = "now" if wait < 0.5 else f"in {wait:,.0f} s"
     log.warning("%s: %s. Trying again %s.", what, why, when)
 
 
-async def keep_trying(what: str, attempt: Callable[[], Awaitable[T]]) -> T:
-    """`what` begins the line that the log gets for each failure."""
-    backoff = Backoff()
-    while True:
-        try:
-            return await attempt()
-        except Exception as error:
-            raise_if_final(error)
-            wait = max(backoff.failed(), wait_asked(error))
-            report(what, cause(error), wait)
-        await asyncio.sleep(wait)
+def _close_code(error: BaseException) -> int:
+    if isinstance(error, discord.PrivilegedIntentsRequired):
+        return 4014
+    return error.code if isinstance(error, discord.ConnectionClosed) else 0
 
 
 def _root(error: BaseException) -> BaseException:
@@ -131,5 +130,10 @@ def _why_unreachable(error: aiohttp.ClientConnectorError) -> str:
     if isinstance(error.os_error, socket.gaierror):
         return f"DNS cannot find {error.host}"
     place = "the proxy at " if isinstance(error, aiohttp.ClientProxyConnectionError) else ""
-    reason = os.strerror(error.errno) if error.errno else "no address answered"
+    # Windows words the cause itself, and its errno is EINVAL for most. Elsewhere asyncio's words
+    # are only "Connect call failed".
+    if sys.platform == "win32":
+        reason = one_line(error.os_error.strerror or "no address answered").rstrip(".")
+    else:
+        reason = os.strerror(error.errno) if error.errno else "no address answered"
     return f"no connection to {place}{error.host}:{error.port} ({reason})"

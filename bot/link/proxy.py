@@ -1,7 +1,6 @@
-"""The way to Discord: through the proxy that the environment names, or direct."""
+"""Reads the proxy from the environment, which discord.py does not do by itself."""
 
 import os
-from collections.abc import Awaitable, Callable
 from functools import cache
 from typing import Any
 from urllib.request import proxy_bypass
@@ -11,7 +10,6 @@ from aiohttp.connector import Connection
 from yarl import URL
 
 from ..errors import UsageError
-from .trouble import RATE_LIMIT_WAIT_S
 
 # Discord is all TLS, so the first of these is meant for it. The others stand in for it.
 _PROXY_VARIABLES = ("https_proxy", "all_proxy", "http_proxy")
@@ -47,41 +45,24 @@ def _http_proxy(value: str) -> URL | None:
         return None
 
 
-class Network(aiohttp.TCPConnector):
-    """Every connection of one client: REST, answers and the gateway."""
+def proxy_options(proxy: URL | None) -> dict[str, Any]:
+    """A client's arguments for this proxy."""
+    if proxy is None:
+        return {}
+    # The password goes apart from the address, which aiohttp quotes in its errors.
+    options: dict[str, Any] = {"proxy": str(proxy.origin())}
+    if proxy.user or proxy.password:
+        options["proxy_auth"] = aiohttp.BasicAuth(proxy.user or "", proxy.password or "", "utf8")
+    return options
 
-    def __init__(
-        self, proxy: URL | None, before_gateway: Callable[[], Awaitable[None]] | None = None
-    ) -> None:
+
+class Connector(aiohttp.TCPConnector):
+    """Goes direct to the hosts in NO_PROXY, since discord.py has one proxy for all hosts."""
+
+    def __init__(self) -> None:
         super().__init__(limit=0)
-        self._proxy_url = proxy
-        self._before_gateway = before_gateway
-        self._gateway: Connection | None = None
-
-    def client_options(self) -> dict[str, Any]:
-        options: dict[str, Any] = {"connector": self, "max_ratelimit_timeout": RATE_LIMIT_WAIT_S}
-        if url := self._proxy_url:
-            # The password goes apart from the address, which aiohttp quotes in its errors.
-            options["proxy"] = str(url.origin())
-            if url.user or url.password:
-                options["proxy_auth"] = aiohttp.BasicAuth(
-                    url.user or "", url.password or "", "utf8"
-                )
-        return options
 
     async def connect(self, req: aiohttp.ClientRequest, *args: Any, **kwargs: Any) -> Connection:
-        # discord.py has one proxy for all hosts, and NO_PROXY may name only some.
         if req.proxy and _bypassed(f"{req.url.host}:{req.url.port}"):
             req.proxy = None
-        if not self._before_gateway or "Upgrade" not in req.headers:
-            return await super().connect(req, *args, **kwargs)
-        self.cut_gateway()
-        await self._before_gateway()
-        self._gateway = await super().connect(req, *args, **kwargs)
-        return self._gateway
-
-    def cut_gateway(self) -> None:
-        """discord.py leaves the socket open when an attempt ends in an exception."""
-        if self._gateway:
-            self._gateway.close()
-            self._gateway = None
+        return await super().connect(req, *args, **kwargs)

@@ -1,0 +1,96 @@
+"""Runs one client at a time, and replaces it when it ends, stalls or flaps."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from http import HTTPStatus
+
+from yarl import URL
+
+from rps.services.game import Game
+
+from ..chat.sending.answers import Answers
+from ..errors import UsageError
+from .causes import cause, is_wrong_shard_count, log_retry, raise_if_final, status_of, wait_asked
+from .pacing import Backoff
+from .watched_bot import Shared, WatchedBot
+
+log = logging.getLogger(__name__)
+
+
+class Supervisor:
+    """Keeps the bot on Discord until `run` is cancelled. `aclose` then closes the last client."""
+
+    def __init__(
+        self, token: str, proxy: URL | None, shard_count: int | None, shard_ids: list[int] | None
+    ) -> None:
+        """With `shard_count=None`, Discord says how many shards to run."""
+        self._token, self._proxy = token, proxy
+        self._shard_count, self._shard_ids = shard_count, shard_ids
+        self._shared = Shared()
+        self._bot: WatchedBot | None = None
+        self._has_logged_in = False
+        self._refused_shard_count: int | None = None
+
+    @property
+    def answers(self) -> Answers:
+        return self._shared.answers
+
+    @property
+    def online(self) -> bool:
+        return self._bot is not None and self._bot.online
+
+    @property
+    def reconnects(self) -> int:
+        return self._shared.reconnects
+
+    @property
+    def servers(self) -> int:
+        return len(self._shared.servers)
+
+    async def run(self, game: Game, on_first_login: Callable[[], None]) -> None:
+        """Plays through every fault that can pass, and raises UsageError for one that cannot."""
+        backoff = Backoff()
+        while True:
+            bot = WatchedBot(game, self._shared, self._proxy, self._shard_count, self._shard_ids)
+            self._bot = bot
+            what = "Cannot log in to Discord"
+            try:
+                await bot.login(self._token)
+                if not self._has_logged_in:
+                    self._has_logged_in = True
+                    on_first_login()
+                    self._log_set_up(bot)
+                what = "The gateway is offline"
+                await bot.stay_connected()
+            except Exception as error:
+                self._raise_if_final(error, bot)
+                wait = max(backoff.failed(bot.online_s), wait_asked(error))
+                self._shared.reconnects += self._has_logged_in
+                log_retry(what, cause(error), wait)
+            await asyncio.gather(bot.close(), asyncio.sleep(wait))
+
+    async def aclose(self) -> None:
+        if self._bot:
+            await self._bot.close()
+
+    def _raise_if_final(self, error: Exception, bot: WatchedBot) -> None:
+        # A password that has never worked is wrong. Later, a refusal may be the proxy's own fault.
+        if status_of(error) == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED and not self._has_logged_in:
+            raise UsageError(cause(error)) from None
+        # If Discord chose the number of shards, the next client asks it again.
+        may_change = self._shard_count is None and bot.shard_count != self._refused_shard_count
+        if is_wrong_shard_count(error) and may_change:
+            self._refused_shard_count = bot.shard_count
+        else:
+            raise_if_final(error)
+
+    def _log_set_up(self, bot: WatchedBot) -> None:
+        if self._proxy:
+            log.info("Proxy, but for hosts in NO_PROXY: %s", self._proxy.origin())
+        log.info("Invite the bot to a server: %s", bot.invite_link())
+        if bot.application and bot.application.interactions_endpoint_url:
+            log.error(
+                "Discord sends every command to the application's Interactions Endpoint URL, not "
+                "to this bot: clear that field on its General Information page"
+            )
