@@ -1,6 +1,5 @@
 """Secrets in files, platforms' disks, and advice that fits how the bot was installed."""
 
-import json
 import subprocess
 import sys
 from importlib.metadata import Distribution
@@ -92,35 +91,39 @@ def test_main_says_what_to_install_when_nothing_is():
     assert b"pip install -r requirements.txt" in result.stderr
 
 
-GIT = {"url": "https://example.org/r", "vcs_info": {"vcs": "git", "requested_revision": "v2"}}
-GONE = {"url": "file:///gone/rps_bot.whl"}
-CLONE = {"url": ROOT.as_uri(), "dir_info": {"editable": True}}
-FROM_GIT = "'rps-bot[plot,postgres] @ git+https://example.org/r@v2'"
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="it quotes otherwise")
 @pytest.mark.parametrize(
-    ("installer", "origin", "mark", "command"),
+    ("installer", "by_pipx", "command"),
     [
-        ("pip", CLONE, None, f"py -m pip install -e '{ROOT}[postgres]'"),
-        ("pip", GIT, None, "py -m pip install 'asyncpg>=0.30'"),
-        ("pip", {}, None, "py -m pip install 'asyncpg>=0.30'"),
-        ("uv", GONE, None, "uv pip install --python py 'asyncpg>=0.30'"),
-        ("uv", GIT, "pipx_metadata.json", "pipx inject home 'asyncpg>=0.30'"),
-        ("uv", GIT, "uv-receipt.toml", f"uv tool install {FROM_GIT}"),
-        ("uv", GONE, "uv-receipt.toml", "uv pip install --python py 'asyncpg>=0.30'"),
+        (None, False, f"py -m pip install -e '{ROOT}[postgres]'"),
+        ("pip", False, "py -m pip install 'asyncpg>=0.30'"),
+        ("uv", False, "uv pip install --python py 'asyncpg>=0.30'"),
+        ("uv", True, "pipx inject home 'asyncpg>=0.30'"),
     ],
 )
-def test_advice_on_an_extra_fits_the_installation(monkeypatch, installer, origin, mark, command):
+def test_advice_on_an_extra_fits_the_installation(monkeypatch, installer, by_pipx, command):
     (home := Path("home")).mkdir()
-    (home / "INSTALLER").write_text(installer)
-    (home / "direct_url.json").write_text(json.dumps(origin))
+    (home / "INSTALLER").write_text(f"{installer}\n")
     (home / "METADATA").write_text(
         "Requires-Dist: numpy\nRequires-Dist: asyncpg>=0.30; extra == 'postgres'\n"
     )
-    if mark:
-        (home / mark).write_text('tool.requirements = [{name = "rps-bot", extras = ["plot"]}]')
-    monkeypatch.setattr(extras, "distributions", lambda name: [Distribution.at(home)])
+    if by_pipx:
+        (home / "pipx_metadata.json").touch()
+    found = [Distribution.at(home)] if installer else []
+    monkeypatch.setattr(extras, "distributions", lambda name: found)
     monkeypatch.setattr(sys, "prefix", str(home))
     monkeypatch.setattr(sys, "executable", "py")
     assert extras.missing_extra("It needs it", "postgres").endswith(f": run `{command}`")
+
+
+@pytest.mark.parametrize(
+    ("extra", "package"),
+    [
+        ("demo", "simcord"),
+        ("plot", "matplotlib"),
+        ("open_spiel", "spiel>="),
+        ("postgres", "asyncpg"),
+    ],
+)
+def test_advice_on_an_extra_names_its_packages(extra, package):
+    assert package in extras.missing_extra("It needs it", extra)
