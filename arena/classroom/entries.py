@@ -1,4 +1,4 @@
-"""Strategy files as players: which files, and under which names."""
+"""Finds the strategy files that take part, and names each as a player."""
 
 import os
 import re
@@ -18,7 +18,10 @@ Source = tuple[Path, str]
 
 
 class Entry(str):
-    """Its text is its name, so it goes wherever a spec does, and no table or seed holds a path."""
+    """A strategy file as a player.
+
+    Its text is its name, so it goes wherever a spec does, and no table or seed holds a path.
+    """
 
     path: Path
     parameters: str
@@ -50,7 +53,7 @@ def sources_in(word: str) -> list[Source]:
 
 
 def without_helpers(sources: Sequence[Source]) -> list[Source]:
-    """A module that a file beside it imports, and that has no class of ours, is no entry."""
+    """Leaves out each module that has no `choose`, and that a file beside it imports."""
     texts = {path: _text(path) for path, _ in sources}
 
     def is_helper(path: Path) -> bool:
@@ -70,7 +73,7 @@ def without_helpers(sources: Sequence[Source]) -> list[Source]:
 def named(
     sources: Sequence[Source], taken: Collection[str], time_limit: float
 ) -> dict[Source, Entry]:
-    """Each under its file's name, with as little more as tells it from the other players."""
+    """Names each entry for its file, with as little more as tells it from the other players."""
     stems = Counter(_stem(path) for path in {path for path, _ in sources})
     entries: dict[Source, Entry] = {}
     used = set(taken)

@@ -1,10 +1,9 @@
-"""The program in an entry's own process. It is told a seed of its own, and finished rounds.
+"""Plays an entry in its own process. It is told only a seed of its own, and finished rounds.
 
 A request is one line: a sign for what to do, then its data. A reply is one line of JSON: null
 once the file has loaded, a decision as a list, or the text of a fault.
 """
 
-import faulthandler
 import json
 import os
 import random
@@ -21,8 +20,8 @@ from typing import IO, Any
 from rps import THROWS, Crowd, Round, Strategy
 from rps.checks import CheckFailed, check_decision
 from strategies import spec as specs
-from strategies.plugins.children import take_pipes
 from strategies.plugins.files import describe_fault, is_beside, load_class, place_in
+from strategies.plugins.processes import exit_after, take_pipes
 
 NEW_GAME, LEARN, CHOOSE = b"N", b"L", b"C"
 """The data of the last is a crowd's counts as JSON, or nothing."""
@@ -31,10 +30,10 @@ ROUND_CODES = {
     for own in THROWS
     for other in THROWS
 }
-STRETCH = 1000
+ROUNDS_PER_LIMIT = 1000
 """The time limit is for this many rounds."""
 _ROUNDS = {code: played for played, code in ROUND_CODES.items()}
-_LOOK_S = 0.1
+_CHECK_EVERY_S = 0.1
 _ORPHAN_GRACE_S = 60
 _MAX_REASON = 300
 
@@ -57,7 +56,7 @@ class _Player:
                 elif request.startswith(LEARN):
                     self._doing = "learn"
                     self._timed(self._strategy.learn, _ROUNDS[request])
-                    if self._round % STRETCH == 0:
+                    if self._round % ROUNDS_PER_LIMIT == 0:
                         self._spent = 0
                     self._round += 1
                 else:
@@ -72,23 +71,18 @@ class _Player:
         except BaseException as error:
             self._give_up("failed", describe_fault(error, self._path))
 
-    def watch(self, main: int) -> None:
+    def enforce_limit(self, main: int) -> None:
         """Ends an entry that is out of time, and says on which line it was."""
-        nowhere = os.open(os.devnull, os.O_WRONLY)
         while True:
-            # C code can keep this thread from running, but not that timer. The arena stops such
-            # an entry sooner, unless it was killed itself.
-            faulthandler.dump_traceback_later(
-                self._limit + _ORPHAN_GRACE_S, file=nowhere, exit=True
-            )
-            time.sleep(_LOOK_S)
+            exit_after(self._limit + _ORPHAN_GRACE_S)  # in case this thread never runs again
+            time.sleep(_CHECK_EVERY_S)
             if time.perf_counter() > self._deadline:
                 stack = walk_stack(sys._current_frames()[main])
                 frames = [(frame.f_code.co_filename, line) for frame, line in stack]
                 self._out_of_time(place_in([*reversed(frames)], self._path))
 
     def _timed(self, work: Callable[..., Any], *arguments: object) -> Any:
-        """Only its own calls count, not the wait for its rival."""
+        """Runs the entry's code against its time limit. The wait for its rival does not count."""
         start = time.perf_counter()
         self._deadline = start + self._limit - self._spent
         try:
@@ -101,7 +95,7 @@ class _Player:
         return result
 
     def _begin(self, seed: int) -> None:
-        """Each game gets the file and its helpers afresh, so that no global outlives a game."""
+        """Loads the file and its helpers afresh for a game, so that no global outlives one."""
         for name in sys.modules.keys() - self._own_modules:
             file = getattr(sys.modules[name], "__file__", None)
             if file and is_beside(file, self._path):
@@ -141,7 +135,7 @@ class _Player:
         return place_in([(code.co_filename, code.co_firstlineno)], self._path) if code else ""
 
     def _out_of_time(self, place: str) -> None:
-        scope = f" for {STRETCH:,} rounds" if self._doing else ""
+        scope = f" for {ROUNDS_PER_LIMIT:,} rounds" if self._doing else ""
         self._give_up("ran out of time", f"the time limit is {self._limit:g} s{scope}{place}")
 
     def _give_up(self, what: str, why: str) -> None:
@@ -176,6 +170,6 @@ def main(path: str, parameters: str, limit: str) -> None:
     requests, replies = take_pipes()
     sys.dont_write_bytecode = True  # the class's folder stays as it was handed in
     player = _Player(Path(path), parameters, float(limit), replies)
-    threading.Thread(target=player.watch, args=[threading.get_ident()], daemon=True).start()
+    threading.Thread(target=player.enforce_limit, args=[threading.get_ident()], daemon=True).start()
     player.serve(requests)
     os._exit(0)  # not waiting for the entry's own threads

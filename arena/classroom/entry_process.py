@@ -1,4 +1,4 @@
-"""An entry in a process of its own, seen from the arena.
+"""Starts an entry's process, and asks it for its throws.
 
 The bot's plug-in processes serve many players at once, with a thread and a pickle for each call. A
 tournament makes a million calls, one at a time, and should unpickle nothing that an entry wrote.
@@ -9,7 +9,6 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 import weakref
 from contextlib import suppress
 from functools import lru_cache
@@ -23,11 +22,10 @@ from arena.classroom.entries import Entry, printable
 from arena.classroom.entry_child import CHOOSE, NEW_GAME, ROUND_CODES
 from arena.errors import ArenaError
 from rps import THROWS, Crowd, Decision, Round, Strategy, Throw
-from strategies.plugins.children import command
+from strategies.plugins.processes import Watchdog, command
 
-_LOOK_S = 0.25
-_GRACE_S = 2.0
-"""The child ends itself at the limit if it can, because it knows the line."""
+GRACE_S = 2.0
+"""The watchdog waits this much longer than the limit: a child that ends itself names the line."""
 _START_S = 30.0
 _MAX_REPLY = 65_536
 _MAX_IDLE = 16
@@ -38,7 +36,7 @@ _REPLY = msgspec.json.Decoder(
 
 
 class EntryFault(ArenaError):
-    """In a tournament the entry forfeits. Anywhere else it ends the run."""
+    """An entry failed or ran out of time. In a tournament it forfeits; elsewhere the run ends."""
 
     def __init__(self, player: str, reason: str) -> None:
         super().__init__(player, reason)
@@ -52,9 +50,8 @@ class _Process:
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
         self._limit = entry.time_limit
-        self._asked = self._answered = 0
-        self._late = False
-        self._stopped = threading.Event()
+        self._asked = 0
+        self._timed_out = ""
         self._child = subprocess.Popen(
             command(
                 "arena.classroom.entry_child", str(entry.path), entry.parameters, str(self._limit)
@@ -67,19 +64,21 @@ class _Process:
             start_new_session=True,
         )
         _running.add(self)
-        threading.Thread(target=self._watch, daemon=True).start()
+        self._watchdog = Watchdog(self._time_out)
 
     def ask(self, request: bytes, played: int | None) -> Any:
-        """The decision after `played` rounds. With None for those, only word that it has loaded."""
+        """Gets the decision after `played` rounds, or with None only word that it has loaded."""
         assert self._child.stdin
         assert self._child.stdout
+        seconds = self._limit + (GRACE_S if self._asked else _START_S)
         self._asked += 1
+        self._watchdog.expect(self._asked, seconds, "ran out of time")
         # If it has ended, it may have left word of why.
         with suppress(OSError):
             self._child.stdin.write(request)
             self._child.stdin.flush()
         line = self._child.stdout.readline(_MAX_REPLY)
-        self._answered += 1
+        self._watchdog.cancel(self._asked)
         try:
             reply = _decoded(line)
         except ValueError:
@@ -94,7 +93,7 @@ class _Process:
     def stop(self) -> None:
         if self in _running:
             _running.discard(self)
-            self._stopped.set()
+            self._watchdog.close()
             self._kill()
             self._child.wait()
             for pipe in filter(None, (self._child.stdin, self._child.stdout)):
@@ -104,24 +103,17 @@ class _Process:
     def _why_silent(self, garbled: bool, played: int | None) -> str:
         when = "while loading" if played is None else f"in round {played + 1}"
         name = printable(self.entry.path.name)
-        if self._late:
-            return f"ran out of time {when} (the time limit is {self._limit:g} s, in {name})"
+        if self._timed_out:
+            return f"{self._timed_out} {when} (the time limit is {self._limit:g} s, in {name})"
         if garbled:
             return f"answered nonsense {when} (in {name})"
         with suppress(subprocess.TimeoutExpired):
-            self._child.wait(_GRACE_S)
+            self._child.wait(GRACE_S)
         return f"ended its process {when} (exit status {self._child.returncode}, in {name})"
 
-    def _watch(self) -> None:
-        """Counts its own looks, not the clock, so that a laptop's sleep forfeits nobody."""
-        waited, question = 0.0, 0
-        while not self._stopped.wait(_LOOK_S):
-            waited = waited + _LOOK_S if self._answered < self._asked == question else 0
-            question = self._asked
-            if waited > self._limit + (_GRACE_S if self._answered else _START_S):
-                self._late = True
-                self._kill()
-                return
+    def _time_out(self, reason: str) -> None:
+        self._timed_out = reason
+        self._kill()
 
     def _kill(self) -> None:
         if self._child.returncode is None:
@@ -137,7 +129,7 @@ _idle: list[_Process] = []
 
 
 class RemoteEntry(Strategy):
-    """One game of an entry. Its first `choose` gives it a seed, so `rng` itself stays here."""
+    """Plays one game of an entry. The first `choose` sends a seed, so `rng` itself stays here."""
 
     def __init__(self, entry: Entry) -> None:
         self._entry = entry

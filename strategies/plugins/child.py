@@ -1,6 +1,5 @@
-"""The program in a plug-in's own process. It answers what `plug_in_process` asks."""
+"""Runs in a plug-in's own process, and answers the calls of `isolation.PlugInProcess`."""
 
-import faulthandler
 import json
 import os
 import pickle
@@ -17,8 +16,8 @@ from rps import THROWS, Crowd, Decision, Round, Strategy
 from rps.checks import check_decision
 from rps.rules.sentences import Sentence
 from rps.services.learning.learner import teach
-from strategies.plugins.children import take_pipes
 from strategies.plugins.files import StrategyFile
+from strategies.plugins.processes import exit_after, take_pipes
 from strategies.registry import GROUP, Registry
 from strategies.spec import SpecError
 
@@ -26,7 +25,7 @@ _ORPHAN_LIMIT_S = 30
 
 
 class _Calls:
-    """Each returns only types that the bot can unpickle without importing the plug-in."""
+    """What the bot may call. Each returns types that unpickle without importing the plug-in."""
 
     def __init__(self, registry: Registry) -> None:
         self.canonical = registry.canonical
@@ -68,10 +67,9 @@ class _Server:
         self.loaded = threading.Event()
         self._calls, self._replies = _Calls(registry), replies
         self._lock, self._at_work = threading.Lock(), 0
-        self._nowhere = os.open(os.devnull, os.O_WRONLY)
 
     def serve(self, requests: IO[bytes]) -> None:
-        """Until the bot is gone. Each call has a thread, so a slow one holds up no other player."""
+        """Answers until the bot is gone. Each call has a thread, so a slow one holds up nobody."""
         try:
             while True:
                 number, method, arguments, dropped = pickle.load(requests)
@@ -83,20 +81,17 @@ class _Server:
 
     @contextmanager
     def watched(self) -> Iterator[None]:
-        """Ends a process that hangs after the bot was killed.
-
-        C code can keep every Python thread from running, `serve` too, but not this timer.
-        """
+        """Ends this process if the work inside hangs after the bot was killed."""
         with self._lock:
             self._at_work += 1
-            faulthandler.dump_traceback_later(_ORPHAN_LIMIT_S, file=self._nowhere, exit=True)
+            exit_after(_ORPHAN_LIMIT_S)
         try:
             yield
         finally:
             with self._lock:
                 self._at_work -= 1
                 if not self._at_work:
-                    faulthandler.cancel_dump_traceback_later()
+                    exit_after(None)
 
     def _answer(self, number: int, method: str, arguments: tuple[Any, ...]) -> None:
         self.loaded.wait()

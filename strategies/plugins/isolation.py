@@ -1,26 +1,120 @@
 """A registry for live play: each plug-in runs in its own process, the built-in ones in this one."""
 
 import json
+import pickle
+import subprocess
 import threading
 import weakref
+from collections import deque
 from collections.abc import Collection, Iterable
+from concurrent.futures import Future
 from contextlib import suppress
 from importlib.metadata import entry_points
 from itertools import count
+from queue import SimpleQueue
 from random import Random
 from typing import Any
 
 from rps import Crowd, Decision, Round, Strategy
+from rps.services.learning import learner
 from rps.services.learning.learner import teach
-from rps.services.opponents import normal_name
-from strategies import spec as specs
-from strategies.plugins.process import PlugInProcess, PlugInStopped
+from rps.services.opponents import Stopped, normal_name
+from strategies.plugins import processes
+from strategies.plugins.files import StrategyFile
 from strategies.registry import BUILT_IN, GROUP, PlugIn, Registry
+from strategies.spec import SpecError
 
+IMPORT_PATIENCE_S = 15.0
+
+_AS_WRITTEN = {"canonical": "its constructor", "create": "its constructor", "teach": "learn"}
+"""What the plug-in's author calls each method, for the log."""
 _keys = count()
 
 
-class _Remote(Strategy):
+class PlugInStopped(SpecError, Stopped):
+    """The plug-in's process hung or ended. The text says which."""
+
+
+class PlugInProcess:
+    """Runs one plug-in in a process of its own, which can be stopped as a thread cannot.
+
+    Any thread may call it, and several at once.
+    """
+
+    def __init__(self, name: str, entry: PlugIn) -> None:
+        self.dropped: deque[int] = deque()
+        """The keys of instances that are no longer needed. They go with the next call."""
+        self._name = name
+        self._numbers = count()
+        self._requests: SimpleQueue[bytes] = SimpleQueue()
+        self._replies: dict[int, Future[Any]] = {}
+        self._lock = threading.RLock()  # `stop` is also a finalizer, which can run anywhere
+        self._loaded = False
+        self._why_stopped: str | None = None
+        kind = "file" if isinstance(entry, StrategyFile) else "installed"
+        command = processes.command("strategies.plugins.child", name, entry.value, kind)
+        self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._watchdog = processes.Watchdog(self.stop)
+        for work in (self._write, self._read):
+            threading.Thread(target=work, name=f"plug-in {name}", daemon=True).start()
+
+    def call(self, method: str, *arguments: object) -> Any:
+        """Runs a method of `child._Calls`. Raises what that does, or PlugInStopped."""
+        if not self._loaded:
+            with suppress(SpecError):  # the call below meets the same fault
+                self._ask("summary", (self._name,), "its import", IMPORT_PATIENCE_S)
+            self._loaded = True
+        return self._ask(method, arguments, _AS_WRITTEN.get(method, method), learner.PATIENCE_S)
+
+    def stop(self, why: str = "the bot is stopping") -> None:
+        with self._lock:
+            self._why_stopped = self._why_stopped or why
+            unanswered, self._replies = self._replies, {}
+        self._watchdog.close()
+        self._child.kill()
+        self._requests.put(b"")
+        for reply in unanswered.values():
+            reply.set_exception(PlugInStopped(self._why_stopped))
+
+    def _ask(self, method: str, arguments: object, doing: str, patience: float) -> Any:
+        reply: Future[Any] = Future()
+        with self._lock:
+            if self._why_stopped:
+                raise PlugInStopped(self._why_stopped)
+            number = next(self._numbers)
+            dropped = [self.dropped.popleft() for _ in range(len(self.dropped))]
+            self._requests.put(pickle.dumps((number, method, arguments, dropped)))
+            self._replies[number] = reply
+        self._watchdog.expect(number, patience, f"{doing} gave no answer within {patience:g} s")
+        try:
+            return reply.result()
+        finally:
+            self._watchdog.cancel(number)
+
+    def _write(self) -> None:
+        """Sends the requests. It has a thread, since the pipe to a hung process fills up."""
+        assert self._child.stdin
+        with suppress(OSError), self._child.stdin as pipe:
+            while request := self._requests.get():
+                pipe.write(request)
+                pipe.flush()
+
+    def _read(self) -> None:
+        assert self._child.stdout
+        with suppress(Exception), self._child.stdout as pipe:
+            while True:
+                number, value, error = pickle.load(pipe)
+                with self._lock:
+                    reply = self._replies.pop(number)
+                if error:
+                    reply.set_exception(error)
+                else:
+                    reply.set_result(value)
+        self.stop("its process ended")
+        self._child.wait()
+
+
+class _RemoteStrategy(Strategy):
     """Stands in for an instance in a plug-in's process. Whatever that says, it is not quick."""
 
     def __init__(self, registry: Registry, process: PlugInProcess, spec: str) -> None:
@@ -59,14 +153,14 @@ class _Remote(Strategy):
 
 @teach.register
 def _teach_in_one_call(
-    strategy: _Remote, rounds: list[Round], inherited: int
+    strategy: _RemoteStrategy, rounds: list[Round], inherited: int
 ) -> tuple[int, str | None]:
     taken, failure = strategy.call("teach", rounds, inherited)
     return taken, failure
 
 
 class IsolatedRegistry(Registry):
-    """A plug-in's process starts when it is first needed, and ends with this registry."""
+    """Gives each plug-in a process, from when it is first needed until this registry is gone."""
 
     def __init__(self, plug_ins: Iterable[PlugIn] = ()) -> None:
         super().__init__(plug_ins)
@@ -75,7 +169,7 @@ class IsolatedRegistry(Registry):
 
     def create(self, spec: str) -> Strategy:
         process = self._process(spec)
-        return _Remote(self, process, spec) if process else super().create(spec)
+        return _RemoteStrategy(self, process, spec) if process else super().create(spec)
 
     def canonical(self, spec: str) -> str:
         process = self._process(spec)
@@ -107,11 +201,11 @@ class IsolatedRegistry(Registry):
         return super().summaries()
 
     def _try_out(self, name: str) -> None:
-        with suppress(specs.SpecError):
+        with suppress(SpecError):
             self.canonical(name)
 
     def _process(self, spec: str) -> PlugInProcess | None:
-        """None unless the spec names a plug-in."""
+        """Finds or starts the process of the plug-in that the spec names, if it names one."""
         name = normal_name(spec.partition(":")[0])
         if name in BUILT_IN or name not in self._entries:
             return None
@@ -123,6 +217,6 @@ class IsolatedRegistry(Registry):
 
 
 def isolated(only: Collection[str] | None = None, files: Iterable[PlugIn] = ()) -> IsolatedRegistry:
-    """With the plug-ins of this Python environment, or `only` those of these names, and `files`."""
+    """Makes a registry of the installed plug-ins, or `only` those of these names, and `files`."""
     found = [e for e in entry_points(group=GROUP) if only is None or normal_name(e.name) in only]
     return IsolatedRegistry([*found, *files])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -21,7 +22,6 @@ from bot.errors import UsageError
 from bot.settings import Settings
 from rps.errors import Refused
 from rps.services.game import Game
-from strategies.plugins.files import place_in
 from tests.support import ROOT, doc_blocks, rps_bot, throw_all
 
 ALONE = "--no-scripted --no-bots --games 2 --rounds 20 --json"
@@ -166,7 +166,7 @@ def test_a_forfeit_names_the_line_and_no_folder(arena, choose, top, words):
     ids=["slow", "top-level loop", "stuck in C"],
 )
 def test_time_runs_out(arena, monkeypatch, choose, top):
-    monkeypatch.setattr(entry_process, "_GRACE_S", 0.25)
+    monkeypatch.setattr(entry_process, "GRACE_S", 0.25)
     entry("a.py", choose, top)
     assert "a ran out of time" in arena("watch class/a.py random --time-limit 0.3", 2)
 
@@ -187,8 +187,13 @@ def test_a_file_that_does_not_load_says_why(top, words):
 
 
 def test_an_entry_in_the_projects_folder_is_not_blamed_for_our_lines():
-    frames = [(str(ROOT / "ada.py"), 7), (str(ROOT / "rps/rules/throws.py"), 30)]
-    assert place_in(frames, ROOT / "ada.py") == ", at ada.py:7"
+    entry("ada.py", "Throw.parse('lizard')")
+    for package in "arena", "rps", "strategies":
+        shutil.copytree(ROOT / package, Path("class", package))
+    code = "from arena.cli import main; main(['watch', 'ada.py', 'random'])"
+    run = subprocess.run([sys.executable, "-c", code], cwd="class", capture_output=True, text=True)
+    assert "lizard" in run.stderr
+    assert ", at ada.py:9)" in run.stderr
 
 
 def test_a_byte_order_mark_base_classes_and_parameters_are_fine():

@@ -1,6 +1,7 @@
 """A plug-in plays from a process of its own, which is stopped if it hangs."""
 
 import asyncio
+import subprocess
 from pathlib import Path
 from random import Random
 
@@ -14,7 +15,7 @@ from rps.errors import Refused
 from rps.services.game import Game, Visit
 from rps.services.learning import learner
 from rps.services.opponents import Opponents
-from strategies.plugins import process as plug_in_process
+from strategies.plugins import isolation
 from tests import unruly
 from tests.support import new_game, throw_all
 
@@ -90,13 +91,18 @@ def test_a_default_that_hangs_in_its_constructor_gives_way(catalog, monkeypatch,
 
 
 async def test_one_that_hangs_at_import_is_left_out(monkeypatch, caplog):
-    monkeypatch.setattr(plug_in_process, "IMPORT_PATIENCE_S", 0.5)
+    monkeypatch.setattr(isolation, "IMPORT_PATIENCE_S", 0.5)
+    started, popen = [], subprocess.Popen
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda *a, **k: started.append(popen(*a, **k)) or started[-1]
+    )
     catalog = strategies.isolated(["stuck"])
     opponents = Opponents(catalog, "random")
     await opponents.load()
     assert "stuck" not in opponents.summaries()
     assert "stuck is disabled until the bot restarts: its import" in errors(caplog)[0]
-    assert catalog._processes["stuck"]._child.wait(30) != 0
+    [child] = started
+    assert child.wait(30) != 0
 
 
 async def test_one_that_hangs_in_this_process_is_not_called_again(tinydb, monkeypatch, caplog):
