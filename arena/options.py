@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from arena.classroom.entries import TIME_LIMIT_S
-from arena.logs.layouts import LAYOUTS
+from arena.logs.grouping import LAYOUTS
 from arena.logs.rows import LogFormat
 from arena.logs.spellings import plain
 from arena.parallel import MAX_WORKERS

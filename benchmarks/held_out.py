@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from arena.logs.recordings import Recording
 from arena.training.fitting import fit
 from arena.training.lessons import Practice, from_practice, from_recording
-from arena.training.recipe import Settings, _plan_fit_on_people, assign_folds
+from arena.training.recipe import Settings, assign_folds, plan_fit_on_people
 from strategies.adaptive.weights import Weights, load
 
 _PRACTICE_GAMES = 500
 
 
 def weights_without(people: Sequence[Recording], count: int = 3) -> list[Weights]:
-    """For each person. Only the net for people is fitted: the other has never seen anyone."""
+    """Fits weights without each person. The net for programs has seen nobody, so it stays."""
     programs, settings = load().programs, Settings([], count, effort=1, seed=0, workers=1)
     practised = Weights(programs, programs)
     practice = [from_practice(Practice(practised, None, seed)) for seed in range(_PRACTICE_GAMES)]
@@ -21,5 +21,5 @@ def weights_without(people: Sequence[Recording], count: int = 3) -> list[Weights
     fitted = []
     for fold in range(count):
         others = [lesson for lesson, own in zip(lessons, folds, strict=True) if own != fold]
-        fitted.append(Weights(fit(_plan_fit_on_people(others, practice, settings, fold)), programs))
+        fitted.append(Weights(fit(plan_fit_on_people(others, practice, settings, fold)), programs))
     return [fitted[fold] for fold in folds]

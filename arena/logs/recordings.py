@@ -14,7 +14,7 @@ import msgspec
 from charset_normalizer import from_bytes
 
 from arena.errors import ArenaError
-from arena.logs.layouts import people_in
+from arena.logs.grouping import people_in
 from arena.logs.rows import Log, LogFormat
 from rps import Round, Throw
 from rps.encodings import DETECTION, best_encoding
@@ -67,7 +67,7 @@ def read_recordings(
     notify: Callable[[str], None] = lambda notice: None,
     form: LogFormat | None = None,
 ) -> list[Recording]:
-    """Everyone in the files who played a round; `notify` hears of the rest. Raises ArenaError."""
+    """Reads everyone who played a round; `notify` hears of the rest. Raises ArenaError."""
     people: list[Recording] = []
     empty: list[str] = []
     total = 0
@@ -127,7 +127,7 @@ def _too_large(path: Path) -> ArenaError:
 
 
 def _as_utf_8(path: Path) -> bytes:
-    """Not a str, which takes four bytes for every character once it has a single emoji."""
+    """Reads a file as UTF-8 bytes. A str with a single emoji takes four bytes a character."""
     data, cut = _unpacked(path), _SAMPLE
     while _SAMPLE // 2 < cut < len(data) and data[cut] & 0xC0 == 0x80:  # within a character
         cut -= 4

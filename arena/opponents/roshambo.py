@@ -59,7 +59,6 @@ class RoshamboBot(Strategy):
         return self._decision
 
 
-@cache
 def _pyspiel() -> Any:
     try:
         return import_module("pyspiel")

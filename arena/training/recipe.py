@@ -16,11 +16,11 @@ from rps import Crowd
 from strategies.adaptive.strategy import Adaptive
 from strategies.adaptive.weights import Weights
 
-_GENERATIONS = ((2, 200), (3, 300), (4, 300), (9, 1500))
+GENERATIONS = ((2, 200), (3, 300), (4, 300), (9, 1500))
 """For each: the new games against each bot, and the steps of the fit that follows."""
-_PRACTICE_PLAYERS = 300
+PRACTICE_PLAYERS = 300
 """New ones in each generation."""
-_STEPS_ON_PEOPLE = 500
+STEPS_ON_PEOPLE = 500
 _UNBEATABLE = ("randbot", "pibot")
 """One is random. The other plays the digits of pi, which a net could only learn by heart."""
 
@@ -55,7 +55,7 @@ def train(
     folds = assign_folds(people, settings.folds, settings.seed)
     left_out = [None, *range(settings.folds)] if settings.folds > 1 else [None]
     plans = [
-        _plan_fit_on_people(
+        plan_fit_on_people(
             [lesson for lesson, own in zip(lessons, folds, strict=True) if own != fold],
             practice_games,
             settings,
@@ -74,7 +74,10 @@ def train(
 
 
 def assign_folds(people: Sequence[Recording], folds: int, seed: int) -> list[int]:
-    """A person who is in the files twice gets one fold, or they would be tested on themselves."""
+    """Gives each person a fold.
+
+    Someone who is in the files twice gets the same one, or they would be tested on themselves.
+    """
     games = list(dict.fromkeys((person.human, person.opponent) for person in people))
     seeded(seed, "folds").shuffle(games)
     fold_of = {game: place % folds for place, game in enumerate(games)}
@@ -90,14 +93,14 @@ def _practise_generations(settings: Settings) -> tuple[Fit, list[Lesson]]:
     names = [name for name in settings.bots if name not in _UNBEATABLE]
     practice_games: list[Lesson] = []
     bot_games: list[Lesson] = []
-    for generation, (games, steps) in enumerate(_GENERATIONS, 1):
+    for generation, (games, steps) in enumerate(GENERATIONS, 1):
         weights = Weights(net, net)
-        opponents = names * settings.scaled(games) + [None] * settings.scaled(_PRACTICE_PLAYERS)
+        opponents = names * settings.scaled(games) + [None] * settings.scaled(PRACTICE_PLAYERS)
         plan = [
             Practice(weights, name, settings.seed_of(generation, number))
             for number, name in enumerate(opponents)
         ]
-        label = f"practice {generation} of {len(_GENERATIONS)}"
+        label = f"practice {generation} of {len(GENERATIONS)}"
         played = run_all(from_practice, plan, workers=settings.workers, label=label)
         for name, lesson in zip(opponents, played, strict=True):
             (bot_games if name else practice_games).append(lesson)
@@ -112,18 +115,21 @@ def _practise_generations(settings: Settings) -> tuple[Fit, list[Lesson]]:
             dropout=0,
             seed=settings.seed_of("fit", generation),
         )
-        if generation < len(_GENERATIONS):
+        if generation < len(GENERATIONS):
             [net] = run_all(fit, [next_fit], label="fitting", unit="fit")
     return next_fit, practice_games
 
 
-def _plan_fit_on_people(
+def plan_fit_on_people(
     people: list[Lesson], practice_games: list[Lesson], settings: Settings, fold: int | None
 ) -> Fit:
-    """People are few, so this net is held back harder, and practice games fill the gaps."""
+    """Plans the fit of the net for people.
+
+    People are few, so this net is held back harder, and practice games fill the gaps.
+    """
     start = first_net(np.random.default_rng(settings.seed_of("people", fold)))
     sources = [Source(people, 18), Source(practice_games, 6)]
-    steps, seed = settings.scaled(_STEPS_ON_PEOPLE), settings.seed_of("fit on people", fold)
+    steps, seed = settings.scaled(STEPS_ON_PEOPLE), settings.seed_of("fit on people", fold)
     return Fit(
         start, sources, PRACTICE_ROUNDS, steps, pace=0.01, shrink=0.8, dropout=0.25, seed=seed
     )

@@ -112,7 +112,7 @@ def test_bad_input_gets_one_line(arena, command, words):
 
 
 def test_a_missing_extra_is_named(arena, monkeypatch):
-    monkeypatch.setattr(roshambo, "_pyspiel", lambda: None)
+    monkeypatch.setitem(sys.modules, "pyspiel", None)
     monkeypatch.setattr(options, "find_spec", lambda name: None)
     status, out, err = arena(f"tournament random {SMALL} --workers 1 --json")
     assert (status, json.loads(out)["population"]) == (0, [])

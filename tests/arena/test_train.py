@@ -34,9 +34,9 @@ def person(seed, rounds=20):
 def arena(capsys, monkeypatch):
     rows = (f"{one.human},{one.opponent}\n" for one in map(person, range(4)))
     Path("people.csv").write_text("human,opponent\n" + "".join(rows))
-    monkeypatch.setattr(recipe, "_GENERATIONS", ((1, 100), (1, 100)))
-    monkeypatch.setattr(recipe, "_PRACTICE_PLAYERS", 100)
-    monkeypatch.setattr(recipe, "_STEPS_ON_PEOPLE", 100)
+    monkeypatch.setattr(recipe, "GENERATIONS", ((1, 100), (1, 100)))
+    monkeypatch.setattr(recipe, "PRACTICE_PLAYERS", 100)
+    monkeypatch.setattr(recipe, "STEPS_ON_PEOPLE", 100)
 
     def run(line):
         status = main(line.split())
@@ -103,14 +103,14 @@ def test_nobody_is_replayed_with_weights_that_were_fitted_on_them(arena, monkeyp
         fitted_on[net] = {len(one.thrown) for source in plan.sources for one in source.lessons}
         return net
 
-    def spy_replay(game):
-        weights, one, *_ = game
-        replayed.append(len(one) in fitted_on[weights.people] | fitted_on[weights.programs])
+    def spy_using(weights, using=recipe.Adaptive.using):
+        replayed.append(fitted_on[weights.people] | fitted_on[weights.programs])
+        return using(weights)
 
     monkeypatch.setattr(recipe, "fit", spy_fit)
-    monkeypatch.setattr(recipe, "_replay", spy_replay)
+    monkeypatch.setattr(recipe.Adaptive, "using", spy_using)
     final, _ = recipe.train(people, recipe.Settings([], folds=3, effort=0.01, seed=0, workers=1))
-    assert replayed == [False] * 7
+    assert [len(one) in seen for one, seen in zip(people, replayed, strict=True)] == [False] * 7
     assert fitted_on[final.people] >= set(map(len, people))
 
 

@@ -1,4 +1,4 @@
-"""Turns a log's rows into people: a row holds either a whole game or one round."""
+"""Groups a log's rows by person: a row holds either a whole game or one round."""
 
 import unicodedata
 from collections import Counter
@@ -14,16 +14,16 @@ Notify = Callable[[str], None]
 
 
 def people_in(log: Log, rows: list[Row], layout: str | None, notify: Notify) -> Iterator[Row]:
-    """One row for each person, in the order in which they first appear. Raises ArenaError."""
-    if (layout or _layout(log, rows, notify)) == "rounds":
-        yield from _joined(log, rows, notify)
+    """Gives one row for each person, in the order in which they first appear. Raises ArenaError."""
+    if (layout or _guess_layout(log, rows, notify)) == "rounds":
+        yield from _join_rounds(log, rows, notify)
         return
     for row in rows:
-        _check_whole(log, row)
+        _check_game(log, row)
         yield row._replace(player=row.player or log.place(row.line))
 
 
-def _layout(log: Log, rows: list[Row], notify: Notify) -> str:
+def _guess_layout(log: Log, rows: list[Row], notify: Notify) -> str:
     singles = [row for row in rows if row.size == 1]
     times = Counter(row.player for row in singles)
     repeated = [row for row in singles if times[row.player] > 1]
@@ -57,7 +57,10 @@ def _layout(log: Log, rows: list[Row], notify: Notify) -> str:
 
 
 def _report_mixture(log: Log, game: Row, repeated: list[Row], rows: int, notify: Notify) -> None:
-    """Someone may well have played two games of one round, but hardly most people."""
+    """Warns of a log that mixes games and single rounds, and refuses one that is mostly rounds.
+
+    Someone may well have played two games of one round, but hardly most people.
+    """
     first = repeated[0]
     second = next(row for row in repeated[1:] if row.player == first.player)
     both = (
@@ -70,7 +73,7 @@ def _report_mixture(log: Log, game: Row, repeated: list[Row], rows: int, notify:
     notify(f"{both}. Read one person a row; add {join}.")
 
 
-def _check_whole(log: Log, row: Row) -> None:
+def _check_game(log: Log, row: Row) -> None:
     if row.mark and row.size:
         raise ArenaError(
             f"{log.place(row.line)}: throw 1 of {row.mark[0]} is {row.mark[1]!r}; "
@@ -83,13 +86,13 @@ def _check_whole(log: Log, row: Row) -> None:
         )
 
 
-def _joined(log: Log, rows: list[Row], notify: Notify) -> Iterator[Row]:
+def _join_rounds(log: Log, rows: list[Row], notify: Notify) -> Iterator[Row]:
     named = any(row.player for row in rows)
     groups: dict[str, list[Row]] = {}
     missed = []
     for row in rows:
         if row.size > 1:
-            _check_whole(log, row)
+            _check_game(log, row)
         if not (row.human and row.opponent):
             missed.append(row.line)
         elif named and not row.player:
