@@ -1,10 +1,12 @@
 """Brings every language's file up to date with the source: `python -m bot.text.extract [CODE]`.
 
-It writes `sentences.pot` too, and starts a language for each new CODE.
+It starts a language for each new CODE, and writes `sentences.pot`, which says where each
+sentence is used.
 """
 
 import argparse
 import ast
+import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +19,7 @@ from rps import THROWS
 
 from ..chat.translator import COMMAND, LONGEST_DESCRIPTION, discord_locale
 from . import language
-from .placeholders import KINDS, Kind, fields
+from .placeholders import KINDS, ValueKind, fields
 from .translations import Language, read_catalog, room_for, texts
 
 ROOT = Path(__file__).parents[2]
@@ -34,6 +36,7 @@ MAKERS = {
 _NOT_READ = {"sentences.py", "language.py", "translator.py", "legacy.py"}
 _NOTE = "Translators: "
 _HEADER = "# rps-bot. docs/languages.md explains this file."
+_CHANGING_HEADERS = (b'"POT-Creation-Date:', b'"Generated-By:')
 _THROW_NOTE = (
     "The throw inside a sentence, then any forms that your sentences need, under names of your "
     "choice: `word | acc: words | your: words`. {throw:acc} picks one. Give all three the same."
@@ -49,7 +52,7 @@ class Call(NamedTuple):
 
 
 def calls() -> Iterator[Call]:
-    """Every call in the source, also inside an f-string, where Babel's extractor sees none."""
+    """Finds every call in the source, even in an f-string, where Babel's extractor sees none."""
     for package in ("bot", "rps", "strategies"):
         for path in sorted((ROOT / package).rglob("*.py")):
             if path.name not in _NOT_READ:
@@ -67,7 +70,7 @@ def _calls_in(path: Path) -> Iterator[Call]:
 
 
 def template() -> Catalog:
-    """Raises ValueError for a sentence that cannot be translated as it is written."""
+    """Collects the source's sentences. Raises ValueError for one that cannot be translated."""
     catalog = _new_catalog(None)
     for throw in THROWS:
         catalog.add(throw.value, auto_comments=[_THROW_NOTE])
@@ -84,7 +87,7 @@ def template() -> Catalog:
 
 
 def _sentences(call: Call) -> Iterator[tuple[str | None, list[str]]]:
-    """The role and the English of each."""
+    """Gives the role and the English of the sentence that a call makes, if it makes one."""
     arguments = call.node.args
     if call.name in MAKERS:
         role = arguments[:1] if call.name == "phrase_as" else []
@@ -108,7 +111,7 @@ def _notes(call: Call, role: str | None, english: str) -> Iterator[str]:
     names = dict.fromkeys(name for name, _ in fields(english))
     if unknown := names.keys() - KINDS.keys():
         raise ValueError(f"{call.file}: add {sorted(unknown)} to bot/text/placeholders.py")
-    for kind in Kind:
+    for kind in ValueKind:
         if listed := [f"{{{name}}}" for name in names if KINDS[name] is kind]:
             yield f"{' '.join(listed)}: {kind.value}."
     if call.file.startswith("strategies/"):
@@ -120,9 +123,12 @@ def _notes(call: Call, role: str | None, english: str) -> Iterator[str]:
 
 
 def update(path: Path, sentences: Catalog) -> Catalog:
-    """A translation whose English has changed a little is kept, and marked fuzzy."""
+    """Brings a language's file up to date with `sentences`.
+
+    A translation whose English has changed a little is kept, and marked fuzzy.
+    """
     catalog = read_catalog(path) if path.exists() else _new_catalog(Locale.parse(path.stem))
-    catalog.update(sentences, update_creation_date=False)
+    catalog.update(sentences)
     for entry in catalog:
         entry.flags &= {"fuzzy"}
     _write(path, catalog)
@@ -142,13 +148,27 @@ def _new_catalog(locale: Locale | None) -> Catalog:
     )
 
 
-def _write(path: Path, catalog: Catalog) -> None:
-    with path.open("wb") as file:
-        write_po(file, catalog, width=0, include_lineno=False, ignore_obsolete=True)
+def _write(path: Path, catalog: Catalog, *, locations: bool = False) -> None:
+    """Writes the entries in alphabetical order and with no date.
+
+    So a language's file changes only when a sentence does, and not when code moves.
+    """
+    written = io.BytesIO()
+    write_po(
+        written,
+        catalog,
+        width=0,
+        sort_output=True,
+        no_location=not locations,
+        include_lineno=False,
+        ignore_obsolete=True,
+    )
+    lines = written.getvalue().splitlines(keepends=True)
+    path.write_bytes(b"".join(line for line in lines if not line.startswith(_CHANGING_HEADERS)))
 
 
 def _file_for(code: str) -> Path:
-    """`es` is for all of Spanish, and `es-419` for that region alone."""
+    """Names a language's file: `es` is for all of Spanish, and `es-419` for that region alone."""
     locale = discord_locale(code).value
     name = locale.replace("-", "_") if "-" in code or "_" in code else locale.partition("-")[0]
     return language.LOCALES / f"{name}.po"
@@ -163,7 +183,7 @@ def main(argv: list[str] | None = None) -> None:
         sentences = template()
     except ValueError as error:
         parser.error(str(error))
-    _write(Path("sentences.pot"), sentences)
+    _write(Path("sentences.pot"), sentences, locations=True)
     for path in sorted(paths):
         try:
             entries = list(update(path, sentences))[1:]

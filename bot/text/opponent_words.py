@@ -8,7 +8,9 @@ from rps.services.opponents import DEFAULT_WORD, Opponents, name_of, normal_name
 from .language import phrase, translate
 
 
-class Profile(NamedTuple):
+class OpponentProfile(NamedTuple):
+    """A built-in opponent's name and description, and the figures that rate its difficulty."""
+
     label: Sentence
     line: Sentence
     edge: float
@@ -18,43 +20,45 @@ class Profile(NamedTuple):
 
 
 PROFILES = {
-    "adaptive": Profile(
+    "adaptive": OpponentProfile(
         say("Mind Reader"),
         say("Knows how people play, and learns you within a few rounds."),
         0.257,
         0.921,
     ),
-    "markov": Profile(
+    "markov": OpponentProfile(
         say("Habit Counter"),
         say("Counts what you throw after your own last throws."),
         0.119,
         0.088,
     ),
-    "multi-sequence": Profile(
+    "multi-sequence": OpponentProfile(
         say("Pattern Hunter"),
         say("Looks for short and long patterns in our rounds."),
         0.117,
         0.834,
     ),
-    "sequence": Profile(
+    "sequence": OpponentProfile(
         say("Historian"),
         say("Remembers what you did when our last rounds came up before."),
         0.089,
         0.743,
     ),
-    "easy": Profile(
+    "easy": OpponentProfile(
         say("Rookie"),
         say("Has a favourite throw, and changes it now and then."),
         0.001,
         -0.46,
     ),
-    "random": Profile(say("Dice"), say("Throws at random and learns nothing."), 0.0, -0.025),
+    "random": OpponentProfile(
+        say("Dice"), say("Throws at random and learns nothing."), 0.0, -0.025
+    ),
 }
 _HARD_FROM, _LUCK_WITHIN, _EASY_UP_TO = 0.2, 0.03, -0.2
 
 
 def label_of(spec: str) -> str:
-    """A plug-in goes by its name."""
+    """The name that players see. A plug-in goes by its own."""
     profile = PROFILES.get(name_of(spec))
     return translate(profile.label) if profile else name_of(spec)
 
@@ -75,7 +79,7 @@ def difficulty_of(name: str) -> str:
 
 
 def title_of(name: str) -> str:
-    """As a menu lists it."""
+    """The label and the difficulty, as a menu lists them."""
     return f"{label_of(name)} ({difficulty_of(name)})"
 
 
@@ -84,7 +88,7 @@ def default_label() -> str:
 
 
 def name_for(opponents: Opponents, typed: str | None) -> str | None:
-    """Whatever a screen calls an opponent can be typed for it. Other text comes back as it is."""
+    """Finds an opponent's name from whatever a screen calls it. Other text comes back as it is."""
     wanted, names = normal_name((typed or "")[:200]), opponents.summaries()
     if wanted in names:
         return typed

@@ -7,8 +7,8 @@ from rps import THROWS, Throw
 from rps.rules.sentences import Value
 
 
-class Kind(Enum):
-    """The value is what a translator is told."""
+class ValueKind(Enum):
+    """What a placeholder holds, in the words that a translator is told."""
 
     THROW = "a throw"
     LOOP = "several throws, with commas"
@@ -18,14 +18,14 @@ class Kind(Enum):
 
 
 _NAMES = {
-    Kind.THROW: "before counter earlier expected first first_mine last mine safe second "
+    ValueKind.THROW: "before counter earlier expected first first_mine last mine safe second "
     "second_mine surprise then throw yours",
-    Kind.LOOP: "throws",
-    Kind.NUMBER: "chances count draws end hits length losses lost most my_length n needed number "
-    "passed people percent place points right rounds rung rungs seen start today wins won "
+    ValueKind.LOOP: "throws",
+    ValueKind.NUMBER: "chances count draws end hits length losses lost most my_length n needed "
+    "number passed people percent place points right rounds rung rungs seen start today wins won "
     "your_length",
-    Kind.NAME: "challenger name names opponent player rival",
-    Kind.TEXT: "command default digits hand level my_hand rate seal share text when your_hand",
+    ValueKind.NAME: "challenger name names opponent player rival",
+    ValueKind.TEXT: "command default digits hand level my_hand rate seal share text when your_hand",
 }
 KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 
@@ -40,11 +40,11 @@ def fields(text: str) -> list[tuple[str, str]]:
 
 
 def samples(text: str, number: int, throw: Throw, name: str = "Sam") -> dict[str, Value]:
-    by_kind: dict[Kind, Value] = {
-        Kind.THROW: (throw,),
-        Kind.LOOP: (throw, *THROWS),
-        Kind.NUMBER: number,
-        Kind.NAME: name,
-        Kind.TEXT: "text",
+    by_kind: dict[ValueKind, Value] = {
+        ValueKind.THROW: (throw,),
+        ValueKind.LOOP: (throw, *THROWS),
+        ValueKind.NUMBER: number,
+        ValueKind.NAME: name,
+        ValueKind.TEXT: "text",
     }
-    return {field: by_kind[KINDS.get(field, Kind.TEXT)] for field, _ in fields(text)}
+    return {field: by_kind[KINDS.get(field, ValueKind.TEXT)] for field, _ in fields(text)}

@@ -16,7 +16,7 @@ from babel.numbers import format_decimal
 from rps import THROWS, Throw
 from rps.rules.sentences import Sentence, Value
 
-from .placeholders import KINDS, Kind, fields, samples
+from .placeholders import KINDS, ValueKind, fields, samples
 
 log = logging.getLogger(__name__)
 
@@ -123,7 +123,7 @@ class Language:
             if not wanted - {"count"} <= {name for name, _ in found} <= wanted:
                 return f"its placeholders must be {sorted(wanted)}"
             for name, form in found:
-                if form and KINDS.get(name) not in (Kind.THROW, Kind.LOOP):
+                if form and KINDS.get(name) not in (ValueKind.THROW, ValueKind.LOOP):
                     return f"{{{name}}} is no throw, and has no forms"
                 if form not in self._forms:
                     return f"not all three throws have the form {form!r}"

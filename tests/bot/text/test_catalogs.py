@@ -1,5 +1,6 @@
 """What a translator's file may hold, and what becomes of a mistake in it."""
 
+import re
 import subprocess
 import sys
 import threading
@@ -156,6 +157,20 @@ def test_the_command_starts_a_language_and_keeps_its_work(write, tmp_path, monke
     assert "How I read you" in (tmp_path / "sentences.pot").read_text("utf-8")
     with speaking("it"):
         assert phrase("Help") == "Aiuto"
+
+
+def test_a_file_holds_no_date_and_stays_the_same_when_code_moves(tmp_path, monkeypatch):
+    monkeypatch.setattr(extract, "ROOT", tmp_path)
+    (tmp_path / "bot").mkdir()
+    (tmp_path / "bot/a.py").write_text('say("One")')
+    (tmp_path / "bot/b.py").write_text('say("Two")')
+    extract.update(path := tmp_path / "it.po", extract.template())
+    before = path.read_text("utf-8")
+    (tmp_path / "bot/a.py").rename(tmp_path / "bot/c.py")
+    extract.update(path, extract.template())
+    assert path.read_text("utf-8") == before
+    assert 'msgid "One"' in before
+    assert not re.search(r"\d{4}-\d\d-\d\d", before)
 
 
 def test_a_short_reason_is_padded_to_end_on_the_line_of_the_longest_in_its_language():

@@ -9,7 +9,7 @@ import pytest
 from bot.chat.translator import COMMAND, CommandTranslator, described, discord_locale
 from bot.chat.ui.names import width
 from bot.text import extract, language
-from bot.text.placeholders import KINDS, Kind, fields, samples
+from bot.text.placeholders import KINDS, ValueKind, fields, samples
 from bot.text.translations import Language, read_catalog, texts
 from rps import THROWS, Throw
 from rps.rules.sentences import Plural, Template
@@ -81,7 +81,7 @@ def test_a_reason_keeps_to_120_characters(path):
 
 def test_no_throw_is_left_in_english(path):
     for entry in sentences():
-        if any(KINDS[name] is Kind.THROW for name, _ in fields(texts(entry.id)[0])):
+        if any(KINDS[name] is ValueKind.THROW for name, _ in fields(texts(entry.id)[0])):
             assert "scissors" not in language_of(path).translate(said(entry, 2, Throw.SCISSORS))
 
 
