@@ -12,8 +12,7 @@ from asyncpg.pool import PoolConnectionProxy
 
 from rps.errors import Conflict, Damaged, Unavailable, Unconfirmed
 from rps.records.kinds import LEARNED, OLD_ROUNDS, PLAYER, Kind, scored_kinds, standalone_kinds
-from rps.records.learned import Learned
-from rps.records.player import PlayerRecord
+from rps.records.player import Learned, PlayerRecord
 from rps.records.store import ANY_REVISION, Store, Stored
 from rps.rules.history import History
 from rps.rules.rankings import Standing

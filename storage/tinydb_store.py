@@ -13,8 +13,7 @@ from filelock import FileLock, Timeout
 
 from rps.errors import Damaged, StoreError, Unavailable, Unconfirmed
 from rps.records.kinds import LEARNED, OLD_ROUNDS, PLAYER, Kind
-from rps.records.learned import Learned
-from rps.records.player import PlayerRecord
+from rps.records.player import Learned, PlayerRecord
 from rps.records.store import ANY_REVISION, Store, Stored
 from rps.rules.history import History
 from rps.rules.rankings import Standing

@@ -5,25 +5,15 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from rps.records.crowd import Newcomer, StoredCrowd
-from rps.records.learned import Learned
-from rps.records.player import PlayerRecord
+from rps.records.duels import Sweep, duel_continues, duel_scores, export_duels
+from rps.records.player import Learned, PlayerRecord
 from rps.records.profile import MemberProfile
 from rps.records.puzzles import PuzzleRecord, Secret, export_puzzles, puzzle_scores
 from rps.records.server import ServerSettings
-from rps.records.sweep import Sweep
 from rps.rules.duels import Duel
 from rps.rules.history import History
 from rps.rules.pings import Pings
-from rps.rules.scores import (
-    DUELS,
-    UNPLAYED_DUELS,
-    Score,
-    day_number,
-    duels_against,
-    duels_expiring,
-    members_of,
-    summed,
-)
+from rps.rules.scores import Score, members_of, summed
 
 T = TypeVar("T")
 Document = dict[str, Any]
@@ -86,44 +76,6 @@ def only_gained_defaults(document: Document) -> Document:
     return document
 
 
-def _export_duels(player: int, duels: list[Duel]) -> list[Document]:
-    """The rival's hidden pick is left out."""
-
-    def export(duel: Duel) -> Document:
-        side = duel.side_of(player)
-        rival = duel.players[1 - side]
-        return {
-            "rival": None if rival is None else str(rival),
-            "first_to": duel.first_to,
-            "result": duel.result_for(player),
-            "throws": [{"player": pair[side], "rival": pair[1 - side]} for pair in duel.rounds],
-            "own_pick": duel.picks[side],
-            "expires_at": duel.expires_at,
-            "own_name": duel.names[side],
-            "language": duel.language,
-        }
-
-    return [export(duel) for duel in duels]
-
-
-def _duel_continues(later: Duel, earlier: Duel) -> bool:
-    played = len(earlier.rounds)
-    ahead = len(later.rounds) > played or earlier.picks == (None, None)
-    ahead = ahead and earlier.rematch in (None, later.rematch)
-    return later.rounds[:played] == earlier.rounds and ahead
-
-
-def _duel_scores(key: int, duel: Duel) -> Iterable[Score]:
-    first, second = duel.players
-    if (winner := duel.winner) is None or second is None:
-        board = duels_expiring(day_number(duel.expires_at)) if duel.rounds else UNPLAYED_DUELS
-        yield Score(board, first, 1)
-        return
-    for player, rival in (first, second), (second, first):
-        for board in (DUELS, duels_against(rival)):
-            yield Score(board, player, int(player == winner), int(rival == winner))
-
-
 PLAYER = Kind(
     "player",
     PlayerRecord,
@@ -139,10 +91,10 @@ DUEL = Kind(
     Duel,
     upgrades=(only_gained_defaults,),
     players=lambda key, duel: [player for player in duel.players if player is not None],
-    export=_export_duels,
+    export=export_duels,
     without_secrets=lambda duel: replace(duel, picks=(None, None)),
-    continues=_duel_continues,
-    scores=_duel_scores,
+    continues=duel_continues,
+    scores=duel_scores,
 )
 PINGS = Kind(
     "ping",

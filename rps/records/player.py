@@ -1,4 +1,7 @@
-"""All that is kept about one player, bar their older rounds. Its size is bounded."""
+"""One player's record, and what a strategy has learnt from it.
+
+The record holds all but their older rounds, so its size is bounded.
+"""
 
 import zlib
 from dataclasses import dataclass, field, replace
@@ -22,7 +25,10 @@ EVENTS_KEPT = 100
 
 @dataclass(frozen=True, slots=True)
 class PlayerRecord:
-    """The field names are the stored format. Only those that format 1 lacks have defaults."""
+    """A player's results, habits, latest rounds and next seal.
+
+    The field names are the stored format. Only those that format 1 lacks have defaults.
+    """
 
     saves: int
     opponent: str | None
@@ -159,3 +165,18 @@ NEW_PLAYER = PlayerRecord(
     reveals=(),
     events={},
 )
+
+
+@dataclass(frozen=True, slots=True)
+class Learned:
+    """A strategy's state, marked with what it came from. History can always rebuild it."""
+
+    spec: str
+    version: int
+    rounds: int
+    checksum: int
+    state: str
+    """The strategy's snapshot, as JSON text."""
+    state_checksum: int
+    own_rounds: int | None = None
+    """How many of `rounds` the strategy played. Format 1 learnt each as its own, and has None."""

@@ -9,8 +9,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from rps.errors import Damaged
 from rps.records.kinds import Kind, scored_kinds
-from rps.records.learned import Learned
-from rps.records.player import PART_SIZE, PlayerRecord
+from rps.records.player import PART_SIZE, Learned, PlayerRecord
 from rps.rules.history import History
 from rps.rules.rankings import Standing
 from rps.rules.scores import Score, Sums, Total, members_of, summed
@@ -32,7 +31,9 @@ class Stored(Generic[T]):
 
 
 class Store(ABC):
-    """Any method may raise Unavailable, and any that reads may raise Damaged.
+    """Keeps players' records and all other documents.
+
+    Any method may raise Unavailable, and any that reads may raise Damaged.
 
     No save replaces a document of a newer format: it raises NewerFormat. The four methods that
     load, save, list and delete documents keep every standalone kind of `rps.records.kinds`.
@@ -40,7 +41,7 @@ class Store(ABC):
 
     @abstractmethod
     async def load(self, player: int) -> Stored[PlayerRecord] | None:
-        """None if the player is unknown. Creates nothing."""
+        """Loads a record, or None if the player is unknown. Creates nothing."""
 
     @abstractmethod
     async def save(
@@ -79,19 +80,19 @@ class Store(ABC):
         """Finishes pending writes and lets go of the folder or the database."""
 
     async def load_document(self, kind: Kind[T], key: int) -> Stored[T] | None:
-        """None if there is no such document. Creates nothing."""
+        """Loads a document, or None if there is none. Creates nothing."""
         return await self._by_kind().load_document(kind, key)
 
     async def save_document(self, kind: Kind[T], key: int, value: T, revision: int | None) -> int:
-        """Like `save`. Whom the document concerns may change from one save to the next."""
+        """Saves as `save` does. Whom the document concerns may change between saves."""
         return await self._by_kind().save_document(kind, key, value, revision)
 
     async def document_keys(self, kind: Kind[Any], player: int | None = None) -> list[int]:
-        """Of one player's documents, or of all, readable or not, in order."""
+        """The keys of one player's documents, or of all, readable or not, in order."""
         return await self._by_kind().document_keys(kind, player)
 
     async def delete_document(self, kind: Kind[Any], key: int, revision: int) -> bool:
-        """Raises Conflict unless `revision` is stored. False if ANY_REVISION found nothing."""
+        """Deletes `revision`, or raises Conflict. False if ANY_REVISION found nothing."""
         return await self._by_kind().delete_document(kind, key, revision)
 
     async def documents_of(self, kind: Kind[T], player: int) -> dict[int, T]:
@@ -135,7 +136,10 @@ class Store(ABC):
         return []
 
     async def load_with_history(self, player: int) -> tuple[PlayerRecord, History] | None:
-        """Safe beside a writer: old rounds that go with their record meanwhile are no damage."""
+        """Loads a record and all its rounds.
+
+        It is safe beside a writer: old rounds that go with their record meanwhile are no damage.
+        """
         stored, reloads = await self.load(player), 0
         while stored:
             try:
@@ -183,6 +187,6 @@ class Store(ABC):
         return stored.value.ranked.servers if stored else ()
 
     def _by_kind(self) -> "Store":
-        """For a store that was written when duels and servers each had methods of their own."""
+        """Adapts a store that was written when duels and servers had their own methods."""
         adaptor: Store = resolve_name("rps_bot.legacy:MethodsPerKind")(self)
         return adaptor

@@ -2,14 +2,16 @@
 
 import logging
 import time
+from bisect import bisect_right
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from rps.errors import Conflict, Damaged, Deleted, Refused, StoreError, Unavailable, Unreadable
-from rps.records.kinds import DUEL, PINGS
-from rps.records.store import Store, Stored
+from rps.records.duels import Sweep
+from rps.records.kinds import DUEL, PINGS, SWEEP
+from rps.records.store import ANY_REVISION, Store, Stored
 from rps.rules.duels import MOST_UNFINISHED, Duel, Names
 from rps.rules.pings import Pings
 from rps.rules.scores import (
@@ -24,7 +26,6 @@ from rps.rules.tallies import Tally
 from rps.rules.throws import Throw
 from rps.services.cache import Cache
 from rps.services.documents import update_document
-from rps.services.duel_sweep import sweep
 from rps.services.scheduling.locks import KeyedLocks
 from rps.services.visit import BeforeSave, always_save
 
@@ -164,7 +165,13 @@ class DuelService:
         return sum([await self._withdraw(key) for key in await self._unfinished(challenger)])
 
     async def sweep(self) -> None:
-        await sweep(self._store, self.clock())
+        """Deletes the duels that nobody played, and the pings that no longer count toward a limit.
+
+        Any process may run it at any time.
+        """
+        now = self.clock()
+        await _sweep_duels(self._store, now)
+        await _sweep_pings(self._store, now)
 
     async def of(self, player: int) -> list[Duel]:
         """The player's readable duels, oldest first."""
@@ -267,3 +274,47 @@ def _ready_for_rematch(found: Duel | None, new_key: int, player: int) -> Duel:
     if duel.rematch not in (None, new_key):
         raise Refused(say("This duel has had its Rematch. Look further down, or use `/rps duel`."))
     return duel
+
+
+async def _sweep_duels(store: Store, now: float) -> None:
+    """Deletes the lapsed duels. It reads a duel only when it is new, and when it is due."""
+    before = Sweep()
+    with suppress(Damaged):
+        if stored := await store.load_document(SWEEP, 0):
+            before = stored.value
+    keys = await store.document_keys(DUEL)
+    known = before if bisect_right(keys, before.last_key) <= before.count else Sweep()
+    waiting, kept = {}, []
+    for key in keys:
+        expires_at = known.waiting.get(str(key))
+        if key > known.last_key or (expires_at is not None and now >= expires_at):
+            try:
+                duel = await store.load_document(DUEL, key)
+                if duel is None:
+                    continue
+                if duel.value.lapsed(now):
+                    await store.delete_document(DUEL, key, duel.revision)
+                    continue
+                expires_at = None if duel.value.rounds else duel.value.expires_at
+            except Conflict:
+                expires_at = now
+            except (Damaged, Unreadable) as error:
+                log.error("%s", error)
+                expires_at = now  # the host may mend it
+        kept.append(key)
+        if expires_at is not None:
+            waiting[str(key)] = expires_at
+    if (after := Sweep(max(kept, default=-1), len(kept), waiting)) != before:
+        await store.save_document(SWEEP, 0, after, ANY_REVISION)
+
+
+async def _sweep_pings(store: Store, now: float) -> None:
+    for player in await store.document_keys(PINGS):
+        try:
+            stored = await store.load_document(PINGS, player)
+            if stored and not stored.value.recent(now).sent:
+                await store.delete_document(PINGS, player, stored.revision)
+        except Conflict:
+            continue  # they have just been pinged again
+        except (Damaged, Unreadable) as error:
+            log.error("%s", error)

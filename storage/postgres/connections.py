@@ -21,10 +21,10 @@ if TYPE_CHECKING:
     from asyncpg.pool import PoolConnectionProxy
 
 _CONNECTIONS = 10
-_PATIENCE_S = 10.0
+PATIENCE_S = 10.0
 _UPGRADE_S = 600.0
-_IDLE_AFTER_S = 1.0
-_PING_S = 1.0
+IDLE_AFTER_S = 1.0
+PING_S = 1.0
 _MOST_PINGS = 2
 _REMEMBERED = 1000
 # asyncpg's other complaints about an address may quote it, with the password.
@@ -42,12 +42,12 @@ async def open_pool(url: str, name: str) -> tuple[asyncpg.Pool[Any], bool]:
             settings = {"application_name": f"{name} pooled"}
         else:
             # A connection that dies unnoticed within a transaction must not keep a player locked.
-            limit = f"{_PATIENCE_S * 1000:.0f}"
+            limit = f"{PATIENCE_S * 1000:.0f}"
             settings = {"application_name": name, "idle_in_transaction_session_timeout": limit}
         pool = await asyncpg.create_pool(
             address.url,
             ssl=address.tls,
-            timeout=address.timeout_s or _PATIENCE_S,
+            timeout=address.timeout_s or PATIENCE_S,
             server_settings=settings,
             statement_cache_size=0 if pooled else 100,
             min_size=0 if pooled else 1,
@@ -68,17 +68,17 @@ async def _prepare(address: Address, name: str) -> bool:
     connection = await asyncpg.connect(
         address.url,
         ssl=address.tls,
-        timeout=address.timeout_s or _PATIENCE_S,
+        timeout=address.timeout_s or PATIENCE_S,
         server_settings={"application_name": name},
         statement_cache_size=0,
     )
     deadline = asyncio.get_running_loop().call_later(_UPGRADE_S, connection.terminate)
     try:
-        session = await connection.fetchval("SELECT pg_backend_pid()", timeout=_PATIENCE_S)
+        session = await connection.fetchval("SELECT pg_backend_pid()", timeout=PATIENCE_S)
         await migrate(connection)
         # A pooler greets its client before it has chosen a session, so it makes up a process id.
         pooled = address.names_a_pooler or session != connection.get_server_pid()
-        await connection.close(timeout=_PATIENCE_S)
+        await connection.close(timeout=PATIENCE_S)
         return pooled
     finally:
         deadline.cancel()
@@ -86,7 +86,7 @@ async def _prepare(address: Address, name: str) -> bool:
 
 
 class Connections:
-    """A router may drop an idle connection and tell neither end, so one is tried before use."""
+    """Lends out connections. It tries an idle one first: a router may have dropped it."""
 
     def __init__(self, pool: asyncpg.Pool[Any]) -> None:
         self._pool = pool
@@ -96,14 +96,14 @@ class Connections:
 
     @asynccontextmanager
     async def use(self, *, writing: bool = False) -> AsyncIterator[PoolConnectionProxy[Any]]:
-        """Raises Unavailable, or with `writing`, Unconfirmed if the answer never came."""
+        """Lends a connection. Raises Unavailable, or if `writing` got no answer, Unconfirmed."""
         try:
             connection, process = await self._acquire()
         except ERRORS as error:
             raise Unavailable(describe(error)) from error
         # Not a cancellation, after which asyncpg's own transactions wait for ever to roll back.
         loop, lost = asyncio.get_running_loop(), False
-        deadline = loop.call_later(_PATIENCE_S, _drop, connection)
+        deadline = loop.call_later(PATIENCE_S, _drop, connection)
         try:
             yield connection
         except asyncio.CancelledError:
@@ -125,7 +125,7 @@ class Connections:
                 await self._pool.release(connection)
 
     async def fetch(self, query: str, *arguments: object, writing: bool = False) -> list[Any]:
-        """A read whose connection is lost is made again on a new one."""
+        """Runs one query. A read whose connection is lost is made again on a new one."""
         with suppress(_Unanswered):
             async with self.use(writing=writing) as connection:
                 return await connection.fetch(query, *arguments)
@@ -136,21 +136,21 @@ class Connections:
         """Waits for work under way, but not long for a goodbye, which a dead one never says."""
         busy = self._pool.get_idle_size() < self._pool.get_size()
         try:
-            await asyncio.wait_for(self._pool.close(), _PATIENCE_S if busy else _PING_S)
+            await asyncio.wait_for(self._pool.close(), PATIENCE_S if busy else PING_S)
         except ERRORS:
             self._pool.terminate()
 
     async def _acquire(self) -> tuple[PoolConnectionProxy[Any], int]:
         pings = 0
         while True:
-            connection = await self._pool.acquire(timeout=_PATIENCE_S)
+            connection = await self._pool.acquire(timeout=PATIENCE_S)
             try:
                 process, now = connection.get_server_pid(), time.monotonic()
                 # One that we have not seen may be old too: the pool opens some ahead of need.
                 since = self._idle_since.pop(process, None)
                 # What ended one connection has most likely ended all that were idle then.
                 if since is None or since > self._last_loss:
-                    just_used = since is not None and now - since < _IDLE_AFTER_S
+                    just_used = since is not None and now - since < IDLE_AFTER_S
                     # If one after another fails, the server is slow, and a new one is no help.
                     if just_used or pings == _MOST_PINGS or await self._answers(connection):
                         return connection, process
@@ -162,7 +162,7 @@ class Connections:
 
     async def _answers(self, connection: PoolConnectionProxy[Any]) -> bool:
         try:
-            await connection.execute("SELECT", timeout=_PING_S)
+            await connection.execute("SELECT", timeout=PING_S)
         except ERRORS:
             self._last_loss = time.monotonic()
             return False

@@ -11,7 +11,7 @@ from storage.postgres.connections import Connections
 log = logging.getLogger(__name__)
 
 # Seldom, so that a database that sleeps when idle, and is paid for while awake, still can.
-_RENEW_S = 20 * 60.0
+RENEW_S = 20 * 60.0
 _LASTS_S = 30 * 60.0
 _RETRY_S = 30.0
 
@@ -38,12 +38,12 @@ class Presence:
                 await self._connections.fetch(query, self._id, writing=True)
 
     async def _keep_renewing(self) -> None:
-        pause = _RENEW_S
+        pause = RENEW_S
         while True:
             await asyncio.sleep(pause)
             try:
                 await self._renew()
-                pause = _RENEW_S
+                pause = RENEW_S
             except Unavailable as error:
                 log.warning("Could not mark this bot as running: %s", error)
                 pause = _RETRY_S

@@ -13,7 +13,7 @@ from rps.errors import Unavailable, Unconfirmed
 from rps.records.kinds import CROWD, NEWCOMER
 from rps.rules.crowds import first_moves
 from rps.services.game import Visit
-from rps.services.learning import census, crowd_service
+from rps.services.learning import crowd_service
 from storage.tinydb_store import TinyDBStore
 from storage.transfer.move import move
 from tests.support import new_game, store_long_record, throw_all, traces
@@ -148,24 +148,24 @@ async def test_a_failed_save_neither_loses_nor_doubles(tinydb, monkeypatch, faul
 
 
 async def test_it_starts_from_a_bounded_number_of_stored_players(store, monkeypatch):
-    monkeypatch.setattr(census, "MOST_PLAYERS", 12)
+    monkeypatch.setattr(crowd_service, "MOST_IN_CENSUS", 12)
     await store_long_record(store, 1, 1100)
     for player in range(2, 12):
         await store_long_record(store, player, 25, seed=player)
     assert await session(store) == await from_the_records(store)
     for player in range(12, 15):
         await store_long_record(store, player, 1)
-    assert len(await census.take_census(store, 1)) == 12
+    assert len(await crowd_service.take_census(store, 1)) == 12
 
 
 async def test_the_census_leaves_out_rounds_that_came_after_it(tinydb):
     game = new_game(tinydb, "random")
-    moment = census.played_at(await throw_all(game, "RPS"))
+    moment = crowd_service.played_at(await throw_all(game, "RPS"))
     await asyncio.sleep(0.02)
     await throw_all(game, "RR")
-    assert [len(moves) for moves in await census.take_census(tinydb, moment)] == [3]
+    assert [len(moves) for moves in await crowd_service.take_census(tinydb, moment)] == [3]
     await throw_all(game, "R" * 9)
-    assert await census.take_census(tinydb, moment) == []
+    assert await crowd_service.take_census(tinydb, moment) == []
 
 
 async def test_what_is_stored_never_changes_by_fewer_than_ten_players(store, place):

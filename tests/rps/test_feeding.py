@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from benchmarks import feeding
 from rps import THROWS, Round, Throw
-from rps.records.learned import Learned
+from rps.errors import Refused
+from rps.records.player import Learned
 from rps.rules.history import NO_HISTORY
 from rps.rules.rankings import Ranked
 from rps.services.game import Visit
@@ -74,18 +75,35 @@ def test_an_opponent_learns_all_until_they_meet_and_then_its_own(specs, split):
 
 
 @pytest.mark.parametrize("spec", ["adaptive", "markov:n=3"])
-async def test_a_rebuild_and_another_process_have_what_the_live_learner_has(store, spec):
+async def test_a_rebuild_and_another_process_have_what_the_live_learner_has(
+    store, monkeypatch, spec
+):
     games, rng = [new_game(store, spec), new_game(store, spec)], Random(0)
     for turn, name in enumerate(["random", None, "sequence", None, "random", None]):
-        record = await switch(games[turn % 4 // 2], name, rng.choices("RRPS", k=12))
+        await switch(games[turn % 4 // 2], name, rng.choices("RRPS", k=12))
+
+    strategy, states = type(create(spec)), []
+    choose = strategy.choose_with_crowd
+
+    def note_state(self, *arguments):
+        states.append(json.dumps(self.snapshot()))
+        return choose(self, *arguments)
+
+    async def call_off():
+        raise Refused
 
     async def state(game):
-        await game._learners.decide(1, record, spec)
-        return game._learners._live.peek((1, spec))._strategy.snapshot()
+        """What the strategy knows after one more rock, which is then not stored."""
+        states.clear()
+        await game.choose_opponent(Visit(1), None)  # so that it has the latest record
+        with pytest.raises(Refused):
+            await game.throw(Visit(1, before_save=call_off), Throw.ROCK)
+        return json.loads(states[-1])
 
-    states = [await state(game) for game in (*games, new_game(store, spec))]
+    monkeypatch.setattr(strategy, "choose_with_crowd", note_state)
+    found = [await state(game) for game in (*games, new_game(store, spec))]
     await store.save_learned(1, spec.partition(":")[0], Learned("other", 1, 0, 0, "", 0))
-    assert states == [await state(new_game(store, spec))] * 3
+    assert found == [await state(new_game(store, spec))] * 3
 
 
 async def test_a_reason_counts_the_rounds_that_its_opponent_learnt(tinydb):

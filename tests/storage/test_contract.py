@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from rps.errors import Conflict
-from rps.records.learned import Learned
+from rps.records.player import Learned
 from tests.support import long_record, store_long_record
 
 LEARNED = Learned("markov:n=3", 1, 5, 0, "{}", 0)

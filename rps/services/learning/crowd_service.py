@@ -12,17 +12,19 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from itertools import chain
 
-from rps.errors import Conflict, Damaged, NewerFormat, StoreError, Unconfirmed
+from rps.errors import Conflict, Damaged, NewerFormat, StoreError, Unconfirmed, Unreadable
 from rps.records.crowd import CROWD_KEY, Newcomer, StoredCrowd
 from rps.records.kinds import CROWD, NEWCOMER
 from rps.records.player import PlayerRecord
 from rps.records.store import ANY_REVISION, Store, Stored
-from rps.rules.crowds import FIRST_ROUNDS, NO_CROWD, Crowd, Move, situation
-from rps.services.learning.census import played_at, take_census
+from rps.rules.crowds import FIRST_ROUNDS, NO_CROWD, Crowd, Move, first_moves, situation
+from rps.services.scheduling.threads import pause
 
 log = logging.getLogger(__name__)
 
 FEWEST_MIXED = 10
+MOST_IN_CENSUS = 500
+"""More players would teach next to nothing, and a large store must not take longer."""
 SAVE_AFTER_S = 15.0
 TRUST_FOR_S = 60.0
 """How long it takes at most to notice what another process has saved."""
@@ -34,7 +36,7 @@ _Moves = dict[int, dict[str, Move]]
 
 
 class CrowdService:
-    """Outside `learning`, the crowd stays empty and nothing is read or written."""
+    """Keeps the crowd while `learning` is entered. Outside it, nothing is read or written."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -48,7 +50,7 @@ class CrowdService:
 
     @asynccontextmanager
     async def learning(self) -> AsyncIterator[None]:
-        """Leave it after the last throw, and before the store is closed."""
+        """Counts and saves rounds. Leave it after the last throw, and before the store closes."""
         self._learning, self._read_at = True, -math.inf
         task = asyncio.create_task(self._keep_saving())
         try:
@@ -65,7 +67,7 @@ class CrowdService:
                 await asyncio.wait([task])
 
     async def current(self) -> Crowd:
-        """Read when it is needed and not on a timer, so that an idle bot lets a database sleep."""
+        """The crowd, read on demand and not on a timer, so that an idle database can sleep."""
         if time.monotonic() - self._read_at > TRUST_FOR_S:
             self._read_at = time.monotonic()
             with suppress(StoreError):  # the next save logs it
@@ -88,7 +90,7 @@ class CrowdService:
         self._has_news.set()
 
     async def save(self) -> None:
-        """A failure is logged, and what is unsaved waits for the next time."""
+        """Stores the rounds counted so far. A failure is logged, and they wait for next time."""
         async with self._saving:
             try:
                 while True:
@@ -150,7 +152,10 @@ class CrowdService:
             return None
 
     async def _start(self) -> Stored[StoredCrowd] | None:
-        """None while the players are too few to mix. Until then, their records are the crowd."""
+        """Stores the first crowd, from a census.
+
+        None while the players are too few to mix. Until then, their records are the crowd.
+        """
         now = time.time()
         players = await take_census(self._store, now)
         self._crowd = NO_CROWD.add(chain.from_iterable(players))
@@ -212,3 +217,36 @@ def _with(crowd: Crowd, waiting: _Moves) -> Crowd:
 def _later_than(saved_at: float) -> float:
     """Now, unless the clock is behind."""
     return max(time.time(), saved_at + 0.001)
+
+
+async def take_census(store: Store, until: float) -> list[list[Move]]:
+    """Finds the first moves of the players who were there before the crowd, up to that time.
+
+    Later moves count where they are played.
+    """
+    found = []
+    for player in await store.some_players(MOST_IN_CENSUS):
+        with suppress(Damaged, Unreadable):
+            stored = await store.load(player)
+            if stored and (rounds := min(FIRST_ROUNDS, _rounds_until(stored.value, until))):
+                history = stored.value.recent
+                if stored.value.archived_parts:
+                    [history] = await store.load_parts(player, range(1))
+                found.append(first_moves(history.player[:rounds], history.bot))
+        await pause()
+    return found
+
+
+def played_at(record: PlayerRecord) -> float:
+    """The time of the last round, which is when the next seal was made."""
+    return record.pending.made_at if record.pending else 0.0
+
+
+def _rounds_until(record: PlayerRecord, until: float) -> int:
+    """How many rounds were played by then.
+
+    It is 0 if more came since than the record has times for, so that none counts twice.
+    """
+    times = [*(reveal.seal.made_at for reveal in record.reveals), played_at(record)]
+    since = sum(time > until for time in times)
+    return 0 if since == len(times) else record.rounds - since

@@ -14,8 +14,7 @@ from random import Random
 from typing import TypeVar
 
 from rps.checks import check_decision
-from rps.records.learned import Learned
-from rps.records.player import PlayerRecord
+from rps.records.player import Learned, PlayerRecord
 from rps.rules.crowds import NO_CROWD, Crowd
 from rps.rules.decisions import Decision
 from rps.rules.history import History

@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from random import Random
 
 from rps.errors import StoreError
-from rps.records.learned import Learned
-from rps.records.player import PlayerRecord
+from rps.records.player import Learned, PlayerRecord
 from rps.records.store import Store
 from rps.rules.crowds import NO_CROWD, Crowd
 from rps.rules.decisions import Decision

@@ -1,0 +1,58 @@
+"""How stored duels are exported, compared and scored, and how far their sweep has come."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from rps.rules.duels import Duel
+from rps.rules.scores import DUELS, UNPLAYED_DUELS, Score, day_number, duels_against, duels_expiring
+
+
+def export_duels(player: int, duels: list[Duel]) -> list[dict[str, Any]]:
+    """Lists the duels as the player may see them, without the rival's hidden pick."""
+
+    def export(duel: Duel) -> dict[str, Any]:
+        side = duel.side_of(player)
+        rival = duel.players[1 - side]
+        return {
+            "rival": None if rival is None else str(rival),
+            "first_to": duel.first_to,
+            "result": duel.result_for(player),
+            "throws": [{"player": pair[side], "rival": pair[1 - side]} for pair in duel.rounds],
+            "own_pick": duel.picks[side],
+            "expires_at": duel.expires_at,
+            "own_name": duel.names[side],
+            "language": duel.language,
+        }
+
+    return [export(duel) for duel in duels]
+
+
+def duel_continues(later: Duel, earlier: Duel) -> bool:
+    played = len(earlier.rounds)
+    ahead = len(later.rounds) > played or earlier.picks == (None, None)
+    ahead = ahead and earlier.rematch in (None, later.rematch)
+    return later.rounds[:played] == earlier.rounds and ahead
+
+
+def duel_scores(key: int, duel: Duel) -> Iterable[Score]:
+    first, second = duel.players
+    if (winner := duel.winner) is None or second is None:
+        board = duels_expiring(day_number(duel.expires_at)) if duel.rounds else UNPLAYED_DUELS
+        yield Score(board, first, 1)
+        return
+    for player, rival in (first, second), (second, first):
+        for board in (DUELS, duels_against(rival)):
+            yield Score(board, player, int(player == winner), int(rival == winner))
+
+
+@dataclass(frozen=True, slots=True)
+class Sweep:
+    """How far the search for unanswered duels has come. Without it, all are read once more."""
+
+    last_key: int = -1
+    """Every duel up to this key has been read."""
+    count: int = 0
+    """How many those were. More of them now means that some were restored or migrated since."""
+    waiting: dict[str, float] = field(default_factory=dict)
+    """When each of them that had no round yet expires, by its key."""
