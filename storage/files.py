@@ -23,8 +23,8 @@ _CHUNK = 1 << 16
 # How shared folders, network drives and FUSE say that they have no such thing as a sync.
 _CANNOT_SYNC = {errno.EINVAL, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS, errno.EBADF}
 _IN_USE = {errno.EACCES, errno.EBUSY}
-_PAUSES_S = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
-_OPENING_CAN_CLASH = os.name == "nt"
+PAUSES_S = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
+OPENING_CAN_CLASH = os.name == "nt"
 
 
 def temporary(path: Path) -> str:
@@ -124,7 +124,7 @@ def patiently(change: Callable[[], T]) -> T:
 
     Windows will not rename or delete an open file, also when it shares the folder with Linux.
     """
-    for pause in _PAUSES_S:
+    for pause in PAUSES_S:
         try:
             return change()
         except OSError as error:
@@ -135,7 +135,7 @@ def patiently(change: Callable[[], T]) -> T:
 
 
 def _open(path: Path | str, flags: int) -> int:
-    if _OPENING_CAN_CLASH:  # elsewhere a refusal is for good, and waiting would only slow `check`
+    if OPENING_CAN_CLASH:  # elsewhere a refusal is for good, and waiting would only slow `check`
         return patiently(lambda: os.open(path, flags, 0o600))
     return os.open(path, flags, 0o600)
 

@@ -15,7 +15,7 @@ from rps.rules.patterns import SITUATIONS, Cue
 from rps.rules.tells import choices_made
 
 # Most go to the first stretch, since most players never leave it.
-_FIRST_STRETCH_LEVEL, _LATER_STRETCHES_LEVEL, _COUNTS_LEVEL = 0.045, 0.002, 0.003
+_FIRST_STRETCH_LEVEL, _LATER_STRETCHES_LEVEL, COUNTS_LEVEL = 0.045, 0.002, 0.003
 # A power of the forecast, and its share of the money. Bold bets find a plain habit sooner; timid
 # ones lose little while a player hides well, and so can still find a faint or a late one.
 _STYLES = {1.25: 0.9, 0.5: 0.1}
@@ -23,7 +23,7 @@ _LEAST_CHANCE = 1e-6
 _FAR_PAST_THE_GOAL = 50.0
 """The log of more money than matters, and less than would overflow."""
 # Situations by number. No round is in two of one view, so their bets can be multiplied.
-_VIEWS = [
+VIEWS = [
     [n for n, situation in enumerate(SITUATIONS) if situation.cue in cues]
     for cues in (
         (Cue.NOTHING,),
@@ -85,7 +85,7 @@ def counts_give_away(habits: Habits, latest: History = NO_HISTORY) -> bool:
     keeps a faint habit proven when a stretch moves on and leaves the rounds that first showed it.
     """
     counts = [list(choices_made(habits, situation)) for situation in SITUATIONS]
-    money = [_money_on(each) for each in counts]
+    money = [money_on(each) for each in counts]
     tape = latest.tape()
     # Each round is taken back in turn. Else a player near the goal would flicker from look to look.
     for place in reversed(range(4, len(tape), 2)):
@@ -98,7 +98,7 @@ def counts_give_away(habits: Habits, latest: History = NO_HISTORY) -> bool:
     return _reaches_goal(money)
 
 
-def _money_on(counts: Sequence[int]) -> float:
+def money_on(counts: Sequence[int]) -> float:
     """After backing each choice of one situation in proportion to its count so far, plus one."""
     rounds = sum(counts)
     ways = math.lgamma(rounds + 3) - math.log(2) - sum(math.lgamma(n + 1) for n in counts)
@@ -107,8 +107,8 @@ def _money_on(counts: Sequence[int]) -> float:
 
 def _reaches_goal(money: list[float]) -> bool:
     """Each view has an equal share, and keeps half out of each situation's bets."""
-    views = (math.prod([(1 + money[number]) / 2 for number in view]) for view in _VIEWS)
-    return sum(views) / len(_VIEWS) >= 1 / _COUNTS_LEVEL
+    views = (math.prod([(1 + money[number]) / 2 for number in view]) for view in VIEWS)
+    return sum(views) / len(VIEWS) >= 1 / COUNTS_LEVEL
 
 
 @cache

@@ -138,7 +138,7 @@ def _cycle(letters: str) -> Iterator[Pattern]:
         pairs = Counter(zip(letters, letters[period:], strict=False))
         counts = tuple(sum(pairs[old, STEPS_FROM[old][n]] for old in "RPS") for n in range(3))
         if counts[0] >= _FEWEST_HITS and 3 * counts[0] > sum(counts):
-            fits[period] = -_log_chance_of_at_least(counts[0], sum(counts)), counts
+            fits[period] = -log_chance_of_at_least(counts[0], sum(counts)), counts
     best = max((evidence for evidence, _ in fits.values()), default=0)
     for period, (evidence, counts) in fits.items():
         if evidence >= 0.75 * best:
@@ -186,11 +186,11 @@ def _needed(pattern: Pattern) -> float:
 
 def _evidence(pattern: Pattern, hits: int, chances: int) -> float:
     if pattern.avoided:
-        return -_log_chance_of_at_least(chances - hits, chances, 2 / 3)
-    return -_log_chance_of_at_least(hits, chances)
+        return -log_chance_of_at_least(chances - hits, chances, 2 / 3)
+    return -log_chance_of_at_least(hits, chances)
 
 
-def _log_chance_of_at_least(hits: int, chances: int, luck: float = 1 / 3) -> float:
+def log_chance_of_at_least(hits: int, chances: int, luck: float = 1 / 3) -> float:
     """For a random player. Logarithms, because a long habit's chance is too small for a float."""
     if hits <= luck * chances:
         return 0.0

@@ -45,8 +45,8 @@ def test_no_forecast_makes_a_bet_better_than_fair(rounds):
 @given(st.tuples(*[st.integers(0, 40)] * 3))
 def test_the_bets_on_counts_are_fair(counts):
     after = [tuple(n + (place == one) for place, n in enumerate(counts)) for one in range(3)]
-    mean = sum(map(readability._money_on, after)) / 3
-    assert mean == pytest.approx(readability._money_on(counts))
+    mean = sum(map(readability.money_on, after)) / 3
+    assert mean == pytest.approx(readability.money_on(counts))
 
 
 def test_counts_that_once_gave_a_player_away_still_do_after_a_few_odd_rounds():
@@ -59,13 +59,13 @@ def test_counts_that_once_gave_a_player_away_still_do_after_a_few_odd_rounds():
 
 
 def test_no_round_is_bet_on_twice_with_the_same_money():
-    for view in readability._VIEWS:
+    for view in readability.VIEWS:
         tapes = [tape for number in view for tape in tapes_of(SITUATIONS[number], 2)]
         assert len(tapes) == len(set(tapes)) > 0
 
 
 def test_all_bettors_together_are_wrong_at_most_one_time_in_twenty():
-    assert sum(map(stretch_level, range(100_000))) + readability._COUNTS_LEVEL <= 0.05
+    assert sum(map(stretch_level, range(100_000))) + readability.COUNTS_LEVEL <= 0.05
 
 
 def test_a_stretch_is_bounded_and_its_start_never_slides():
@@ -75,13 +75,15 @@ def test_a_stretch_is_bounded_and_its_start_never_slides():
     assert (min(lengths), max(lengths)) == (201, 400)
 
 
-def test_few_random_players_are_readable_at_any_look_and_hardly_any_is_easy():
+@pytest.mark.parametrize("players", [24, 60])
+@pytest.mark.costly
+def test_few_random_players_are_readable_at_any_look_and_hardly_any_is_easy(players):
     rng = Random(0)
-    games = [list(looks(scripted(rng, 50))) for _ in range(60)]
-    assert sum(any(look.readable for look in game) for game in games) <= 3
+    games = [list(looks(scripted(rng, 50))) for _ in range(players)]
+    assert sum(any(look.readable for look in game) for game in games) <= players / 20
     bands = [band_of(game[-1].log_loss, 50, readable=game[-1].readable) for game in games]
     assert Band.EASY not in bands
-    assert bands.count(Band.HARD) > 50
+    assert bands.count(Band.HARD) > players * 5 / 6
 
 
 async def test_the_benchmark_measures_what_the_game_says(tinydb):

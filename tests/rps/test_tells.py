@@ -10,15 +10,15 @@ from rps import THROWS, Throw
 from rps.rules.patterns import SITUATIONS, Pattern
 from rps.rules.tells import (
     FALSE_TELLS,
-    _log_chance_of_at_least,
     find_tells,
     habits_in,
+    log_chance_of_at_least,
 )
 from tests.rps.scripts import dice, loop, played, up_after_a_loss
 from tests.support import long_record
 
 
-@pytest.mark.parametrize(("rounds", "players"), [(30, 1000), (300, 1000), (3000, 300)])
+@pytest.mark.parametrize(("rounds", "players"), [(30, 400), (30, 1000), (300, 1000), (3000, 300)])
 @pytest.mark.costly
 def test_few_random_players_are_told_of_any(rounds, players):
     assert false_alarms(rounds, players) <= 0.05
@@ -28,20 +28,22 @@ def test_the_levels_add_up_to_under_one_in_twenty():
     assert 0 < FALSE_TELLS <= 0.05
 
 
-def test_repeating_after_a_loss_is_found_by_round_200():
-    assert detections(1000) >= 0.9
+@pytest.mark.parametrize("players", [200, 1000])
+@pytest.mark.costly
+def test_repeating_after_a_loss_is_found_by_round_200(players):
+    assert detections(players) >= 0.9
 
 
 @given(st.integers(1, 200), st.integers(0, 100))
 def test_the_binomial_tail_is_exact(hits, misses):
     n = hits + min(misses, 2 * hits - 1)
     exact = sum(math.comb(n, k) * 2 ** (n - k) for k in range(hits, n + 1)) / 3**n
-    assert _log_chance_of_at_least(hits, n) == pytest.approx(math.log(exact), abs=1e-6)
+    assert log_chance_of_at_least(hits, n) == pytest.approx(math.log(exact), abs=1e-6)
 
 
 def test_the_tail_of_an_avoided_throw_is_exact():
     exact = (2**30 + 30 * 2**29) / 3**30
-    assert _log_chance_of_at_least(29, 30, 2 / 3) == pytest.approx(math.log(exact))
+    assert log_chance_of_at_least(29, 30, 2 / 3) == pytest.approx(math.log(exact))
 
 
 ROCK, PAPER, SCISSORS = Throw

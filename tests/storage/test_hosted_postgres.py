@@ -158,7 +158,7 @@ async def test_everything_works_through_a_pooler(pooler):
         await games[1].duels.pick(5, 2, 1, Throw.ROCK)
         await games[2].duels.pick(5, 1, 1, Throw.SCISSORS)
         assert await store.player_total(DUELS, 1) == (0, 1, 0)
-        await store._fetch("DROP TABLE duel_scores")
+        await execute(pooler.url, "DROP TABLE duel_scores")
         await (await PostgresStore.connect(pooler.url)).close()  # makes the rows again
         assert sorted(await store.board_totals(DUELS, 7)) == [(1, 0, 1, 0), (2, 1, 0, 0)]
         assert await store.player_total(DUELS, 2) == (1, 0, 0)
@@ -168,11 +168,11 @@ async def test_everything_works_through_a_pooler(pooler):
         assert (await throw_all(games[0], "R", 2)).rounds == 37
 
 
-async def test_only_a_direct_connection_prepares_its_statements(database, pooler):
-    query = "SELECT FROM pg_prepared_statements"
-    assert await database._fetch(query)
-    async with await PostgresStore.connect(pooler.url) as pooled:
-        assert not await pooled._fetch(query)
+async def test_only_a_direct_connection_prepares_its_statements(database_url, pooler):
+    for url, prepares in (pooler.url, False), (database_url, True):
+        pool, _ = await postgres_connections.open_pool(url, BOT)
+        async with pool:
+            assert bool(await pool.fetch("SELECT FROM pg_prepared_statements")) == prepares
 
 
 async def test_a_bot_behind_a_pooler_is_seen_only_while_it_runs(pooler, database):
@@ -191,11 +191,11 @@ async def test_a_bot_behind_a_pooler_is_seen_only_while_it_runs(pooler, database
 async def test_a_bots_mark_runs_out_unless_it_is_renewed(pooler, database, monkeypatch):
     run_out = "UPDATE rps_running SET until = now() - interval '1 s'"
     async with await PostgresStore.connect(pooler.url, BOT):
-        await database._fetch(run_out)
+        await execute(pooler.url, run_out)
         assert not await database.running_bots()
-    monkeypatch.setattr(postgres_presence, "_RENEW_S", 0.01)
+    monkeypatch.setattr(postgres_presence, "RENEW_S", 0.01)
     async with await PostgresStore.connect(pooler.url, BOT), asyncio.timeout(30):
-        await database._fetch(run_out)
+        await execute(pooler.url, run_out)
         while not await database.running_bots():
             await asyncio.sleep(0.01)
 
@@ -207,15 +207,15 @@ async def test_a_store_made_from_a_hosts_own_pool_works(database, database_url):
 
 @pytest.fixture
 async def routed(database_url, monkeypatch):
-    monkeypatch.setattr(postgres_connections, "_PING_S", 0.2)
+    monkeypatch.setattr(postgres_connections, "PING_S", 0.2)
     async with Router(database_url) as router, await PostgresStore.connect(router.url) as store:
         yield router, store
 
 
 async def test_idle_connections_that_died_cost_no_throw(routed, monkeypatch):
     router, store = routed
-    monkeypatch.setattr(postgres_connections, "_IDLE_AFTER_S", 0)
-    monkeypatch.setattr(postgres_connections, "_PATIENCE_S", 60)  # longer than the test waits
+    monkeypatch.setattr(postgres_connections, "IDLE_AFTER_S", 0)
+    monkeypatch.setattr(postgres_connections, "PATIENCE_S", 60)  # longer than the test waits
     game = new_game(store)
     for turn in range(1, 4):
         router.forget_all()
@@ -227,7 +227,7 @@ async def test_idle_connections_that_died_cost_no_throw(routed, monkeypatch):
 @pytest.mark.parametrize("delivered", [False, True])
 async def test_a_save_that_gets_no_answer_counts_once(routed, monkeypatch, delivered):
     router, store = routed
-    monkeypatch.setattr(postgres_connections, "_PATIENCE_S", 1)
+    monkeypatch.setattr(postgres_connections, "PATIENCE_S", 1)
     await throw_all(game := new_game(store), "R")
     router.forget_at(b"format_version", delivered=delivered)
     assert (await throw_all(game, "PS")).recent.player == "RPS"
@@ -236,7 +236,7 @@ async def test_a_save_that_gets_no_answer_counts_once(routed, monkeypatch, deliv
 
 async def test_a_read_that_gets_no_answer_is_made_again(routed, monkeypatch):
     router, store = routed
-    monkeypatch.setattr(postgres_connections, "_PATIENCE_S", 1)
+    monkeypatch.setattr(postgres_connections, "PATIENCE_S", 1)
     router.forget_at(b"FROM players", delivered=True)
     assert (await store.players(), router.forgotten) == ([], 1)
 
@@ -245,7 +245,7 @@ async def test_an_unanswered_save_that_another_overtook_stays_in_doubt(
     routed, database, monkeypatch
 ):
     router, store = routed
-    monkeypatch.setattr(postgres_connections, "_PATIENCE_S", 1.5)
+    monkeypatch.setattr(postgres_connections, "PATIENCE_S", 1.5)
     first = await store.save(1, NEW_PLAYER, None, {})
     router.forget_at(b"format_version", delivered=True)
     saving = asyncio.create_task(store.save(1, NEW_PLAYER, first, {}))
@@ -258,7 +258,7 @@ async def test_an_unanswered_save_that_another_overtook_stays_in_doubt(
 
 @pytest.mark.parametrize("at", [b"COMMIT", b"history_parts"])
 async def test_a_transaction_that_is_cut_off_frees_its_player(database_url, monkeypatch, at):
-    monkeypatch.setattr(postgres_connections, "_PATIENCE_S", 1)
+    monkeypatch.setattr(postgres_connections, "PATIENCE_S", 1)
     async with Router(database_url) as router, await PostgresStore.connect(router.url) as store:
         router.forget_at(at, delivered=False)
         await store_long_record(store, 1, 1200)

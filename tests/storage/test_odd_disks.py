@@ -1,6 +1,7 @@
 """File systems that cannot sync, and Windows, where a scanner holds each new file for a while."""
 
 import errno
+import importlib
 import os
 from collections import Counter
 from pathlib import Path
@@ -37,7 +38,7 @@ async def play_back_up_and_forget(folder):
 
 @pytest.mark.parametrize("number", [errno.EINVAL, errno.ENOTSUP])
 async def test_a_disk_that_cannot_sync_plays_and_warns_once(folder, monkeypatch, caplog, number):
-    files._warn_of_no_sync.cache_clear()
+    importlib.reload(files)  # as in a new process, which has not warned yet
     monkeypatch.setattr(os, "fsync", failing(number))
     await play_back_up_and_forget(folder)
     assert caplog.text.count("cannot sync") == 1
@@ -61,8 +62,8 @@ async def test_a_scanner_is_waited_for(folder, monkeypatch):
 
         return attempt
 
-    monkeypatch.setattr(files, "_OPENING_CAN_CLASH", True)
-    monkeypatch.setattr(files, "_PAUSES_S", (0,) * 7)
+    monkeypatch.setattr(files, "OPENING_CAN_CLASH", True)
+    monkeypatch.setattr(files, "PAUSES_S", (0,) * 7)
     for name in ("open", "replace", "unlink"):
         monkeypatch.setattr(os, name, held_at_first(getattr(os, name)))
     await play_back_up_and_forget(folder)
@@ -71,7 +72,7 @@ async def test_a_scanner_is_waited_for(folder, monkeypatch):
 
 async def test_a_file_that_is_never_let_go_fails_the_throw_and_stays_whole(tinydb, monkeypatch):
     await throw_all(game := new_game(tinydb), "R")
-    monkeypatch.setattr(files, "_PAUSES_S", (0,))
+    monkeypatch.setattr(files, "PAUSES_S", (0,))
     monkeypatch.setattr(os, "replace", failing(errno.EACCES))
     with pytest.raises(Unavailable):
         await throw_all(game, "P")

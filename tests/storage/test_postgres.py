@@ -36,7 +36,7 @@ async def test_only_a_save_with_no_answer_is_in_doubt(
     await throw_all(new_game(database), "R")
     await on_each_update(database_url, trouble)
     with monkeypatch.context() as patch, pytest.raises(Unavailable) as caught:
-        patch.setattr(postgres_connections, "_PATIENCE_S", 0.5)
+        patch.setattr(postgres_connections, "PATIENCE_S", 0.5)
         await throw_all(new_game(database), "P")
     assert caught.type is kind
     assert await database.players() == [1]

@@ -1,13 +1,13 @@
 import errno
 import os
-import sys
+from unittest import mock
 
 import pytest
 from tinydb import TinyDB
+from tinydb.table import Table
 
 from rps.errors import Damaged, Unavailable
 from rps.records.kinds import PLAYER
-from storage.folder.tinydb_file import AtomicStorage
 from storage.tinydb_store import FolderInUse, TinyDBStore
 from tests.support import new_game, store_long_record, throw_all
 
@@ -61,24 +61,21 @@ async def test_damage_to_old_rounds_is_noticed(tinydb, folder, damage):
         await tinydb.history(1, record)
 
 
-async def test_every_document_is_read_and_written_by_a_table(tinydb, monkeypatch):
-    callers = []
-
-    def watch(name, method):
-        def watched(*args):
-            callers.append((name, sys._getframe(1).f_globals["__name__"]))
-            return method(*args)
-
-        monkeypatch.setattr(AtomicStorage, name, watched)
-
-    watch("read", AtomicStorage.read)
-    watch("write", AtomicStorage.write)
-    await store_long_record(tinydb, 1, 1200)
-    game = new_game(tinydb)
-    await throw_all(game, "RP")
-    await game.duels.start(5, 1, 2, 1)
-    await game.servers.set_default(7, "random")
-    await game.export(1)
-    assert set(callers) == {("read", "tinydb.table"), ("write", "tinydb.table")}
+async def test_every_document_is_written_once_by_tinydb_and_opens_in_it(tinydb, folder):
+    with (
+        mock.patch.object(Table, "insert", autospec=True, side_effect=Table.insert) as insert,
+        mock.patch.object(Table, "update", autospec=True, side_effect=Table.update) as update,
+        mock.patch("os.replace", side_effect=os.replace) as rename,
+    ):
+        await store_long_record(tinydb, 1, 1200)
+        game = new_game(tinydb)
+        await throw_all(game, "RP")
+        await game.duels.start(5, 1, 2, 1)
+        await game.servers.set_default(7, "random")
+    written = [call.args[1] for call in rename.call_args_list if call.args[1].suffix == ".json"]
     # Old rounds, the record three times, learned state, the duel and the server.
-    assert callers.count(("write", "tinydb.table")) == 7
+    assert len(written) == insert.call_count + update.call_count == 7
+    assert set(written) == set(folder.rglob("*.json"))
+    for path in written:
+        with TinyDB(path, access_mode="r") as database:
+            assert len(database.all()) == 1
