@@ -11,7 +11,7 @@ PLAYER = 42
 
 
 async def play_25_rounds(discord):
-    await discord.slash("rps opponent", user=PLAYER, name="markov")
+    await discord.slash("rps opponent", user=PLAYER, options={"name": "markov"})
     for throw in ["rock", "rock", "paper", "scissors", "paper"] * 5:
         await discord.slash(f"rps {throw}", user=PLAYER)
 
