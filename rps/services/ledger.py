@@ -1,9 +1,9 @@
 """Changes players' records atomically, one change at a time for each player."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from typing import Self
 
 from rps.errors import Conflict, Damaged, Refused
 from rps.records.player import NEW_PLAYER, PlayerRecord
@@ -24,7 +24,6 @@ class Forgotten(Refused):
 class _PlayerQueue:
     """One player's actions that hold their lock or wait for it, numbered from 1."""
 
-    player: int
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     length: int = 0
     last: int = 0
@@ -57,20 +56,9 @@ class Ledger:
         stored = await self._store.load(player)
         return stored.value if stored else NEW_PLAYER
 
-    @asynccontextmanager
-    async def lock(self, player: int) -> AsyncIterator["LockedRecord"]:
-        """Waits for the player's earlier actions, and holds up their later ones until it ends."""
-        queue = self._queues.setdefault(player, _PlayerQueue(player))
-        queue.length += 1
-        queue.last += 1
-        record = LockedRecord(self._store, self._cache, queue, queue.last)
-        try:
-            async with queue.lock:
-                yield record
-        finally:
-            queue.length -= 1
-            if not queue.length:
-                del self._queues[player]
+    def lock(self, player: int) -> "LockedRecord":
+        """For `async with`: waits for the player's earlier actions, and holds up later ones."""
+        return LockedRecord(self._store, self._cache, self._queues, player)
 
     def is_locked(self, player: int) -> bool:
         return player in self._queues
@@ -101,11 +89,29 @@ class Ledger:
 class LockedRecord:
     """Changes or deletes one player's record, for the action that holds their lock."""
 
-    def __init__(self, store: Store, cache: _RecordCache, queue: _PlayerQueue, number: int) -> None:
+    def __init__(
+        self, store: Store, cache: _RecordCache, queues: dict[int, _PlayerQueue], player: int
+    ) -> None:
         self._store = store
         self._cache = cache
-        self._queue = queue
-        self._number = number
+        self._queues = queues
+        self._player = player
+
+    async def __aenter__(self) -> Self:
+        queue = self._queue = self._queues.setdefault(self._player, _PlayerQueue())
+        queue.length += 1
+        queue.last += 1
+        self._number = queue.last
+        try:
+            await queue.lock.acquire()
+        except BaseException:
+            self._leave_queue()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._queue.lock.release()
+        self._leave_queue()
 
     async def change(self, edit: Edit) -> tuple[PlayerRecord, PlayerRecord]:
         """Stores `edit(record)`, and returns the record before and after.
@@ -113,7 +119,7 @@ class LockedRecord:
         The edit runs again if another writer came first, and one that returns its argument stores
         nothing. Raises Forgotten if the record was there after the action arrived, and is gone.
         """
-        store, queue, player = self._store, self._queue, self._queue.player
+        store, queue, player = self._store, self._queue, self._player
         cached = self._cache.take(player)
         while True:
             queue.unconfirmed = cached
@@ -146,17 +152,22 @@ class LockedRecord:
     async def delete(self) -> bool:
         """Removes all that is stored of the player. False if there was nothing."""
         queue = self._queue
-        self._cache.take(queue.player)
-        existed = await self._store.delete(queue.player)
+        self._cache.take(self._player)
+        existed = await self._store.delete(self._player)
         # The actions that are still waiting were sent after this deletion.
         queue.last_before_deletion, queue.has_record = 0, False
         return existed
+
+    def _leave_queue(self) -> None:
+        self._queue.length -= 1
+        if not self._queue.length:
+            del self._queues[self._player]
 
     async def _save(
         self, record: PlayerRecord, replaced: Stored[PlayerRecord] | None
     ) -> Stored[PlayerRecord]:
         record, parts = record.for_saving()
         revision = replaced.revision if replaced else None
-        saved = Stored(record, await self._store.save(self._queue.player, record, revision, parts))
+        saved = Stored(record, await self._store.save(self._player, record, revision, parts))
         self._queue.note(saved)
         return saved

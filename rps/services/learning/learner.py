@@ -6,12 +6,12 @@ import logging
 import time
 import traceback
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import AbstractAsyncContextManager, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from functools import singledispatch
 from itertools import islice
 from random import Random
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 from rps.checks import check_decision
 from rps.records.player import Learned, PlayerRecord
@@ -133,20 +133,26 @@ class Learner:
         """Asks the strategy for its next throw: directly if it is quick, or else on a thread."""
         choose = self._strategy.choose_with_crowd
         if self.quick:
-            with _as_strategy_failure():
+            try:
                 return check_decision(choose(rng, crowd))
+            except BaseException as error:
+                _raise_as_failure(error)
         return await self._call("choose", lambda: check_decision(choose(rng, crowd)))
 
     @property
     def has_unsaved_rounds(self) -> bool:
         return self.rounds > self._saved_rounds
 
+    @property
+    def is_due_for_saving(self) -> bool:
+        return self.rounds >= self._save_at
+
     def mark_saved(self, learned: Learned) -> None:
         self._saved_rounds = learned.rounds
 
     async def due_snapshot(self) -> Learned | None:
         """The state to save, now and then. None in between, or if the strategy has none."""
-        return await self.snapshot() if self.rounds >= self._save_at else None
+        return await self.snapshot() if self.is_due_for_saving else None
 
     async def snapshot(self) -> Learned | None:
         """The state to save. None if the strategy has none, or has failed to learn a round."""
@@ -186,8 +192,10 @@ async def _call(doing: str, call: Callable[[], T], *, quick: bool) -> T:
     """Runs a strategy's code: directly if it is quick, or else on a thread with a time limit."""
 
     def guarded() -> T:
-        with _as_strategy_failure():
+        try:
             return call()
+        except BaseException as error:
+            _raise_as_failure(error)
 
     if quick:
         return guarded()
@@ -201,14 +209,10 @@ async def _call(doing: str, call: Callable[[], T], *, quick: bool) -> T:
     raise Hung(f"{doing} gave no answer within {PATIENCE_S:g} s")
 
 
-@contextmanager
-def _as_strategy_failure() -> Iterator[None]:
-    """Turns whatever a strategy raises into StrategyFailed."""
-    try:
-        yield
-    except KeyboardInterrupt:
-        raise
-    except Stopped as error:
+def _raise_as_failure(error: BaseException) -> NoReturn:
+    """Turns whatever a strategy raised into StrategyFailed, even its sys.exit()."""
+    if isinstance(error, KeyboardInterrupt):
+        raise error
+    if isinstance(error, Stopped):
         raise Hung(str(error)) from None
-    except BaseException as error:  # sys.exit() in a plug-in must not stop the bot
-        raise StrategyFailed(type(error).__name__) from error
+    raise StrategyFailed(type(error).__name__) from error

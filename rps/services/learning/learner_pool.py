@@ -84,7 +84,9 @@ class LearnerPool:
 
         A failure costs only replay time later.
         """
-        if learner := self._live.take((player, spec)):
+        learner = self._live.peek((player, spec))
+        if learner and learner.is_due_for_saving:
+            self._live.take((player, spec))
             with self._logging_failure_to_save(spec):
                 await self._save(player, learner, await learner.due_snapshot())
             if not learner.hung:
@@ -176,8 +178,7 @@ class LearnerPool:
         rest = await self._rounds_since(learner, player, record, most_own=most)
         if rest is None:
             return False
-        met = learner.own_rounds > 0
-        lessons = own_rounds(rest, spec) if met else len(lessons_in(rest, spec, met=False))
+        lessons = len(lessons_in(rest, spec, met=learner.own_rounds > 0))
         if lessons > most:
             return False
         await learner.learn(rest, self._replay_slices.turn(player, lessons))
