@@ -21,13 +21,15 @@ from rps.rules.history import History
 from rps.rules.throws import Round
 from rps.services.learning.lessons import lessons_in, own_rounds, rounds_against
 from rps.services.opponents import Catalog, Stopped
-from rps.services.scheduling.threads import LOOKS, in_own_thread, pause
+from rps.services.scheduling.threads import in_own_thread, pause
 from rps.strategy import Strategy
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 PATIENCE_S = 5.0
+_PARTS_OF_A_WAIT = 10
+"""The time limit is waited out in parts, so that a pause of the whole bot uses up only one."""
 _SLICE_S = 0.002
 _MOST_ROUNDS_A_SLICE = 2000
 _ROUNDS_BETWEEN_SAVES = 32
@@ -201,8 +203,8 @@ async def _call(doing: str, call: Callable[[], T], *, quick: bool) -> T:
         return guarded()
     answer = in_own_thread(guarded)
     try:
-        for _ in range(LOOKS):
-            if (await asyncio.wait([answer], timeout=PATIENCE_S / LOOKS))[0]:
+        for _ in range(_PARTS_OF_A_WAIT):
+            if (await asyncio.wait([answer], timeout=PATIENCE_S / _PARTS_OF_A_WAIT))[0]:
                 return answer.result()
     finally:
         answer.cancel()

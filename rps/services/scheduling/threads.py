@@ -9,12 +9,9 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-LOOKS = 10
-"""A time limit is waited out in this many parts. A pause of the whole bot uses up only one."""
-
 
 def in_own_thread(call: Callable[[], T]) -> asyncio.Future[T]:
-    """A daemon thread, because a pool would wait for a hung plug-in at exit."""
+    """Runs the call on a daemon thread, since a pool would wait for a hung plug-in at exit."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 
