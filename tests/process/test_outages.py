@@ -141,6 +141,7 @@ async def test_it_is_back_within_two_minutes_of_an_outage(discord, hurried, leng
     if fault == "no network":
         await discord.stop_listening()
         discord.inject("reset", path=".", times=10**6)
+        discord.fail_dials(repeat("close"))  # a dial may take a connection that is already open
     elif fault == "flapping":
         discord.fail_sessions(repeat("brief"))
     else:

@@ -1,15 +1,18 @@
-"""A start that never gets to the end leaves nothing running."""
+"""Each way to start runs the game, and one that never gets to the end leaves nothing running."""
 
 import asyncio
 import threading
+from contextlib import asynccontextmanager
+from unittest.mock import Mock
 
 import discord
 import pytest
 from discord import app_commands
 from discord.ext import commands
 
-from bot import extension, run
+from bot import demo, extension, run
 from bot.settings import Settings
+from rps.services.game import Game
 from storage.tinydb_store import TinyDBStore
 
 TOKEN = {"DISCORD_TOKEN": "not-real.just-a-test.token_0123456789"}
@@ -48,6 +51,24 @@ async def test_a_stop_does_not_wait_for_a_default_that_is_slow_to_load(stop, fol
     await run.run(Hanging({}), None)
     over.set()
     assert not folder.exists()
+
+
+async def test_the_demo_runs_the_games_background_work(stop, monkeypatch, capsys):
+    @asynccontextmanager
+    async def running(game, real=Game.running):
+        async with real(game):
+            print("started")
+            yield game
+            print("stopped")
+
+    monkeypatch.setattr(Game, "running", running)
+    monkeypatch.setattr(demo, "stop_requested", lambda: stop)
+    monkeypatch.setattr(demo, "logging", Mock())  # it would quieten the log for later tests
+    stop.set()
+    await demo.demo("random", port=None, browser=False)
+    first, served, *_, last = capsys.readouterr().out.splitlines()
+    assert (first, last) == ("started", "stopped")
+    assert served.startswith("The demo is at")
 
 
 async def test_an_extension_that_meets_the_hosts_own_rps_stops_its_tasks(folder):
