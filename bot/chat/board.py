@@ -1,27 +1,27 @@
 """The board: one message on which a player throws, round after round."""
 
-from collections.abc import Hashable
 from contextlib import suppress
 from functools import cache
 from math import ceil
 
-from discord import Colour, Message
+from discord import Colour
 
 from rps import THROWS, Throw
-from rps.errors import NotYours, StoreError
+from rps.errors import StoreError
 from rps.rules.matches import Match
 from rps.rules.reads import OFFERED_AT
 from rps.rules.seals import Reveal
-from rps.rules.sentences import Template, say
+from rps.rules.sentences import Template
 from rps.services.board import Board
-from rps.services.game import Game, Visit
+from rps.services.game import Game
 from rps.services.opponents import name_of
 
 from ..text import words
 from ..text.language import phrase, sample_reasons, translate
 from ..text.opponent_words import label_of
-from .buttons import THROW_FIELD, GameButton, require_record
-from .sending.answers import Mode
+from .buttons import THROW_FIELD, ButtonHandler, as_pressed, require_owner, require_record
+from .request import Request
+from .sending.answers import Play
 from .ui.menu import go_button, main_menu
 from .ui.names import width
 from .ui.screen import (
@@ -52,7 +52,38 @@ _BLANK_WIDTH = width(" ") * len(_BLANK_WORD)
 _FULL_LINE, _WRAPPED_LINE = 17.0, 15.5
 
 
-async def show_board(game: Game, board: Board, name: str | None = None) -> Screen:
+async def play_page(request: Request, first_to: int | None = None) -> Screen:
+    """`/rps play`: a new board, for a match if `first_to` is given."""
+    game, visit = request.game, request.visit
+    return await _show(game, await game.open(visit, first_to), visit.name)
+
+
+async def typed_throw(request: Request, throw: Throw) -> Screen:
+    """`/rps rock`, `paper` and `scissors`."""
+    game, visit = request.game, request.visit
+    return await _show(game, await game.throw(visit, throw), visit.name)
+
+
+async def pressed_throw(request: Request) -> Screen:
+    """One of the three buttons on a board."""
+    game, visit, fields = request.game, request.visit, request.fields
+    await require_owner(game, visit.player, int(fields["owner"]), request.interaction.message)
+    board = await game.press(visit, Throw(fields["throw"]), fields["seal"], fields["match"] or None)
+    return await _show(game, board, visit.name)
+
+
+async def _start(request: Request) -> Screen:
+    owner, first_to = int(request.fields["owner"]), request.fields["first_to"]
+    await require_owner(request.game, request.player, owner, request.interaction.message)
+    return await play_page(request, int(first_to) if first_to else None)
+
+
+async def _rematch(request: Request) -> Screen:
+    await require_record(request.game, int(request.fields["owner"]), request.interaction.message)
+    return await _start(request)
+
+
+async def _show(game: Game, board: Board, name: str | None = None) -> Screen:
     try:
         return board_screen(game, board, name)
     except Exception:
@@ -185,46 +216,13 @@ def _after_match(player: int, match: Match) -> list[Button]:
     ]
 
 
-async def require_owner(
-    game: Game, visit: Visit, owner: int, message: Message | None = None
-) -> None:
-    if visit.player != owner:
-        await require_record(game, owner, message)
-        raise NotYours(say("That board is someone else's."))
-
-
-class ThrowButton(
-    GameButton,
-    template=rf"rps:throw:(?P<owner>\d+):(?P<seal>[0-9a-f]+):(?P<match>\w*):{THROW_FIELD}",
-):
-    is_throw = True
-
-    @property
-    def queue(self) -> Hashable:
-        return self.request.visit.board
-
-    async def pressed(self, game: Game, visit: Visit) -> Screen:
-        owner, seal, match, throw = self.fields.groups()
-        await require_owner(game, visit, int(owner), self.message)
-        board = await game.press(visit, Throw(throw), seal, match or None)
-        return await show_board(game, board, visit.name)
-
-
-class StartButton(GameButton, template=r"rps:start:(?P<owner>\d+):(?P<first_to>\d*)"):
-    async def pressed(self, game: Game, visit: Visit) -> Screen:
-        owner, first_to = self.fields.groups()
-        await require_owner(game, visit, int(owner), self.message)
-        board = await game.open(visit, int(first_to) if first_to else None)
-        return await show_board(game, board, visit.name)
-
-
-class RematchButton(StartButton, template=r"rps:rematch:(?P<owner>\d+):(?P<first_to>\d+)"):
-    """It opens a new message, so that one tap too many cannot wipe out the result."""
-
-    @property
-    def mode(self) -> Mode:
-        return Mode.PRIVATE if self.request.pressed_in_private else Mode.PUBLIC
-
-    async def pressed(self, game: Game, visit: Visit) -> Screen:
-        await require_record(game, int(self.fields["owner"]), self.message)
-        return await super().pressed(game, visit)
+BUTTONS = (
+    ButtonHandler(
+        rf"rps:throw:(?P<owner>\d+):(?P<seal>[0-9a-f]+):(?P<match>\w*):{THROW_FIELD}",
+        pressed_throw,
+        play=Play.THROW,
+    ),
+    ButtonHandler(r"rps:start:(?P<owner>\d+):(?P<first_to>\d*)", _start),
+    # A rematch is a new message, so that one tap too many cannot wipe out the result.
+    ButtonHandler(r"rps:rematch:(?P<owner>\d+):(?P<first_to>\d+)", _rematch, as_pressed),
+)

@@ -1,36 +1,41 @@
-"""The slash commands. Each reads its input, calls the game and names a screen."""
+"""The cog: the slash commands, and the way in for every button.
 
+Each command reads its options and names the page that answers it.
+"""
+
+import asyncio
+import logging
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import discord
 from discord import Interaction, app_commands
-from discord.ext import commands
+from discord.ext import commands, tasks
 
 from rps import Throw
-from rps.errors import Refused
+from rps.errors import StoreError
 from rps.rules.matches import MAX_FIRST_TO
 from rps.rules.scores import DUELS, LADDER
-from rps.rules.sentences import say
 from rps.services.game import Game
 from rps.services.ranking_service import WEEK
 
 from ..text.language import prepare, speaking
-from ..text.opponent_words import name_for
-from . import pages
-from .board import RematchButton, StartButton, ThrowButton, show_board
-from .buttons import COG_NAME, GameButton
-from .duel import DUEL_BUTTONS, duel_page
-from .leaderboard import LeaderboardMenu, leaderboard_page, remove_page
-from .opponent import OpponentMenu, server_default_screen, suggestions
-from .privacy import ForgetButton
-from .puzzle import PUZZLE_BUTTONS, daily_page, ladder_page
-from .request import Request, visit_of
-from .sending.answers import Answers, Mode
-from .stats import totals_screen
-from .sweeper import Sweeper
+from . import board, duel, leaderboard, opponent, pages, privacy, puzzle
+from .board import play_page, typed_throw
+from .buttons import COG_NAME
+from .duel import duel_page
+from .help import help_page
+from .leaderboard import leaderboard_page, remove_page
+from .opponent import opponent_page, server_default_page, suggestions
+from .privacy import export_page, forget_page
+from .puzzle import daily_page, ladder_page
+from .request import Page, Request
+from .sending.answers import Answers, Mode, Play
+from .stats import stats_page
 from .translator import described
-from .ui.screen import Screen
+from .verify import verify_page
+
+log = logging.getLogger(__name__)
 
 FirstTo = app_commands.Range[int, 1, MAX_FIRST_TO]
 _PRIVATE = described("Show it to you alone")
@@ -40,17 +45,11 @@ _BOARDS = [
     app_commands.Choice(name=described("ladder"), value=LADDER),
     app_commands.Choice(name=described("duels"), value=DUELS),
 ]
-_BUTTONS: tuple[type[GameButton], ...] = (
-    ThrowButton,
-    StartButton,
-    RematchButton,
-    pages.PageButton,
-    OpponentMenu,
-    LeaderboardMenu,
-    *DUEL_BUTTONS,
-    ForgetButton,
-    *PUZZLE_BUTTONS,
-)
+_BUTTONS = [
+    handler
+    for feature in (board, pages, puzzle, duel, leaderboard, opponent, privacy)
+    for handler in feature.BUTTONS
+]
 
 
 class RpsCog(commands.Cog, name=COG_NAME):
@@ -76,17 +75,27 @@ class RpsCog(commands.Cog, name=COG_NAME):
         self.answers = answers
         # One thread, so that a crowd asking for charts leaves the processor to the throws.
         self._painter = ThreadPoolExecutor(1, "chart")
-        self._sweeper = Sweeper(game.duels)
 
     def request(self, interaction: Interaction) -> Request:
         return Request(self.game, self._painter, interaction)
 
     async def cog_load(self) -> None:
-        await self.game.opponents.load()
-        self._sweeper.start()
+        self._sweep.start()
 
     async def cog_unload(self) -> None:
-        await self._sweeper.stop()
+        """Returns once its background work has stopped, so that the store can be closed."""
+        self._sweep.cancel()
+        if task := self._sweep.get_task():
+            await asyncio.wait([task])
+
+    @tasks.loop(minutes=30)
+    async def _sweep(self) -> None:
+        try:
+            await self.game.duels.sweep()
+        except StoreError as error:
+            log.warning("Could not sweep away unanswered duels: %s", error)
+        except Exception:  # which would end the loop for good
+            log.exception("Could not sweep away unanswered duels")
 
     async def interaction_check(self, interaction: Interaction) -> bool:
         """discord.py calls it before each command."""
@@ -99,34 +108,43 @@ class RpsCog(commands.Cog, name=COG_NAME):
 
         discord.py's own routing drops a press whose button an edit has just taken off the message.
         """
-        if interaction.type is discord.InteractionType.component and interaction.data:
-            custom_id = str(interaction.data.get("custom_id"))
-            for button in _BUTTONS:
-                if button.pattern.fullmatch(custom_id):
-                    await _prepare_languages(interaction)
-                    await button(discord.ui.Button(custom_id=custom_id)).callback(interaction)
+        if interaction.type is not discord.InteractionType.component or not interaction.data:
+            return
+        custom_id = str(interaction.data.get("custom_id"))
+        for handler in _BUTTONS:
+            if found := handler.pattern.fullmatch(custom_id):
+                await _prepare_languages(interaction)
+                request = self.request(interaction)
+                request.fields = found.groupdict("")
+                mode, message = handler.mode(request), interaction.message
+                queue = message.id if message and mode is Mode.EDIT else None
+                await self.answers.answer(request, mode, handler.page, handler.play, queue)
+                return
 
     @rps.command(description=described("Open a board: one tap a round"))
     @app_commands.describe(first_to=_FIRST_TO, private=_PRIVATE)
     async def play(
         self, interaction: Interaction, first_to: FirstTo | None = None, private: bool = False
     ) -> None:
-        await self._answer(interaction, _mode(private), partial(pages.play, first_to=first_to))
+        await self._answer(interaction, _mode(private), partial(play_page, first_to=first_to))
 
     @rps.command(description=described("Throw rock"))
     @app_commands.describe(private=_PRIVATE)
     async def rock(self, interaction: Interaction, private: bool = False) -> None:
-        await self._throw(interaction, Throw.ROCK, private)
+        page = partial(typed_throw, throw=Throw.ROCK)
+        await self._answer(interaction, _mode(private), page, Play.THROW)
 
     @rps.command(description=described("Throw paper"))
     @app_commands.describe(private=_PRIVATE)
     async def paper(self, interaction: Interaction, private: bool = False) -> None:
-        await self._throw(interaction, Throw.PAPER, private)
+        page = partial(typed_throw, throw=Throw.PAPER)
+        await self._answer(interaction, _mode(private), page, Play.THROW)
 
     @rps.command(description=described("Throw scissors"))
     @app_commands.describe(private=_PRIVATE)
     async def scissors(self, interaction: Interaction, private: bool = False) -> None:
-        await self._throw(interaction, Throw.SCISSORS, private)
+        page = partial(typed_throw, throw=Throw.SCISSORS)
+        await self._answer(interaction, _mode(private), page, Play.THROW)
 
     @rps.command(description=described("Today's puzzle: work out my secret rule"))
     async def daily(self, interaction: Interaction) -> None:
@@ -141,21 +159,16 @@ class RpsCog(commands.Cog, name=COG_NAME):
     async def stats(
         self, interaction: Interaction, user: discord.User | None = None, private: bool = False
     ) -> None:
-        async def page(request: Request) -> Screen:
-            if user and user.id != request.player:
-                return await totals_screen(self.game, user.id, user.display_name)
-            return await pages.stats(request)
-
-        await self._answer(interaction, _mode(private), page)
+        await self._answer(interaction, _mode(private), partial(stats_page, user=user))
 
     @rps.command(description=described("Check that I chose before you threw"))
     async def verify(self, interaction: Interaction) -> None:
-        await self._answer(interaction, Mode.PRIVATE, pages.verify)
+        await self._answer(interaction, Mode.PRIVATE, verify_page)
 
     @rps.command(description=described("See or choose your opponent"))
     @app_commands.describe(name=described("Leave it out to see them all"))
     async def opponent(self, interaction: Interaction, name: str | None = None) -> None:
-        await self._answer(interaction, Mode.PRIVATE, partial(pages.opponent, typed=name))
+        await self._answer(interaction, Mode.PRIVATE, partial(opponent_page, typed=name))
 
     @rps.command(description=described("This server's best players"))
     @app_commands.describe(
@@ -186,41 +199,27 @@ class RpsCog(commands.Cog, name=COG_NAME):
 
     @rps.command(description=described("Get all that is stored about you, as a file"))
     async def export(self, interaction: Interaction) -> None:
-        await self._answer(interaction, Mode.PRIVATE, pages.export)
+        await self._answer(interaction, Mode.PRIVATE, export_page)
 
     @rps.command(description=described("Delete all that is stored about you"))
     async def forget(self, interaction: Interaction) -> None:
-        await self._answer(interaction, Mode.PRIVATE, pages.forget)
+        await self._answer(interaction, Mode.PRIVATE, forget_page)
 
     @rps.command(description=described("How to play, the opponents, and what is stored"))
     async def help(self, interaction: Interaction) -> None:
-        await self._answer(interaction, Mode.PRIVATE, pages.how_to_play)
+        await self._answer(interaction, Mode.PRIVATE, help_page)
 
     @admin.command(description=described("Set the opponent for players here who chose none"))
     @app_commands.describe(name=described("Leave it out for the host's default"))
     async def default(self, interaction: Interaction, name: str | None = None) -> None:
-        async def work() -> Screen:
-            server = self.request(interaction).server
-            if not _manages_server(interaction):
-                raise Refused(
-                    say("That takes Manage Server. `/rps opponent` sets your own opponent.")
-                )
-            chosen = name_for(self.game.opponents, name)
-            return server_default_screen(await self.game.servers.set_default(server, chosen))
-
-        await self.answers.give(interaction, Mode.PRIVATE, work)
+        await self._answer(interaction, Mode.PRIVATE, partial(server_default_page, typed=name))
 
     @admin.command(
         description=described("Take someone off this server's leaderboards until they play again")
     )
     @app_commands.describe(user=described("Their record stays"))
     async def remove(self, interaction: Interaction, user: discord.User) -> None:
-        async def page(request: Request) -> Screen:
-            if not _manages_server(interaction):
-                raise Refused(say("That takes Manage Server. Ask someone who runs this server."))
-            return await remove_page(request, user)
-
-        await self._answer(interaction, Mode.PRIVATE, page)
+        await self._answer(interaction, Mode.PRIVATE, partial(remove_page, user=user))
 
     @opponent.autocomplete("name")
     @leaderboard.autocomplete("opponent")
@@ -232,26 +231,16 @@ class RpsCog(commands.Cog, name=COG_NAME):
         with speaking(interaction.locale.value):
             return suggestions(self.game.opponents, typed)
 
-    async def _throw(self, interaction: Interaction, throw: Throw, private: bool) -> None:
-        async def work() -> Screen:
-            visit = visit_of(interaction)
-            return await show_board(self.game, await self.game.throw(visit, throw), visit.name)
-
-        await self.answers.give(interaction, _mode(private), work, is_throw=True)
-
-    async def _answer(self, interaction: Interaction, mode: Mode, page: pages.Page) -> None:
-        await self.answers.give(interaction, mode, partial(page, self.request(interaction)))
+    async def _answer(
+        self, interaction: Interaction, mode: Mode, page: Page, play: Play | None = None
+    ) -> None:
+        await self.answers.answer(self.request(interaction), mode, page, play)
 
 
 async def _prepare_languages(interaction: Interaction) -> None:
     await prepare(interaction.locale.value)
     if interaction.guild_locale:
         await prepare(interaction.guild_locale.value)
-
-
-def _manages_server(interaction: Interaction) -> bool:
-    """A server can show an admin's command to anyone, so Discord's own filter is not enough."""
-    return interaction.permissions.manage_guild or interaction.permissions.administrator
 
 
 def _mode(private: bool) -> Mode:

@@ -1,7 +1,6 @@
 """`/rps duel`: one message that two people play on."""
 
 import logging
-from collections.abc import Hashable
 from contextlib import AbstractContextManager
 
 from discord import ButtonStyle
@@ -11,20 +10,20 @@ from rps.errors import Deleted, StoreError
 from rps.rules.duels import EXPIRES_AFTER_S, Duel
 from rps.rules.tallies import Tally
 from rps.services.duel_service import Challenge, TooManyDuels
-from rps.services.game import Game, Visit
+from rps.services.game import Game
 
 from ..text.language import counted, phrase, speaking, translate
-from .buttons import THROW_FIELD, GameButton
+from .buttons import THROW_FIELD, ButtonHandler
 from .duel_screens import called_off_screen, challenge_screen, duel_screen
 from .reach import Person, require_reach
 from .request import Request
-from .sending.answers import Mode
+from .sending.answers import Mode, Play
 from .ui.menu import go_button
 from .ui.screen import Button, Screen
 
 log = logging.getLogger(__name__)
 
-_KEY_FIELD = r"(?P<key>\d+)"
+_DUEL_ID = r"rps:duel:(?P<key>\d+)"
 _CANCEL_ALL = "rps:duel:cancel-all"
 
 
@@ -45,76 +44,49 @@ async def duel_page(request: Request, rival: Person | None = None, first_to: int
     return _announce(request, challenge)
 
 
-class DuelButton(GameButton, template=rf"rps:duel:{_KEY_FIELD}:(?P<round>\d+):{THROW_FIELD}"):
-    is_pick = True
-
-    @property
-    def queue(self) -> Hashable:
-        return self.fields["key"]
-
-    async def pressed(self, game: Game, visit: Visit) -> Screen:
-        key, number = int(self.fields["key"]), int(self.fields["round"])
-        request = getattr(self, "request", None)  # a program may press it with no Discord
-        throw = Throw(self.fields["throw"])
-        try:
-            duel = await game.duels.tap(
-                key, visit.player, number, throw, visit.name, visit.before_save
-            )
-        except Deleted:
-            if request is None:
-                raise
-            return _deleted(request, was_played=number > 1)
-        now = game.duels.clock()
-        if visit.player in duel.players and (duel.is_open(now) or duel.winner is not None):
-            await game.seen(visit)
-        head_to_head = await _head_to_head(game, duel)
-        with _for_everyone(request, duel):
-            return duel_screen(key, duel, now, head_to_head)
+async def _pick(request: Request) -> Screen:
+    game, visit, fields = request.game, request.visit, request.fields
+    key, number, throw = int(fields["key"]), int(fields["round"]), Throw(fields["throw"])
+    try:
+        duel = await game.duels.tap(key, visit.player, number, throw, visit.name, visit.before_save)
+    except Deleted:
+        return _deleted(request, was_played=number > 1)
+    now = game.duels.clock()
+    if visit.player in duel.players and (duel.is_open(now) or duel.winner is not None):
+        await game.seen(visit)
+    head_to_head = await _head_to_head(game, duel)
+    with _for_everyone(request, duel):
+        return duel_screen(key, duel, now, head_to_head)
 
 
-class CallOffButton(GameButton, template=rf"rps:duel:{_KEY_FIELD}:(?P<action>decline|cancel)"):
-    @property
-    def queue(self) -> Hashable:
-        return self.fields["key"]
-
-    async def pressed(self, game: Game, visit: Visit) -> Screen:
-        key, declines = int(self.fields["key"]), self.fields["action"] == "decline"
-        try:
-            duel = await game.duels.call_off(key, visit.player, declines=declines)
-        except Deleted:
-            return _deleted(self.request, was_played=False)
-        with _for_everyone(self.request, duel):
-            return called_off_screen(duel, declined=declines)
+async def _call_off(request: Request) -> Screen:
+    key, declines = int(request.fields["key"]), request.fields["action"] == "decline"
+    try:
+        duel = await request.game.duels.call_off(key, request.player, declines=declines)
+    except Deleted:
+        return _deleted(request, was_played=False)
+    with _for_everyone(request, duel):
+        return called_off_screen(duel, declined=declines)
 
 
-class DuelRematchButton(GameButton, template=rf"rps:duel:{_KEY_FIELD}:rematch"):
-    @property
-    def mode(self) -> Mode:
-        return Mode.PUBLIC
-
-    async def pressed(self, game: Game, visit: Visit) -> Screen:
-        key, interaction = int(self.fields["key"]), self.request.interaction
-        try:
-            await game.duels.require(key)
-            require_reach(interaction)
-            challenge = await game.duels.rematch(key, interaction.id, visit.player, visit.name)
-        except Deleted:
-            return _deleted(self.request, was_played=True)
-        except TooManyDuels as refusal:
-            return _too_many(refusal)
-        return _announce(self.request, challenge)
+async def _rematch(request: Request) -> Screen:
+    duels, interaction, key = request.game.duels, request.interaction, int(request.fields["key"])
+    try:
+        await duels.require(key)
+        require_reach(interaction)
+        challenge = await duels.rematch(key, interaction.id, request.player, request.visit.name)
+    except Deleted:
+        return _deleted(request, was_played=True)
+    except TooManyDuels as refusal:
+        return _too_many(refusal)
+    return _announce(request, challenge)
 
 
-class CancelAllButton(GameButton, template=_CANCEL_ALL):
-    """For challenges whose messages have scrolled away, or been deleted."""
-
-    async def pressed(self, game: Game, visit: Visit) -> Screen:
-        if not (count := await game.duels.cancel_all(visit.player)):
-            return Screen(phrase("None of your duels is unanswered, so I cancelled nothing."))
-        return Screen(counted("I cancelled {count} duel.", "I cancelled {count} duels.", count))
-
-
-DUEL_BUTTONS = (DuelButton, CallOffButton, DuelRematchButton, CancelAllButton)
+async def _cancel_all(request: Request) -> Screen:
+    """Cancels the player's challenges, whose messages may have scrolled away or been deleted."""
+    if not (count := await request.game.duels.cancel_all(request.player)):
+        return Screen(phrase("None of your duels is unanswered, so I cancelled nothing."))
+    return Screen(counted("I cancelled {count} duel.", "I cancelled {count} duels.", count))
 
 
 def _announce(request: Request, challenge: Challenge) -> Screen:
@@ -154,10 +126,16 @@ async def _head_to_head(game: Game, duel: Duel) -> Tally | None:
         return None
 
 
-def _for_everyone(request: Request | None, duel: Duel | None) -> AbstractContextManager[None]:
+def _for_everyone(request: Request, duel: Duel | None) -> AbstractContextManager[None]:
     """Speaks one language whoever pressed: the server's, or else the challenger's."""
-    if request and (locale := request.interaction.guild_locale):
-        return speaking(locale.value)
-    if duel:
+    if duel and not request.interaction.guild_locale:
         return speaking(duel.language or "en-US")
-    return speaking(request.interaction.locale.value if request else "en-US")
+    return request.in_language(public=True)
+
+
+BUTTONS = (
+    ButtonHandler(rf"{_DUEL_ID}:(?P<round>\d+):{THROW_FIELD}", _pick, play=Play.PICK),
+    ButtonHandler(rf"{_DUEL_ID}:(?P<action>decline|cancel)", _call_off),
+    ButtonHandler(rf"{_DUEL_ID}:rematch", _rematch, Mode.PUBLIC),
+    ButtonHandler(_CANCEL_ALL, _cancel_all),
+)

@@ -4,8 +4,13 @@ from rps.services.opponents import Opponents
 
 from ..text.language import phrase
 from ..text.opponent_words import difficulty_of, label_of, line_of
+from .request import Request
 from .ui.menu import go_button, main_menu
 from .ui.screen import NEUTRAL, Screen, lines, paragraphs, plain
+
+
+async def help_page(request: Request) -> Screen:
+    return help_screen(request.game.opponents)
 
 
 def help_screen(opponents: Opponents) -> Screen:

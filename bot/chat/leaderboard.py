@@ -8,12 +8,11 @@ import discord
 
 from rps.errors import Refused
 from rps.rules.sentences import say
-from rps.services.game import Game, Visit
 from rps.services.ranking_service import BOARDS, View
 
 from ..text.language import phrase
 from ..text.opponent_words import name_for
-from .buttons import GameButton
+from .buttons import ButtonHandler
 from .leaderboard_screen import AGAINST, view_screen
 from .request import Request
 from .sending.answers import Mode
@@ -47,6 +46,8 @@ async def leaderboard_page(
 
 
 async def remove_page(request: Request, user: discord.User) -> Screen:
+    if not request.manages_server:
+        raise Refused(say("That takes Manage Server. Ask someone who runs this server."))
     name = name_or_mention(user.id, user.display_name)
     if await request.game.members.remove(user.id, request.server):
         return Screen(
@@ -66,19 +67,20 @@ def _draw(request: Request, view: View, *, public: bool) -> Screen:
         return view_screen(view, request.game.opponents, public=public)
 
 
-class LeaderboardMenu(GameButton, template=r"rps:leaderboard:(?P<owner>\d*)"):
+async def _choose(request: Request) -> Screen:
+    game, owner = request.game, request.fields["owner"]
+    if owner and not await game.members.is_on(int(owner), request.server):
+        # It shows the place of someone who has since been forgotten or removed.
+        view = await game.rankings.most_useful(request.server, None)
+        return replace(_draw(request, view, public=True), replaces=True)
+    if request.chosen.startswith(AGAINST):
+        return await leaderboard_page(request, request.chosen.removeprefix(AGAINST))
+    return await leaderboard_page(request, board=request.chosen)
+
+
+def _privately(request: Request) -> Mode:
     """A public leaderboard stays as it is: whoever picks another gets that one privately."""
+    return Mode.EDIT if request.pressed_in_private else Mode.PRIVATE
 
-    @property
-    def mode(self) -> Mode:
-        return Mode.EDIT if self.request.pressed_in_private else Mode.PRIVATE
 
-    async def pressed(self, game: Game, visit: Visit) -> Screen:
-        request, owner = self.request, self.fields["owner"]
-        if owner and not await game.members.is_on(int(owner), request.server):
-            # It shows the place of someone who has since been forgotten or removed.
-            view = await game.rankings.most_useful(request.server, None)
-            return replace(_draw(request, view, public=True), replaces=True)
-        if self.chosen.startswith(AGAINST):
-            return await leaderboard_page(request, self.chosen.removeprefix(AGAINST))
-        return await leaderboard_page(request, board=self.chosen)
+BUTTONS = (ButtonHandler(r"rps:leaderboard:(?P<owner>\d*)", _choose, _privately),)

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from discord import SelectOption, app_commands
 
-from rps.services.game import Game, Visit
+from rps.errors import Refused
+from rps.rules.sentences import say
 from rps.services.opponents import DEFAULT_WORD, Opponents, name_of, normal_name
 
 from ..text.language import phrase
@@ -16,15 +17,17 @@ from ..text.opponent_words import (
     name_for,
     title_of,
 )
-from .buttons import GameButton
+from .buttons import ButtonHandler
+from .request import Request
 from .ui.menu import go_button
 from .ui.screen import NEUTRAL, Menu, Screen, paragraphs, plain
 
 _MOST_CHOICES, _LONGEST_CHOICE = 25, 100
 
 
-async def opponent_page(game: Game, visit: Visit, typed: str | None = None) -> Screen:
-    """With nothing typed it only shows the choice."""
+async def opponent_page(request: Request, typed: str | None = None) -> Screen:
+    """`/rps opponent`. With nothing typed it only shows the choice."""
+    game, visit = request.game, request.visit
     if typed and typed.strip():
         spec, sealed_by = await game.choose_opponent(visit, name_for(game.opponents, typed))
     else:
@@ -42,6 +45,15 @@ async def opponent_page(game: Game, visit: Visit, typed: str | None = None) -> S
     ]
     options.append(SelectOption(label=default_label(), value=DEFAULT_WORD))
     return replace(screen, menus=[Menu("rps:opponent", phrase("Pick another opponent"), options)])
+
+
+async def server_default_page(request: Request, typed: str | None) -> Screen:
+    """`/rps-admin default`."""
+    game, server = request.game, request.server
+    if not request.manages_server:
+        raise Refused(say("That takes Manage Server. `/rps opponent` sets your own opponent."))
+    chosen = name_for(game.opponents, typed)
+    return server_default_screen(await game.servers.set_default(server, chosen))
 
 
 def opponent_screen(spec: str, sealed_by: str | None, line: str = "") -> Screen:
@@ -91,6 +103,4 @@ def _choosable(opponents: Opponents) -> list[str]:
     return [name for name in opponents.summaries() if len(name) <= _LONGEST_CHOICE]
 
 
-class OpponentMenu(GameButton, template="rps:opponent"):
-    async def pressed(self, game: Game, visit: Visit) -> Screen:
-        return await opponent_page(game, visit, self.chosen)
+BUTTONS = (ButtonHandler("rps:opponent", lambda request: opponent_page(request, request.chosen)),)

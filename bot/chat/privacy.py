@@ -1,18 +1,29 @@
 """`/rps export` and `/rps forget`."""
 
+from collections.abc import Mapping
+
 from discord import ButtonStyle
 
 from rps.errors import Refused
 from rps.rules.sentences import say
-from rps.services.game import Game, Visit
+from rps.services.game import Game
 
 from ..text.language import counted, phrase
-from .buttons import GameButton
+from .buttons import ButtonHandler
 from .export_file import export_file
+from .request import Request
 from .ui.screen import Button, Screen, paragraphs
 
 # Too few rather than too many: a job that outlasts its estimate goes before all others.
 _WRITTEN_FOR_ONE_REPLAYED = 20
+
+
+async def export_page(request: Request) -> Screen:
+    return await export_screen(request.game, request.player, request.interaction.filesize_limit)
+
+
+async def forget_page(request: Request) -> Screen:
+    return forget_screen(request.player)
 
 
 async def export_screen(game: Game, player: int, size_limit: int) -> Screen:
@@ -49,13 +60,19 @@ def _what_else() -> str:
     )
 
 
-class ForgetButton(GameButton, template=r"rps:forget:(?P<owner>\d+):(?P<answer>yes|no)"):
-    async def pressed(self, game: Game, visit: Visit) -> Screen:
-        if visit.player != int(self.fields["owner"]):
-            raise Refused(
-                say("That button is someone else's. Use `/rps forget` for your own data.")
-            )
-        if self.fields["answer"] == "no":
-            return Screen(phrase("Nothing was deleted."))
-        await game.forget(visit.player)
-        return Screen(paragraphs(phrase("Deleted. I have nothing stored about you."), _what_else()))
+async def answer_forget(game: Game, player: int, fields: Mapping[str, str]) -> Screen:
+    """Answers a press on one of the two buttons of `forget_screen`."""
+    if player != int(fields["owner"]):
+        raise Refused(say("That button is someone else's. Use `/rps forget` for your own data."))
+    if fields["answer"] == "no":
+        return Screen(phrase("Nothing was deleted."))
+    await game.forget(player)
+    return Screen(paragraphs(phrase("Deleted. I have nothing stored about you."), _what_else()))
+
+
+BUTTONS = (
+    ButtonHandler(
+        r"rps:forget:(?P<owner>\d+):(?P<answer>yes|no)",
+        lambda request: answer_forget(request.game, request.player, request.fields),
+    ),
+)

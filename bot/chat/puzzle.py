@@ -1,23 +1,19 @@
 """`/rps daily` and `/rps ladder`. Their boards are always private, since they show the rule."""
 
-from abc import abstractmethod
-from collections.abc import Hashable
-
 from discord import ButtonStyle, Colour
 
 from rps import Outcome, Throw
 from rps.rules import daily
 from rps.rules.history import History
 from rps.rules.ladder import RUNGS
-from rps.services.game import Game, Visit
 from rps.services.puzzle_board import PuzzleBoard
 
 from ..text import puzzle_words, words
 from ..text.language import phrase, translate
-from .board import SEAL_DIGITS, pair_line, require_owner, seal_line, steady, throw_buttons
-from .buttons import THROW_FIELD, GameButton
+from .board import SEAL_DIGITS, pair_line, seal_line, steady, throw_buttons
+from .buttons import THROW_FIELD, ButtonHandler, require_owner
 from .request import Request
-from .sending.answers import Mode
+from .sending.answers import Mode, Play
 from .ui.menu import go_button, main_menu
 from .ui.screen import COLOURS, NEUTRAL, Button, Screen, glance, name_or_mention, paragraphs
 
@@ -34,6 +30,34 @@ async def daily_page(request: Request) -> Screen:
 
 async def ladder_page(request: Request) -> Screen:
     return puzzle_screen(await request.game.puzzles.ladder(request.player))
+
+
+async def _throw(request: Request) -> Screen:
+    key, seal = await _own_key(request), request.fields["seal"]
+    throw = Throw(request.fields["throw"])
+    return puzzle_screen(await request.game.press_in_puzzle(request.visit, throw, key, seal))
+
+
+async def _hint(request: Request) -> Screen:
+    key, number = await _own_key(request), int(request.fields["number"])
+    return puzzle_screen(await request.game.puzzles.hint(request.player, key, number))
+
+
+async def _give_up(request: Request) -> Screen:
+    key = await _own_key(request)
+    return puzzle_screen(await request.game.puzzles.give_up(request.player, key))
+
+
+async def _share(request: Request) -> Screen:
+    board = await request.game.puzzles.board(request.player, await _own_key(request))
+    with request.in_language(public=True):
+        return share_screen(board, request.visit.name)
+
+
+async def _own_key(request: Request) -> str:
+    """The key of the pressed puzzle. Raises NotYours if that is someone else's."""
+    await require_owner(request.game, request.player, int(request.fields["owner"]))
+    return request.fields["key"]
 
 
 def puzzle_screen(board: PuzzleBoard) -> Screen:
@@ -191,51 +215,13 @@ def _id(action: str, board: PuzzleBoard) -> str:
     return f"rps:puzzle-{action}:{board.player}:{board.key}"
 
 
-class _BoardButton(GameButton, template="(?!)"):
-    """A button that redraws its own board."""
-
-    @property
-    def queue(self) -> Hashable:
-        return self.request.visit.board
-
-    @abstractmethod
-    async def act(self, game: Game, visit: Visit, key: str) -> PuzzleBoard: ...
-
-    async def pressed(self, game: Game, visit: Visit) -> Screen:
-        await require_owner(game, visit, int(self.fields["owner"]))
-        return puzzle_screen(await self.act(game, visit, self.fields["key"]))
-
-
-class PuzzleThrowButton(
-    _BoardButton, template=rf"rps:puzzle-throw:{_PUZZLE_FIELDS}:(?P<seal>[0-9a-f]+):{THROW_FIELD}"
-):
-    is_throw = True
-
-    async def act(self, game: Game, visit: Visit, key: str) -> PuzzleBoard:
-        seal, throw = self.fields["seal"], Throw(self.fields["throw"])
-        return await game.press_in_puzzle(visit, throw, key, seal)
-
-
-class HintButton(_BoardButton, template=rf"rps:puzzle-hint:{_PUZZLE_FIELDS}:(?P<number>\d)"):
-    async def act(self, game: Game, visit: Visit, key: str) -> PuzzleBoard:
-        return await game.puzzles.hint(visit.player, key, int(self.fields["number"]))
-
-
-class GiveUpButton(_BoardButton, template=rf"rps:puzzle-quit:{_PUZZLE_FIELDS}"):
-    async def act(self, game: Game, visit: Visit, key: str) -> PuzzleBoard:
-        return await game.puzzles.give_up(visit.player, key)
-
-
-class ShareButton(GameButton, template=rf"rps:puzzle-share:{_PUZZLE_FIELDS}"):
-    @property
-    def mode(self) -> Mode:
-        return Mode.PUBLIC
-
-    async def pressed(self, game: Game, visit: Visit) -> Screen:
-        await require_owner(game, visit, int(self.fields["owner"]))
-        board = await game.puzzles.board(visit.player, self.fields["key"])
-        with self.request.in_language(public=True):
-            return share_screen(board, visit.name)
-
-
-PUZZLE_BUTTONS = PuzzleThrowButton, HintButton, GiveUpButton, ShareButton
+BUTTONS = (
+    ButtonHandler(
+        rf"rps:puzzle-throw:{_PUZZLE_FIELDS}:(?P<seal>[0-9a-f]+):{THROW_FIELD}",
+        _throw,
+        play=Play.THROW,
+    ),
+    ButtonHandler(rf"rps:puzzle-hint:{_PUZZLE_FIELDS}:(?P<number>\d)", _hint),
+    ButtonHandler(rf"rps:puzzle-quit:{_PUZZLE_FIELDS}", _give_up),
+    ButtonHandler(rf"rps:puzzle-share:{_PUZZLE_FIELDS}", _share, Mode.PUBLIC),
+)

@@ -1,29 +1,34 @@
 """One interaction, with what a page needs to answer it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
 from contextvars import copy_context
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import discord
 
 from rps.errors import Refused
 from rps.rules.sentences import say
 from rps.services.game import Game, Visit
-from rps.services.last_call import last_call
+from rps.services.visit import BeforeSave, always_save
 
 from ..text.language import speaking
+from .ui.screen import Screen
 
 _PICTURE_IN_ROUNDS = 200
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Request:
     game: Game
     painter: Executor
     interaction: discord.Interaction
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """The named parts of the pressed button's id."""
+    before_save: BeforeSave = always_save
+    """Set by `Answers`, which knows whether an answer can still arrive in time."""
 
     @property
     def player(self) -> int:
@@ -31,7 +36,7 @@ class Request:
 
     @property
     def visit(self) -> Visit:
-        return visit_of(self.interaction)
+        return visit_of(self.interaction, self.before_save)
 
     @property
     def server(self) -> int:
@@ -40,8 +45,22 @@ class Request:
         return self.interaction.guild_id
 
     @property
+    def manages_server(self) -> bool:
+        """A server can show an admin's command to anyone, so Discord's filter is not enough."""
+        held = self.interaction.permissions
+        return held.manage_guild or held.administrator
+
+    @property
     def pressed_in_private(self) -> bool:
         return self.interaction.message is not None and self.interaction.message.flags.ephemeral
+
+    @property
+    def chosen(self) -> str:
+        """The value that was picked in a menu. Empty for a button."""
+        match self.interaction.data:
+            case {"values": [str(value), *_]}:
+                return value
+        return ""
 
     def in_language(self, *, public: bool) -> AbstractContextManager[None]:
         """A message for everyone is in the server's language, whoever brought it about."""
@@ -49,12 +68,14 @@ class Request:
         return speaking((shared or self.interaction.locale).value)
 
 
-def visit_of(interaction: discord.Interaction) -> Visit:
+Page = Callable[[Request], Awaitable[Screen]]
+"""What a command or a button does: it calls the game, and returns the screen to show."""
+
+
+def visit_of(interaction: discord.Interaction, before_save: BeforeSave = always_save) -> Visit:
     user, message = interaction.user, interaction.message
-    board = message.id if message else None
-    return Visit(
-        user.id, interaction.guild_id, str(interaction.id), user.display_name, board, last_call
-    )
+    event, board = str(interaction.id), message.id if message else None
+    return Visit(user.id, interaction.guild_id, event, user.display_name, board, before_save)
 
 
 async def paint(game: Game, player: int, painter: Executor, draw: Callable[[], bytes]) -> bytes:

@@ -4,6 +4,8 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 
+import discord
+
 from rps.rules.reads import Read
 from rps.services.game import Game
 
@@ -15,6 +17,13 @@ from .ui.menu import go_button, main_menu
 from .ui.screen import NEUTRAL, Screen, lines, name_or_mention, paragraphs, plain
 
 _PICTURE = "stats.png"
+
+
+async def stats_page(request: Request, user: discord.User | None = None) -> Screen:
+    """`/rps stats`: the player's own, or the totals of another `user`."""
+    if user and user.id != request.player:
+        return await totals_screen(request.game, user.id, user.display_name)
+    return await stats_screen(request.game, request.player, request.painter, request.visit.name)
 
 
 async def totals_screen(game: Game, player: int, name: str | None = None) -> Screen:

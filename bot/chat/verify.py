@@ -1,6 +1,7 @@
 """`/rps verify`."""
 
 from base64 import b64encode
+from dataclasses import replace
 from urllib.parse import quote
 
 from discord import ButtonStyle
@@ -10,11 +11,18 @@ from rps.rules.seals import Reveal
 
 from ..text import words
 from ..text.language import phrase
+from .request import Request
 from .ui.menu import main_menu
 from .ui.screen import NEUTRAL, Button, Screen, paragraphs
 
 # A phone has no shell. This open-source page hashes in the browser, and is not ours to rig.
 _CALCULATOR = "https://gchq.github.io/CyberChef/#recipe=SHA2('256',64,160)&input="
+
+
+async def verify_page(request: Request) -> Screen:
+    record = await request.game.record(request.player)
+    reveals = await request.game.puzzles.latest_reveals(request.player, record)
+    return verify_screen(replace(record, reveals=reveals))
 
 
 def verify_screen(record: PlayerRecord) -> Screen:

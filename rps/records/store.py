@@ -4,8 +4,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
-from pkgutil import resolve_name
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar, cast
 
 from rps.errors import Damaged
 from rps.records.kinds import Kind, scored_kinds
@@ -187,6 +186,7 @@ class Store(ABC):
         return stored.value.ranked.servers if stored else ()
 
     def _by_kind(self) -> "Store":
-        """Adapts a store that was written when duels and servers had their own methods."""
-        adaptor: Store = resolve_name("rps_bot.legacy:MethodsPerKind")(self)
-        return adaptor
+        """For a store that was written when duels and servers each had methods of their own."""
+        from rps.records.older_stores import MethodsPerKind  # which imports this module
+
+        return cast(Store, MethodsPerKind(self))

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from enum import Enum, auto
 from http import HTTPStatus
 
@@ -62,8 +62,8 @@ class Conditions:
         """A retry has failed too, and no first answer has got through since."""
 
 
-class Line:
-    """The answers of one queue. Each is worked out under `lock`."""
+class EditQueue:
+    """Keeps the answers that edit one message in order. Each is worked out under `lock`."""
 
     def __init__(self) -> None:
         self.lock = asyncio.Lock()
@@ -71,12 +71,14 @@ class Line:
         """What each pressed message should show by now."""
         self._sending: asyncio.Future[None] | None = None
 
-    async def turn_to_send(self) -> asyncio.Future[None]:
-        """Waits for the answer before, unless that hangs. Set the result once this one is sent."""
+    async def turn_to_send(self) -> AbstractContextManager[object]:
+        """Waits for the answer before, unless that hangs. Send this one inside the result."""
         if self._sending and not self._sending.done():
             await asyncio.wait([self._sending], timeout=_OVERTAKE_AFTER_S)
         self._sending = asyncio.get_running_loop().create_future()
-        return self._sending
+        turn = ExitStack()
+        turn.callback(self._sending.set_result, None)
+        return turn
 
 
 class Delivery:
@@ -103,11 +105,11 @@ class Delivery:
         if time.monotonic() >= self._defer_at and await self._defer() is not Sent.YES:
             raise Refused(say("That reached me too late, so it did not count."))
 
-    async def send(self, screen: Screen, line: Line | None = None) -> Sent:
+    async def send(self, screen: Screen, edits: EditQueue | None = None) -> Sent:
         self._timer.cancel()
         message = self._interaction.message
-        if line and message and self._mode is Mode.EDIT and not screen.aside:
-            sent = await self._redraw(screen, line.latest, message.id)
+        if edits and message and self._mode is Mode.EDIT and not screen.aside:
+            sent = await self._redraw(screen, edits.latest, message.id)
         else:
             sent = await self._deliver(lambda: screen)
         if screen.if_lost and sent not in (Sent.YES, Sent.BEFORE):

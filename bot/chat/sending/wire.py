@@ -4,9 +4,8 @@ import io
 from typing import Any
 
 import discord
-from discord import ui
 
-from ..ui.layouts import BoardLayout, layout
+from ..ui.layouts import layout
 from ..ui.screen import Screen
 
 _NO_PINGS = discord.AllowedMentions.none()
@@ -17,16 +16,10 @@ async def respond(
     interaction: discord.Interaction, screen: Screen, *, edit: bool, private: bool
 ) -> int | None:
     """The first answer to an interaction. Returns the id of the message, if it is a new one."""
-    board, response = BoardLayout.take(screen), interaction.response
-    view = board.view if board else None
-    try:
-        if edit:
-            await response.edit_message(**as_edit(screen, view))
-            return None
-        return (await response.send_message(**as_new(screen, view), ephemeral=private)).message_id
-    finally:
-        if board:
-            board.give_back()
+    if edit:
+        await interaction.response.edit_message(**as_edit(screen))
+        return None
+    return (await interaction.response.send_message(**as_new(screen), ephemeral=private)).message_id
 
 
 async def respond_briefly(interaction: discord.Interaction, text: str) -> None:
@@ -34,18 +27,18 @@ async def respond_briefly(interaction: discord.Interaction, text: str) -> None:
     await interaction.response.send_message(text, ephemeral=True, allowed_mentions=_NO_PINGS)
 
 
-def as_new(screen: Screen, view: ui.LayoutView | None = None) -> dict[str, Any]:
-    """The arguments that send it. `view` is its layout, if that exists already."""
-    fields = {"view": view or layout(screen), "allowed_mentions": _mentions(screen)}
+def as_new(screen: Screen) -> dict[str, Any]:
+    """The arguments that send it."""
+    fields = {"view": layout(screen), "allowed_mentions": _mentions(screen)}
     return fields | {"files": _files(screen)} if screen.file else fields
 
 
-def as_edit(screen: Screen, view: ui.LayoutView | None = None) -> dict[str, Any]:
+def as_edit(screen: Screen) -> dict[str, Any]:
     """The arguments that turn a message into it, also one that has content or an embed."""
     return {
         "content": None,
         "embeds": [],
-        "view": view or layout(screen),
+        "view": layout(screen),
         "attachments": _files(screen),
         "allowed_mentions": _mentions(screen),
     }

@@ -46,6 +46,11 @@ def go_button(
     return Button(f"rps:go:{_place(owner, on_board)}:{page}", label, style)
 
 
+def start_id(player: int, first_to: int | None = None) -> str:
+    """The id of a button that turns its own message into a board."""
+    return f"rps:start:{player}:{first_to or ''}"
+
+
 def _place(owner: int | None, on_board: bool) -> str:
     return f"{'board' if on_board else 'page'}:{'' if owner is None else owner}"
 

@@ -24,7 +24,7 @@ _MARKDOWN = re.compile(r"[\\*_~`|\[\]<>#]")
 
 
 class Button(NamedTuple):
-    """A `GameButton` whose template fits `custom_id` handles the press. A link has its address."""
+    """A button. The `ButtonHandler` that fits `custom_id` answers it; a link has its address."""
 
     custom_id: str
     label: str
@@ -32,7 +32,7 @@ class Button(NamedTuple):
 
 
 class Menu(NamedTuple):
-    """A `GameButton` handles a choice too."""
+    """A select menu. A `ButtonHandler` answers it too."""
 
     custom_id: str
     placeholder: str
