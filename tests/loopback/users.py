@@ -65,6 +65,10 @@ class Users(Rest):
         ``linger`` waits until the bot has been quiet for that many seconds.
         """
         first, *words = line.removeprefix("/").split()
+        # A new bot connects without waiting for its commands to be sent.
+        end = time.monotonic() + timeout
+        while not any(self.commands.values()) and time.monotonic() < end:
+            await asyncio.sleep(0.01)
         command = self._find_command(first, None if user_install else guild)
         if not force:
             self._check_access(command, guild, permissions, user_install)

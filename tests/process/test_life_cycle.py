@@ -23,6 +23,7 @@ async def test_what_it_learnt_survives_kill_9_and_a_change_of_server(discord, st
 
 async def test_a_new_application_starts_three_times(discord, start, folder):
     bot = await start("-r")
+    await bot.until(lambda: discord.syncs)
     await bot.restart()
     await bot.restart()
     assert discord.syncs == [None]

@@ -275,6 +275,7 @@ async def test_a_sync_is_retried_keeps_an_activity_and_follows_the_installs(disc
 
 async def test_playing_outlasts_a_slow_or_refused_sync(discord, start):
     bot = await start()
+    await bot.until(lambda: discord.syncs)
     await bot.kill()
     discord.commands[None][0]["options"][0]["description"] = "As an older version had it"
     discord.interactions_endpoint_url = "https://example.com"

@@ -12,6 +12,7 @@ async def test_two_processes_share_one_player(discord, start, database_url, leng
     bots = await asyncio.gather(
         *(start(env=env | {"RPS_SHARD_IDS": str(n)}, shards=[n]) for n in (0, 1))
     )
+    await bots[0].until(lambda: discord.syncs)
     assert (discord.syncs, sorted(discord.identified)) == ([None], [0, 1])
     boards = []
     for _ in range(length(1, 50)):
