@@ -17,10 +17,10 @@ from babel.messages.pofile import PoFileError, write_po
 
 from rps import THROWS
 
-from ..chat.translator import COMMAND, LONGEST_DESCRIPTION, discord_locale
+from ..chat.translator import discord_locale
 from . import language
 from .placeholders import KINDS, ValueKind, fields
-from .translations import Language, read_catalog, room_for, texts
+from .translations import COMMAND, LONGEST_DESCRIPTION, Language, read_catalog, room_for, texts
 
 ROOT = Path(__file__).parents[2]
 LONGEST_REASON = 120

@@ -29,7 +29,7 @@ _loading = threading.Lock()
 
 @contextmanager
 def speaking(code: str) -> Iterator[None]:
-    """Until it ends, this task translates into the language that Discord calls `code`."""
+    """Makes this task translate into the language that Discord calls `code`, until it ends."""
     token = _reader.set(_find(LOCALES, code))
     try:
         yield
@@ -43,12 +43,19 @@ async def prepare(code: str) -> None:
         await asyncio.to_thread(_load, path)
 
 
+async def command_description(code: str, english: str) -> str | None:
+    """Translates a text of the command picker. None if the language has no sound entry for it."""
+    await prepare(code)
+    language = _find(LOCALES, code)
+    return language.descriptions.get(english) if language else None
+
+
 def file_of(code: str) -> Path | None:
     return _file(LOCALES, code)
 
 
 def translate(text: str) -> str:
-    """Text that is no `Sentence`, such as a plug-in's reason, stays as it is."""
+    """Translates a `Sentence`. Other text, such as a plug-in's reason, stays as it is."""
     language = _reader.get()
     return language.translate(text) if language and isinstance(text, Sentence) else text
 
@@ -61,7 +68,7 @@ def phrase(template: str, /, **values: Value) -> str:
 
 
 def phrase_as(role: str, template: str, /, **values: Value) -> str:
-    """For English that has several meanings: each `role` gets a translation of its own."""
+    """Says and translates English that has several meanings, one for each `role`."""
     return translate(Template(template, role)(**values))
 
 
@@ -88,7 +95,7 @@ def _file(folder: Path, code: str) -> Path | None:
 
 
 def _load(path: Path) -> "Language | None":
-    from .translations import Language  # it brings Babel, which a throw in English does without
+    from .translations import Language  # it brings Babel, which English does without
 
     with _loading:
         if path not in _loaded:

@@ -1,8 +1,9 @@
-"""One language's file, checked entry by entry. What is unsound is left in English."""
+"""Reads one language's file, and checks each entry. What is unsound is left in English."""
 
 import io
 import logging
 import re
+import unicodedata
 from functools import lru_cache
 from gettext import GNUTranslations
 from pathlib import Path
@@ -19,6 +20,10 @@ from rps.rules.sentences import Sentence, Value
 from .placeholders import KINDS, ValueKind, fields, samples
 
 log = logging.getLogger(__name__)
+
+COMMAND = "command"
+"""The role of the command picker's texts in a language's file."""
+LONGEST_DESCRIPTION = 100
 
 _LONGEST_LABEL = 80
 _MARKUP = re.compile(r"`[^`]*`|\*\*|[`*\n]")
@@ -47,11 +52,15 @@ def texts(either: str | tuple[str, ...] | list[str] | None) -> list[str]:
 
 
 class Language:
+    """Translates sentences by the sound entries of one file."""
+
     def __init__(self, path: Path) -> None:
         self._locale = Locale.parse(path.stem)
         catalog = read_catalog(path)
         self.problems: dict[str, str] = {}
         """What is wrong with each entry that was left out, by its English."""
+        self.descriptions: dict[str, str] = {}
+        """The command picker's texts, by their English."""
         self._throws = {throw: self._read_forms(catalog, throw) for throw in THROWS}
         self._forms = set.intersection(*map(set, self._throws.values()))
         reasons = []
@@ -62,6 +71,8 @@ class Language:
             elif problem := self._problem(entry):
                 self.problems[english] = problem
                 catalog.delete(entry.id, entry.context)
+            elif entry.context == COMMAND:
+                self.descriptions[english] = translated[0].strip()
             elif "{expected}" in english:
                 reasons.append(translated[0])
         compiled = io.BytesIO()
@@ -99,7 +110,7 @@ class Language:
         return value if isinstance(value, str) else _number(value, self._locale)
 
     def _read_forms(self, catalog: Catalog, throw: Throw) -> Forms:
-        """From an entry such as `бумага | acc: бумагу | your: твоя бумага`."""
+        """Reads a throw's forms from an entry like `бумага | acc: бумагу | your: твоя бумага`."""
         entry = catalog.get(throw.value)
         catalog.delete(throw.value)
         if entry and entry.string and not entry.fuzzy:
@@ -129,11 +140,19 @@ class Language:
                     return f"not all three throws have the form {form!r}"
             if sorted(_MARKUP.findall(text)) != sorted(_MARKUP.findall(english)):
                 return "its ** marks, `code` or line breaks differ from the English"
+            if entry.context == COMMAND and not _fits_the_picker(text.strip()):
+                return f"it must be plain text of at most {LONGEST_DESCRIPTION} characters"
         return None
 
 
+def _fits_the_picker(text: str) -> bool:
+    """Whether Discord takes this description. It refuses all the commands for one bad one."""
+    is_plain = not any(sign in "{}" or unicodedata.category(sign) == "Cc" for sign in text)
+    return is_plain and len(text) <= LONGEST_DESCRIPTION
+
+
 class _Inflected:
-    """Takes the `acc` of `{throw:acc}` as the name of a form."""
+    """Formats throws in the form that a placeholder asks for, such as `acc` in `{throw:acc}`."""
 
     def __init__(self, throws: list[Forms]) -> None:
         self._throws = throws

@@ -107,28 +107,30 @@ def test_one_file_serves_every_region_that_has_none_of_its_own(write):
             assert phrase("Yes") == word
 
 
-async def test_a_language_is_read_once_and_off_the_event_loop(write, monkeypatch):
+@pytest.mark.parametrize("first", ["player", "picker"])
+async def test_a_language_is_read_once_and_off_the_event_loop(write, monkeypatch, first):
     write(FORMS)
     readers, read = [], catalog.read_catalog
     monkeypatch.setattr(
         catalog, "read_catalog", lambda p: readers.append(threading.current_thread()) or read(p)
     )
-    await language.prepare("fr")
+    if first == "picker":
+        await CommandTranslator().translate(described("Yes"), Locale.french, None)
+    else:
+        await language.prepare("fr")
     with speaking("fr"):
         assert phrase("Yes") == "Oui"
     [reader] = readers
     assert reader is not threading.current_thread()
 
 
-def test_english_players_and_the_command_picker_need_no_babel():
+def test_a_sentence_in_english_needs_no_babel():
     code = """
-import asyncio, sys, discord
-from bot.chat.client import CommandTranslator
-from bot.chat.translator import described
+import sys
+import bot.chat.client
 from bot.text.language import phrase, speaking
 with speaking("en-GB"):
     phrase("Help")
-assert asyncio.run(CommandTranslator().translate(described("week"), discord.Locale.german, None))
 assert "babel" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)
@@ -136,11 +138,12 @@ assert "babel" not in sys.modules
 
 async def test_the_picker_gets_only_sound_descriptions_of_our_own(write):
     entries = {"a": '""\n"Deux "\n"\\"lignes\\""', "b": f'"{"x" * 101}"', "c": '""', "d": '"{x}"'}
+    entries |= {"f": '"a\\tb"', "g": '"{{"'}
     blocks = [f'msgctxt "command"\nmsgid "{key}"\nmsgstr {text}' for key, text in entries.items()]
     write("\n\n".join([*blocks, '#, fuzzy\nmsgctxt "command"\nmsgid "e"\nmsgstr "Non"']))
-    strings = [*map(described, "abcde"), app_commands.locale_str("a")]
+    strings = [*map(described, "abcdefg"), app_commands.locale_str("a")]
     found = [await CommandTranslator().translate(text, Locale.french, None) for text in strings]
-    assert found == ['Deux "lignes"', None, None, None, None, None]
+    assert found == ['Deux "lignes"', *[None] * 7]
 
 
 def test_the_command_starts_a_language_and_keeps_its_work(write, tmp_path, monkeypatch, capsys):

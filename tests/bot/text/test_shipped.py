@@ -6,11 +6,11 @@ from itertools import product
 
 import pytest
 
-from bot.chat.translator import COMMAND, CommandTranslator, described, discord_locale
+from bot.chat.translator import CommandTranslator, described, discord_locale
 from bot.chat.ui.names import width
 from bot.text import extract, language
 from bot.text.placeholders import KINDS, ValueKind, fields, samples
-from bot.text.translations import Language, read_catalog, texts
+from bot.text.translations import COMMAND, Language, read_catalog, texts
 from rps import THROWS, Throw
 from rps.rules.sentences import Plural, Template
 
