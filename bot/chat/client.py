@@ -14,6 +14,7 @@ from rps.services.game import Game
 
 from ..link.sync import sync_commands
 from .cog import RpsCog
+from .request import Request
 from .sending.answers import Answers, Mode
 from .translator import CommandTranslator
 from .ui.screen import Screen
@@ -65,21 +66,22 @@ class RpsBot(commands.AutoShardedBot):
         return self.shard_ids is None or 0 in self.shard_ids
 
     async def _add_game(self) -> None:
-        self.tree.error(partial(_on_command_error, self.answers))
+        cog = RpsCog(self.game, self.answers)
+        self.tree.error(partial(_on_command_error, cog))
         await self.tree.set_translator(CommandTranslator())
-        await self.add_cog(RpsCog(self.game, self.answers))
+        await self.add_cog(cog)
 
 
 async def _on_command_error(
-    answers: Answers, interaction: discord.Interaction, error: app_commands.AppCommandError
+    cog: RpsCog, interaction: discord.Interaction, error: app_commands.AppCommandError
 ) -> None:
     """Answers a command that discord.py turned down before the cog saw it."""
     if isinstance(error, app_commands.CommandInvokeError):
         log.error("A command failed", exc_info=error)
         return
     log.warning("Discord sent a command that does not fit this version: %s", error)
+    await cog.answers.answer(cog.request(interaction), Mode.PRIVATE, _command_has_changed)
 
-    async def work() -> Screen:
-        raise Refused(say("That command has changed. Reload Discord and type it again."))
 
-    await answers.give(interaction, Mode.PRIVATE, work)
+async def _command_has_changed(request: Request) -> Screen:
+    raise Refused(say("That command has changed. Reload Discord and type it again."))

@@ -38,18 +38,11 @@ _LOGIN_TIMEOUT_S = 45.0
 _CLOSE_TIMEOUT_S = 2.0
 
 
-class ReusableAnswers(Answers):
-    """Answers that take work again after `finish`, for the client that replaces a closed one."""
-
-    def reopen(self) -> None:
-        self._stopping = False
-
-
 @dataclass
 class Shared:
     """What each client takes over from the one that it replaces."""
 
-    answers: ReusableAnswers = field(default_factory=ReusableAnswers)
+    answers: Answers = field(default_factory=Answers)
     logins: LoginBudget = field(default_factory=LoginBudget)
     servers: ServerLog = field(default_factory=ServerLog)
     commands_synced: bool = False

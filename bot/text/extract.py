@@ -33,7 +33,7 @@ MAKERS = {
     "counted": slice(0, 2),
 }
 """Which arguments of each call are the English."""
-_NOT_READ = {"sentences.py", "language.py", "translator.py", "legacy.py"}
+_NOT_READ = {"sentences.py", "language.py", "translator.py"}
 _NOTE = "Translators: "
 _HEADER = "# rps-bot. docs/languages.md explains this file."
 _CHANGING_HEADERS = (b'"POT-Creation-Date:', b'"Generated-By:')

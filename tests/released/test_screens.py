@@ -1,9 +1,12 @@
 """Screens, buttons and phrases, as a program written for 0.1.0 uses them."""
 
+import ast
+import re
+
 import discord
 import simcord
-from bot.chat.answers import Answers
-from bot.chat.screen import Screen
+from bot.chat.answers import Answers, Mode
+from bot.chat.screen import Button, Screen
 from discord.ext import commands
 from rps.game import Visit
 from rps.ranking import leaderboard, rating
@@ -11,9 +14,11 @@ from rps.ranking import leaderboard, rating
 from bot import words
 from bot.chat import wire
 from bot.chat.board import ThrowButton, board_screen
+from bot.chat.buttons import GameButton
+from bot.chat.client import RpsBot
 from bot.chat.cog import RpsCog
 from bot.chat.leaderboard import leaderboard_screen
-from tests.support import new_game, throw_all
+from tests.support import ROOT, new_game, throw_all
 
 
 async def test_a_bot_that_was_wired_by_hand_plays_each_press_once(tinydb):
@@ -71,3 +76,42 @@ async def test_phrases_that_no_screen_uses_any_more(tinydb):
     assert words.sequences(record) == "RRRRR (38)"
     assert words.opponent(await game.open(Visit(1))) == "fixed:throws=R"
     assert record.but(opponent="markov").noting("7").events == {"7": 40}
+
+
+def test_only_the_aliases_name_the_legacy_package_in_a_string():
+    """import-linter sees only import statements."""
+    packages = ("arena", "bot", "rps", "rps_bot", "storage", "strategies")
+    naming = {
+        path.relative_to(ROOT).as_posix()
+        for package in packages
+        for path in (ROOT / package).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Constant) and re.search(r"\.legacy\b", str(node.value))
+    }
+    assert naming == {"rps/aliases.py"}
+
+
+async def test_a_programs_own_button_and_work_are_answered(tinydb):
+    class Wave(GameButton, template="own:wave"):
+        async def pressed(self, game, visit):
+            return Screen(f"Hello, {visit.player}")
+
+    class Own(RpsBot):
+        async def setup_hook(self):
+            self.add_dynamic_items(Wave)
+
+            @self.tree.command()
+            async def own(interaction: discord.Interaction):
+                async def work():
+                    return Screen("Press", buttons=[Button("own:wave", "Wave")])
+
+                await self.answers.give(interaction, Mode.PUBLIC, work)
+
+            await self.tree.sync()
+
+    async with simcord.run(Own(new_game(tinydb))) as env:
+        server = env.create_guild()
+        player = server.add_member(env.create_user("a"))
+        message = (await player.slash(server.create_text_channel("x"), "own")).response
+        edited = (await player.click(message, label="Wave")).response
+    assert edited.components[0]["content"] == f"Hello, {player.id}"

@@ -120,6 +120,10 @@ class Answers:
         except TimeoutError:
             log.warning("Stopping with %d answers unsent", self._in_hand)
 
+    def reopen(self) -> None:
+        """Takes work again after `finish`, for a client that replaces a closed one."""
+        self._stopping = False
+
     async def _run(
         self, page: Page, request: Request, is_throw: bool
     ) -> tuple[Screen, Exception | None]:
