@@ -27,7 +27,10 @@ class Strategy(ABC):
 
     @abstractmethod
     def learn(self, round: Round, /) -> None:  # noqa: A002
-        """Takes in a finished round, which another strategy may have played. Uses no randomness."""
+        """Takes in a finished round, which another strategy may have played. Uses no randomness.
+
+        `round.own` is the bot's throw, and `round.opponent` the player's.
+        """
 
     def choose_with_crowd(self, rng: Random, crowd: Crowd) -> Decision:
         """What the game calls: `choose`, knowing how this host's players began. It may be empty.

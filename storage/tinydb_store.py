@@ -69,7 +69,7 @@ class TinyDBStore(Store):
                     tinydb_file.write(paths[number], OLD_ROUNDS, part, ANY_REVISION)
             return tinydb_file.write(path, PLAYER, record, revision)
 
-        index = self._writable()
+        index = self._index_for_writing()
         try:
             saved = await self._write(player, write)
         except Unconfirmed:
@@ -112,7 +112,7 @@ class TinyDBStore(Store):
         await self._write(player, write)
 
     async def delete(self, player: int) -> bool:
-        layout, index = self._layout, self._writable()
+        layout, index = self._layout, self._index_for_writing()
         async with self._write_locks[player]:
             had_record = await self._on_disk(lambda: forgetting.begin(layout, player))
             try:
@@ -148,10 +148,10 @@ class TinyDBStore(Store):
         return await self._on_disk(some)
 
     async def standings(self, server: int, spec: str) -> list[Standing]:
-        return await self._writable().standings(server, spec)
+        return await self._index_for_writing().standings(server, spec)
 
     async def board_totals(self, board: str, server: int, best: int | None = None) -> list[Total]:
-        return await self._writable().board_totals(board, server, best)
+        return await self._index_for_writing().board_totals(board, server, best)
 
     async def player_total(self, board: str, player: int) -> Sums:
         # Stats and duels need this, and must outlast a long rebuild of the index, or a full disk.
@@ -194,7 +194,7 @@ class TinyDBStore(Store):
             raise Unavailable(f"the data folder {self._layout.root} failed: {error}") from error
 
     async def _write(self, key: object, work: Callable[[], T]) -> T:
-        self._writable()
+        self._index_for_writing()
         async with self._write_locks[key]:
             return await self._on_disk(work)
 
@@ -206,7 +206,7 @@ class TinyDBStore(Store):
         rows: list[Score],
         work: Callable[[], T],
     ) -> T:
-        index = self._writable()
+        index = self._index_for_writing()
         # Its players' locks, always in one order, keep a deletion of any from crossing it.
         async with AsyncExitStack() as held:
             for player in sorted(set(players)):
@@ -231,12 +231,12 @@ class TinyDBStore(Store):
                     try:
                         forgetting.remove_the_rest(self._layout, player)
                     finally:
-                        self._writable().start_dropping(player, scored).result()
+                        self._index_for_writing().start_dropping(player, scored).result()
                 files.remove(self._layout.marker(player))
             except OSError as error:
                 log.error("Could not finish deleting player %d: %s", player, error)
 
-    def _writable(self) -> RankingIndex:
+    def _index_for_writing(self) -> RankingIndex:
         if self._index is None:
             raise Unavailable(f"{self._layout.root} was opened for reading only")
         return self._index

@@ -27,8 +27,8 @@ class Request:
     interaction: discord.Interaction
     fields: Mapping[str, str] = field(default_factory=dict)
     """The named parts of the pressed button's id."""
-    before_save: BeforeSave = always_save
-    """Set by `Answers`, which knows whether an answer can still arrive in time."""
+    require_in_time: BeforeSave = always_save
+    """Raises Refused if an answer could no longer be shown. `Answers` sets it."""
 
     @property
     def player(self) -> int:
@@ -36,7 +36,7 @@ class Request:
 
     @property
     def visit(self) -> Visit:
-        return visit_of(self.interaction, self.before_save)
+        return visit_of(self.interaction, self.require_in_time)
 
     @property
     def server(self) -> int:

@@ -1,6 +1,7 @@
 """Names what went wrong between the bot and Discord, and says whether it can pass."""
 
 import logging
+import math
 import os
 import socket
 import sys
@@ -98,7 +99,7 @@ def wait_asked(error: BaseException) -> float:
         return min(error.retry_after, _LONGEST_BAN_S)
     headers = getattr(getattr(error, "response", error), "headers", None) or {}
     try:
-        return min(abs(int(float(headers["Retry-After"]))), _LONGEST_BAN_S)
+        return min(math.ceil(abs(float(headers["Retry-After"]))), _LONGEST_BAN_S)
     except (KeyError, ValueError, OverflowError):
         # Each refused request counts toward a longer ban.
         return LONGEST_WAIT_S / 12 if status_of(error) == HTTPStatus.TOO_MANY_REQUESTS else 0

@@ -176,6 +176,7 @@ class WatchedBot(RpsBot):
             log_retry(f"{self._name_of(shard_id)} is offline", CLOSED, 0)
             if time.monotonic() - since >= HELD_S:
                 self._quick_drops[shard_id] = 0
+                return
         self._quick_drops[shard_id] += 1
         if self._quick_drops[shard_id] >= FLAP_DROPS:
             self._give_up(f"the connection failed {FLAP_DROPS} times in a row")

@@ -1,4 +1,8 @@
-"""What a player tends to throw, counted whatever strategy they face."""
+"""A player's sequence frequencies: what they tend to throw, whatever strategy they face.
+
+They are counted on the "tape", which is the game as letters: for each round the player's throw and
+then the bot's, as in `RSPS`.
+"""
 
 from dataclasses import dataclass
 

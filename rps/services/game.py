@@ -25,7 +25,7 @@ from rps.services.board import Board
 from rps.services.duel_service import DuelService
 from rps.services.learning.crowd_service import CrowdService
 from rps.services.learning.learner_pool import LearnerPool
-from rps.services.ledger import Edit, Forgotten, Ledger
+from rps.services.ledger import DeletedMeanwhile, Edit, Ledger
 from rps.services.member_service import MemberService
 from rps.services.opponents import Opponents
 from rps.services.puzzle_board import PuzzleBoard
@@ -81,13 +81,13 @@ class Game:
         key = None if first_to is None else visit.event or secrets.token_hex(8)
 
         async def edit(record: PlayerRecord) -> PlayerRecord:
-            record = _begun(record, visit)
+            record = _with_first_event(record, visit)
             if key and first_to is not None and key not in record.matches:
                 matches = with_new_match(record.matches, key, Match.new(first_to))
                 record = replace(record, matches=matches)
             elif key is None and record.sitting.score.rounds:
                 record = replace(record, sitting=NO_SITTING)
-            return await self._sealed(visit, record)
+            return await self._with_next_seal(visit, record)
 
         return Board.of(visit.player, await self._change(visit.player, edit), 0, key)
 
@@ -96,14 +96,14 @@ class Game:
         arrived, queued = time.time(), self._ledger.is_locked(visit.player)
 
         async def edit(record: PlayerRecord) -> PlayerRecord:
-            record = _begun(record, visit)
+            record = _with_first_event(record, visit)
             if visit.event not in record.events:
                 seal = record.pending or await self._new_seal(visit, record)
                 # A throw that was sent before its seal could be seen proves nothing.
                 if queued or seal is not record.pending or seal.made_at > arrived:
                     seal = replace(seal, shown=False)
-                record = _played(record, visit, throw, seal)
-            record = await self._sealed(visit, record)
+                record = _play_round(record, visit, throw, seal)
+            record = await self._with_next_seal(visit, record)
             await visit.before_save()
             return record
 
@@ -123,10 +123,10 @@ class Game:
             stale = visit.event not in record.events
             if stale and pending and pending.digest.startswith(seal) and record.can_play(match):
                 stale = False
-                record = _played(record, visit, throw, replace(pending, shown=True), match)
+                record = _play_round(record, visit, throw, replace(pending, shown=True), match)
             elif record.sitting.score.rounds and record.sitting.at(time.time()) is NO_SITTING:
                 record = replace(record, sitting=NO_SITTING)
-            record = await self._sealed(visit, record)
+            record = await self._with_next_seal(visit, record)
             await visit.before_save()
             return record
 
@@ -188,7 +188,7 @@ class Game:
                     return replace(record, reveals=tuple(reveals))
             return record
 
-        with suppress(Forgotten):
+        with suppress(DeletedMeanwhile):
             await self._change(board.player, edit)
 
     async def choose_opponent(self, visit: Visit, typed: str | None) -> tuple[str, str | None]:
@@ -246,7 +246,7 @@ class Game:
         async with self._ledger.lock(player) as locked:
             try:
                 before, record = await locked.change(edit)
-            except Forgotten:
+            except DeletedMeanwhile:
                 self._learners.forget(player)
                 raise
             if record.rounds > before.rounds:
@@ -255,7 +255,7 @@ class Game:
                 await self._learners.save_if_due(player, record.pending.strategy)
             return record
 
-    async def _sealed(self, visit: Visit, record: PlayerRecord) -> PlayerRecord:
+    async def _with_next_seal(self, visit: Visit, record: PlayerRecord) -> PlayerRecord:
         """The record with a seal for a board to show. One that exists is never replaced."""
         if record.pending is None:
             return replace(record, pending=await self._new_seal(visit, record))
@@ -270,11 +270,11 @@ class Game:
         return Seal.of(decision, chooser, time.time(), shown=True)
 
 
-def _begun(record: PlayerRecord, visit: Visit) -> PlayerRecord:
+def _with_first_event(record: PlayerRecord, visit: Visit) -> PlayerRecord:
     return record if record.rounds or record.pending else replace(record, first_event=visit.event)
 
 
-def _played(
+def _play_round(
     record: PlayerRecord, visit: Visit, throw: Throw, seal: Seal, match: str | None = None
 ) -> PlayerRecord:
     record = record.seen(visit.server, visit.name)

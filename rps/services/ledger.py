@@ -16,7 +16,7 @@ Edit = Callable[[PlayerRecord], Awaitable[PlayerRecord]]
 _RecordCache = Cache[int, Stored[PlayerRecord]]
 
 
-class Forgotten(Refused):
+class DeletedMeanwhile(Refused):
     """Another process deleted the player while this action was under way, or waiting its turn."""
 
 
@@ -34,7 +34,7 @@ class _PlayerQueue:
     """The cached record that is being edited, until the store has confirmed it."""
 
     def note(self, stored: Stored[PlayerRecord] | None) -> Stored[PlayerRecord] | None:
-        """Takes in what the store has just said, and returns it."""
+        """Returns the record just loaded or saved, and notes which actions a deletion cancels."""
         if stored or self.has_record:
             self.last_before_deletion = self.last
         self.has_record = stored is not None
@@ -117,7 +117,7 @@ class LockedRecord:
         """Stores `edit(record)`, and returns the record before and after.
 
         The edit runs again if another writer came first, and one that returns its argument stores
-        nothing. Raises Forgotten if the record was there after the action arrived, and is gone.
+        nothing. Raises DeletedMeanwhile if the record was there after the action arrived, and is gone.
         """
         store, queue, player = self._store, self._queue, self._player
         cached = self._cache.take(player)
@@ -125,7 +125,9 @@ class LockedRecord:
             queue.unconfirmed = cached
             stored = cached or queue.note(await store.load(player))
             if stored is None and self._number <= queue.last_before_deletion:
-                raise Forgotten(say("Your data has just been deleted, so that did not count."))
+                raise DeletedMeanwhile(
+                    say("Your data has just been deleted, so that did not count.")
+                )
             before = stored.value if stored else NEW_PLAYER
             earlier_names = {} if stored else await profiles.read_names(store, player)
             try:
@@ -134,7 +136,8 @@ class LockedRecord:
                     stored = await self._save(profiles.with_servers(after, earlier_names), stored)
                     after = stored.value
                 elif cached:
-                    raise Conflict("with no save, nothing has checked the cached record")
+                    cached = None  # with no save, nothing has checked that it is current
+                    continue
                 break
             except Conflict:
                 pass

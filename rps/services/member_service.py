@@ -13,7 +13,7 @@ from rps.records.kinds import PROFILE
 from rps.records.player import NEW_PLAYER, PlayerRecord
 from rps.records.profile import with_name, without_server
 from rps.records.store import Store
-from rps.services.ledger import Forgotten, Ledger
+from rps.services.ledger import DeletedMeanwhile, Ledger
 from rps.services.profiles import edit_names
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ class MemberService:
 
         try:
             if await self._is_news(player, server, name):
-                with suppress(Forgotten):
+                with suppress(DeletedMeanwhile):
                     await self._ledger.change(player, edit)
         except StoreError as error:
             log.warning("Could not note where player %d played: %s", player, error)
@@ -52,7 +52,7 @@ class MemberService:
             was_on = server in record.ranked.servers
             return record.removed_from(server) if was_on else record
 
-        with suppress(Forgotten):
+        with suppress(DeletedMeanwhile):
             await self._ledger.change(player, edit)
         return await edit_names(self._store, player, lambda n: without_server(n, server)) or was_on
 

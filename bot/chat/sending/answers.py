@@ -96,7 +96,7 @@ class Answers:
                 await self._turn_away(interaction, is_throw, began, age or 0.0)
                 return
             delivery = self._delivery(interaction, mode, age, play)
-            request.before_save = delivery.require_in_time
+            request.require_in_time = delivery.require_in_time
             edits = None if queue is None else self._queues.setdefault(queue, EditQueue())
             try:
                 async with edits.lock if edits else nullcontext():
@@ -128,7 +128,7 @@ class Answers:
         self, page: Page, request: Request, is_throw: bool
     ) -> tuple[Screen, Exception | None]:
         try:
-            await request.before_save()
+            await request.require_in_time()
             if self._stopping:
                 raise Refused(_RESTARTING)
             return await page(request), None

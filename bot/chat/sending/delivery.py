@@ -123,23 +123,25 @@ class Delivery:
         # If a newer answer has overtaken this one, there is no telling which landed last.
         while sent is Sent.YES and latest[message] is not screen:
             screen = latest[message]
-            await self._outcome(self._complete(lambda: latest[message]))
+            await self._log_failure(self._after_defer(lambda: latest[message]))
         return sent
 
     async def _deliver(self, screen: Callable[[], Screen]) -> Sent:
         """Each try asks `screen` anew."""
         if self._deferral is None and _size(screen()) < _LARGE_FILE:
-            return await self._outcome(self._first(lambda: self._respond(screen())))
+            return await self._log_failure(self._first_answer(lambda: self._respond(screen())))
         if (deferred := await self._defer()) is not Sent.YES:
             return Sent.LOST if deferred is Sent.FAULTY else deferred
-        return await self._outcome(self._complete(lambda: screen().if_deferred or screen()))
+        return await self._log_failure(self._after_defer(lambda: screen().if_deferred or screen()))
 
     def _defer(self) -> asyncio.Task[Sent]:
         if self._deferral is None:
-            self._deferral = asyncio.create_task(self._outcome(self._first(self._acknowledge)))
+            self._deferral = asyncio.create_task(
+                self._log_failure(self._first_answer(self._acknowledge))
+            )
         return self._deferral
 
-    async def _outcome(self, sending: Awaitable[Sent]) -> Sent:
+    async def _log_failure(self, sending: Awaitable[Sent]) -> Sent:
         try:
             return await sending
         except SEND_ERRORS as error:
@@ -150,7 +152,7 @@ class Delivery:
             log.exception("Could not answer interaction %d", self._interaction.id)
             return Sent.FAULTY
 
-    async def _first(self, request: Callable[[], Awaitable[int | None]]) -> Sent:
+    async def _first_answer(self, request: Callable[[], Awaitable[int | None]]) -> Sent:
         """A try gets half of the time that is left. A retry is safe: only one answer is taken."""
         pause, conditions = 0.0, self._conditions
         while True:
@@ -189,9 +191,9 @@ class Delivery:
         private = screen.aside or self._mode is Mode.PRIVATE
         return wire.respond(self._interaction, screen, edit=edit, private=private)
 
-    async def _complete(self, screen: Callable[[], Screen]) -> Sent:
+    async def _after_defer(self, screen: Callable[[], Screen]) -> Sent:
         try:
-            await self._complete_in_full(screen)
+            await self._replace_placeholder(screen)
         except discord.HTTPException as error:
             # Discord's pages disagree on whether Components V2 take a file after a defer.
             if not screen().file or error.status != HTTPStatus.BAD_REQUEST:
@@ -199,7 +201,7 @@ class Delivery:
             await _keep_trying(lambda: self._upload_plainly(screen()), _size(screen()))
         return Sent.YES
 
-    async def _complete_in_full(self, screen: Callable[[], Screen]) -> None:
+    async def _replace_placeholder(self, screen: Callable[[], Screen]) -> None:
         interaction, size = self._interaction, _size(screen())
         if not screen().aside or self._mode is Mode.PRIVATE:
             edit = interaction.edit_original_response
