@@ -20,8 +20,8 @@ log = logging.getLogger(__name__)
 class _ExtensionCog(RpsCog, name=COG_NAME):
     """Stops the game and closes the store when it is unloaded. `opened` holds both."""
 
-    def __init__(self, game: Game, opened: AsyncExitStack) -> None:
-        super().__init__(game, Answers())
+    def __init__(self, game: Game, host: commands.Bot, opened: AsyncExitStack) -> None:
+        super().__init__(game, Answers(), host)
         self._opened = opened
 
     async def cog_unload(self) -> None:
@@ -37,7 +37,7 @@ async def setup(host: commands.Bot) -> None:
         store = await open_to_write(settings, ONE_WRITER, as_bot=True)
         await opened.enter_async_context(store)
         game = await opened.enter_async_context(Game(store, opponents).running())
-        cog = _ExtensionCog(game, opened.pop_all())
+        cog = _ExtensionCog(game, host, opened.pop_all())
     try:
         await host.add_cog(cog)
     except BaseException:

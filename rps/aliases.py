@@ -35,7 +35,7 @@ ALIASES = {
     "bot.chat.board:StartButton": "bot.legacy.buttons:StartButton",
     "bot.chat.board:ThrowButton": "bot.legacy.buttons:ThrowButton",
     "bot.chat.buttons:GameButton": "bot.legacy.buttons:GameButton",
-    "bot.chat.buttons:start_id": "bot.chat.ui.menu:start_id",
+    "bot.chat.buttons:start_id": "bot.chat.ui.navigation:start_id",
     "bot.chat.buttons:visit_of": "bot.chat.request:visit_of",
     "bot.chat.chart": "bot.chat.ui.chart",
     "bot.chat.chart:draw_chart": "bot.legacy.stats:draw_chart",

@@ -14,9 +14,11 @@ import pytest
 from discord.app_commands import Group
 
 from bot.chat import cog
+from bot.chat.ui import screen
 from bot.text import language
 from rps.errors import Refused
 from rps.records import kinds
+from rps.rules.sentences import say
 from tests.support import ROOT, doc_blocks, new_game, rps_bot, throw_all
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -84,7 +86,13 @@ def test_the_listed_interface_exists_and_its_example_plays():
 
 async def test_the_developers_examples_work(tinydb, monkeypatch):
     page, command, kind, sentence = doc_blocks("development.md", "python")
-    scope = vars(kinds) | vars(cog) | vars(language) | {"rps": Group(name="rps", description="-")}
+    scope = (
+        vars(kinds)
+        | vars(cog)
+        | vars(screen)
+        | vars(language)
+        | {"Refused": Refused, "say": say, "rps": Group(name="rps", description="-")}
+    )
     exec(page, scope)
     game = new_game(tinydb, "fixed")
     await throw_all(game, "PP")

@@ -6,10 +6,10 @@ from math import ceil
 
 from discord import Colour
 
-from rps import THROWS, Throw
+from rps import THROWS, Outcome, Throw
 from rps.errors import StoreError
-from rps.rules.matches import Match
 from rps.rules.reads import OFFERED_AT
+from rps.rules.results import Result
 from rps.rules.seals import Reveal
 from rps.rules.sentences import Template
 from rps.services.board import Board
@@ -18,12 +18,12 @@ from rps.services.opponents import name_of
 
 from ..text import words
 from ..text.language import phrase, sample_reasons, translate
-from ..text.opponent_words import label_of
+from ..text.opponent_words import gives_reasons, label_of, line_of
 from .buttons import THROW_FIELD, ButtonHandler, as_pressed, require_owner, require_record
 from .request import Request
 from .sending.answers import Play
-from .ui.menu import go_button, main_menu
-from .ui.names import width
+from .ui.names import name_or_mention, width
+from .ui.navigation import go_button, home_button
 from .ui.screen import (
     COLOURS,
     HANDS,
@@ -31,7 +31,6 @@ from .ui.screen import (
     Button,
     Screen,
     glance,
-    name_or_mention,
     paragraphs,
     plain,
 )
@@ -69,6 +68,9 @@ async def pressed_throw(request: Request) -> Screen:
     game, visit, fields = request.game, request.visit, request.fields
     await require_owner(game, visit.player, int(fields["owner"]), request.interaction.message)
     board = await game.press(visit, Throw(fields["throw"]), fields["seal"], fields["match"] or None)
+    if board.ended_match and board.match:
+        winners = (visit.player,) if board.match.result is Outcome.WIN else ()
+        request.announce(Result("match", (visit.player,), winners, visit.server))
     return await _show(game, board, visit.name)
 
 
@@ -96,37 +98,39 @@ def board_screen(game: Game, board: Board, name: str | None = None) -> Screen:
     """`name` is the player's. Every round takes the same rows, so that the buttons stay put."""
     match = board.match
     finished = match if match and match.result else None
-    colour, title, throws, why = _headline(board)
+    colour, title, throws, why = _headline(game, board)
+    notes = _next_opponent_note(board), _stand_in_note(game, board), words.left_out(board)
     rows = [
+        _sides(board, name),
         f"### {title}",
         throws,
         why and (plain(why) if finished else steady(why)),
         f"**{words.score(board.score)}**",
         glance(board.latest) or phrase("A new game"),
-        f"-# {_sides(board, name)}",
-        _stand_in_note(game, board),
+        *(f"-# {note}" for note in notes if note),
     ]
     ending = [f"**{phrase('How I read you')}**", *words.how_it_read(board)] if finished else None
-    has_read = board.next_round > OFFERED_AT
-    offer = phrase("🔍 Your read is ready") if has_read else ""
     this_round = f"{board.player}:{board.next_seal[:SEAL_DIGITS]}:{board.match_key or ''}"
+    second_row = [home_button(board.player, on_board=True)]
+    if finished or board.next_round > OFFERED_AT:
+        second_row.append(go_button("read", phrase("Your read"), board.player, on_board=True))
     return Screen(
         paragraphs(rows, ending),
         colour=colour,
-        buttons=_after_match(board.player, finished)
+        buttons=[Button(f"rps:rematch:{board.player}:{finished.first_to}", phrase("Rematch"))]
         if finished
         else throw_buttons(f"rps:throw:{this_round}"),
-        menus=[main_menu(board.player, on_board=True, offer=offer)],
+        more_rows=[second_row],
         small_print=seal_line(board.next_round, board.next_seal),
         if_lost=lambda: game.never_shown(board),
         only_redraws=board.stale,
     )
 
 
-def _headline(board: Board) -> tuple[Colour, str, str | None, str | None]:
+def _headline(game: Game, board: Board) -> tuple[Colour, str, str | None, str | None]:
     """The board's colour and title, the line of throws, and the line that says why."""
     last, result = board.last, board.match and board.match.result
-    throws, why = (throws_line(last), translate(last.seal.sentence)) if last else (None, None)
+    throws, why = throws_line(last) if last else None, words.reason(board)
     if result:
         return COLOURS[result], translate(words.MATCH_RESULTS[result]), throws, why
     if board.stale and not board.repeated:
@@ -139,7 +143,10 @@ def _headline(board: Board) -> tuple[Colour, str, str | None, str | None]:
         )
     if last:
         return COLOURS[last.outcome], translate(words.RESULTS[last.outcome]), throws, why
-    why = phrase("After each round I will tell you what I expected you to throw, and why.")
+    if gives_reasons(board.next_opponent):
+        why = phrase("After each round I will tell you what I expected you to throw, and why.")
+    else:
+        why = line_of(game.opponents, name_of(board.next_opponent))[:_STEADY_LENGTH]
     return NEUTRAL, phrase("Your throw"), phrase("I have already picked mine."), why
 
 
@@ -163,11 +170,7 @@ def pair_line(yours: Throw, mine: Throw, signs: dict[Throw, str]) -> str:
 
 
 def seal_line(number: int, seal: str) -> str:
-    return phrase(
-        "This code locks in my next throw, so I cannot cheat. Seal for round {number}: {seal}",
-        number=number,
-        seal=seal,
-    )
+    return phrase("Next throw locked. Seal for round {number}: {seal}", number=number, seal=seal)
 
 
 def steady(text: str) -> str:
@@ -187,7 +190,9 @@ def _steady_width(reasons: tuple[str, ...]) -> float:
 
 
 def _sides(board: Board, name: str | None) -> str:
-    player, opponent = name_or_mention(board.player, name), plain(label_of(board.next_opponent))
+    """Whose board it is, and who played the round that it shows."""
+    player = f"**{name_or_mention(board.player, name)}**"
+    opponent = plain(label_of(board.last.seal.strategy if board.last else board.next_opponent))
     if board.match is None:
         return phrase("{player} against {opponent}", player=player, opponent=opponent)
     return phrase(
@@ -202,18 +207,18 @@ def _stand_in_note(game: Game, board: Board) -> str | None:
     chosen = board.chosen
     if not chosen or game.opponents.spec(chosen) or chosen == name_of(board.next_opponent):
         return None
-    note = phrase(
+    return phrase(
         "{opponent} is switched off for now, so another opponent stands in.",
         opponent=plain(label_of(chosen)),
     )
-    return f"-# {note}"
 
 
-def _after_match(player: int, match: Match) -> list[Button]:
-    return [
-        Button(f"rps:rematch:{player}:{match.first_to}", phrase("Rematch")),
-        go_button("read", phrase("Your read"), player, on_board=True),
-    ]
+def _next_opponent_note(board: Board) -> str | None:
+    if not board.last or name_of(board.last.seal.strategy) == name_of(board.next_opponent):
+        return None
+    return phrase(
+        "Your next round is against {opponent}.", opponent=plain(label_of(board.next_opponent))
+    )
 
 
 BUTTONS = (

@@ -4,18 +4,20 @@ A button's whole state is in its id, so it works after any restart.
 """
 
 import re
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing, suppress
+from dataclasses import replace
 
 import discord
 
 from rps.errors import Damaged, Deleted, NotYours
-from rps.records.player import NEW_PLAYER
 from rps.rules.sentences import say
 from rps.services.game import Game
 
 from .request import Page, Request
 from .sending.answers import Mode, Play
+from .ui.navigation import Place, home_button, id_prefix
+from .ui.screen import Button, Screen
 
 THROW_FIELD = "(?P<throw>rock|paper|scissors)"
 COG_NAME = "RpsCog"
@@ -46,6 +48,42 @@ def as_pressed(request: Request) -> Mode:
     return Mode.PRIVATE if request.pressed_in_private else Mode.PUBLIC
 
 
+def with_home(request: Request, screen: Screen, owner: int | None = None) -> Screen:
+    """Gives a page its way back to Home. `owner` is as for `go_button`."""
+    rows = list(screen.more_rows) or [[]]
+    return with_audience(
+        request, replace(screen, more_rows=[*rows[:-1], [*rows[-1], home_button(owner)]])
+    )
+
+
+def with_audience(request: Request, screen: Screen) -> Screen:
+    """Makes the games that a page begins public, unless the player came from a private board."""
+    if not _games_are_public(request):
+        return screen
+
+    def public(button: Button) -> Button:
+        custom_id = button.custom_id.replace(id_prefix(Place.PAGE), id_prefix(Place.PUBLIC))
+        return button._replace(custom_id=custom_id)
+
+    return replace(
+        screen,
+        sections=[s._replace(button=public(s.button)) for s in screen.sections],
+        buttons=list(map(public, screen.buttons)),
+        more_rows=[list(map(public, row)) for row in screen.more_rows],
+    )
+
+
+def _games_are_public(request: Request) -> bool:
+    """Each page hands this on to the next in the ids of its buttons."""
+    if (message := request.interaction.message) is None:
+        return not request.interaction.namespace.private
+    return not message.flags.ephemeral or any(
+        isinstance(item, discord.ui.Button)
+        and (item.custom_id or "").startswith(id_prefix(Place.PUBLIC))
+        for item in discord.ui.LayoutView.from_message(message).walk_children()
+    )
+
+
 async def require_owner(
     game: Game, player: int, owner: int, message: discord.Message | None = None
 ) -> None:
@@ -58,13 +96,24 @@ async def require_owner(
 async def require_record(game: Game, owner: int, message: discord.Message | None = None) -> None:
     """Raises Deleted, which clears the pressed message, if it shows someone who was forgotten.
 
-    Give a `message` that shows their record, and that holds after they have begun a new one too.
+    Give a `message` that shows their record, and that holds after they have played again too.
     """
     with suppress(Damaged):
-        record = await game.record(owner)
-        gone = record is NEW_PLAYER and not await game.puzzles.record(owner)
-        if gone or (message and _drawn_before(message, record.first_event)):
-            raise Deleted(say("This game has been deleted."))
+        async with aclosing(_first_events(game, owner)) as events:
+            async for event in events:
+                if not (message and _drawn_before(message, event)):
+                    return
+        raise Deleted(say("This game has been deleted."))
+
+
+async def _first_events(game: Game, player: int) -> AsyncGenerator[str | None, None]:
+    """For each kind of play that is stored of them, the interaction that began it, if known."""
+    if (record := await game.record(player)).rounds or record.pending:
+        yield record.first_event
+    if puzzles := await game.puzzles.record(player):
+        yield puzzles.first_event
+    if duels := await game.duels.keys_of(player):
+        yield str(duels[0])
 
 
 def _drawn_before(message: discord.Message, event: str | None) -> bool:

@@ -66,7 +66,7 @@ class RpsBot(commands.AutoShardedBot):
         return self.shard_ids is None or 0 in self.shard_ids
 
     async def _add_game(self) -> None:
-        cog = RpsCog(self.game, self.answers)
+        cog = RpsCog(self.game, self.answers, self)
         self.tree.error(partial(_on_command_error, cog))
         await self.tree.set_translator(CommandTranslator())
         await self.add_cog(cog)

@@ -25,12 +25,16 @@ from .board import play_page, typed_throw
 from .buttons import COG_NAME
 from .duel import duel_page
 from .help import help_page
+from .home import home_page
 from .leaderboard import leaderboard_page, remove_page
+from .morning import MorningPosts
 from .opponent import opponent_page, server_default_page, suggestions
+from .party import Parties
 from .privacy import export_page, forget_page
 from .puzzle import daily_page, ladder_page
 from .request import Page, Request
 from .sending.answers import Answers, Mode, Play
+from .shares import Shares
 from .stats import stats_page
 from .translator import described
 from .verify import verify_page
@@ -45,11 +49,7 @@ _BOARDS = [
     app_commands.Choice(name=described("ladder"), value=LADDER),
     app_commands.Choice(name=described("duels"), value=DUELS),
 ]
-_BUTTONS = [
-    handler
-    for feature in (board, pages, puzzle, duel, leaderboard, opponent, privacy)
-    for handler in feature.BUTTONS
-]
+_FEATURES = (board, pages, puzzle, duel, leaderboard, opponent, privacy)
 
 
 class RpsCog(commands.Cog, name=COG_NAME):
@@ -70,23 +70,38 @@ class RpsCog(commands.Cog, name=COG_NAME):
         default_permissions=discord.Permissions(manage_guild=True),
     )
 
-    def __init__(self, game: Game, answers: Answers) -> None:
+    def __init__(self, game: Game, answers: Answers, client: discord.Client | None = None) -> None:
+        """`client` is the bot that it is added to. Without it there are no morning posts."""
         self.game = game
         self.answers = answers
+        self.parties = Parties(game)
+        self.morning_posts = MorningPosts(game, client)
         # One thread, so that a crowd asking for charts leaves the processor to the throws.
         self._painter = ThreadPoolExecutor(1, "chart")
+        self._shares = Shares()
+        self._buttons = [
+            *(handler for feature in _FEATURES for handler in feature.BUTTONS),
+            *self.parties.buttons,
+            *self.morning_posts.buttons,
+        ]
 
     def request(self, interaction: Interaction) -> Request:
-        return Request(self.game, self._painter, interaction)
+        return Request(self.game, self._painter, interaction, self._shares)
 
     async def cog_load(self) -> None:
         self._sweep.start()
+        self.morning_posts.start()
 
     async def cog_unload(self) -> None:
         """Returns once its background work has stopped, so that the store can be closed."""
         self._sweep.cancel()
+        await asyncio.gather(self.parties.close(), self.morning_posts.stop())
         if task := self._sweep.get_task():
             await asyncio.wait([task])
+
+    @commands.Cog.listener()
+    async def on_guild_remove(self, guild: discord.Guild) -> None:
+        await self.morning_posts.left(guild.id)
 
     @tasks.loop(minutes=30)
     async def _sweep(self) -> None:
@@ -111,7 +126,7 @@ class RpsCog(commands.Cog, name=COG_NAME):
         if interaction.type is not discord.InteractionType.component or not interaction.data:
             return
         custom_id = str(interaction.data.get("custom_id"))
-        for handler in _BUTTONS:
+        for handler in self._buttons:
             if found := handler.pattern.fullmatch(custom_id):
                 await _prepare_languages(interaction)
                 request = self.request(interaction)
@@ -146,11 +161,15 @@ class RpsCog(commands.Cog, name=COG_NAME):
         page = partial(typed_throw, throw=Throw.SCISSORS)
         await self._answer(interaction, _mode(private), page, Play.THROW)
 
+    @rps.command(description=described("Where you stand, and a button for everything"))
+    async def home(self, interaction: Interaction) -> None:
+        await self._answer(interaction, Mode.PRIVATE, home_page)
+
     @rps.command(description=described("Today's puzzle: work out my secret rule"))
     async def daily(self, interaction: Interaction) -> None:
         await self._answer(interaction, Mode.PRIVATE, daily_page)
 
-    @rps.command(description=described("Beat ten opponents, each harder than the last"))
+    @rps.command(description=described("Beat ten opponents, one by one"))
     async def ladder(self, interaction: Interaction) -> None:
         await self._answer(interaction, Mode.PRIVATE, ladder_page)
 
@@ -197,6 +216,10 @@ class RpsCog(commands.Cog, name=COG_NAME):
         page = partial(duel_page, rival=user, first_to=first_to)
         await self._answer(interaction, Mode.PUBLIC, page)
 
+    @rps.command(description=described("The whole channel against me: the last one standing wins"))
+    async def party(self, interaction: Interaction) -> None:
+        await self._answer(interaction, Mode.PUBLIC, self.parties.begin)
+
     @rps.command(description=described("Get all that is stored about you, as a file"))
     async def export(self, interaction: Interaction) -> None:
         await self._answer(interaction, Mode.PRIVATE, export_page)
@@ -213,6 +236,14 @@ class RpsCog(commands.Cog, name=COG_NAME):
     @app_commands.describe(name=described("Leave it out for the host's default"))
     async def default(self, interaction: Interaction, name: str | None = None) -> None:
         await self._answer(interaction, Mode.PRIVATE, partial(server_default_page, typed=name))
+
+    @admin.command(description=described("Choose where I post the daily puzzle's results"))
+    @app_commands.describe(channel=described("Leave it out to see this server's settings"))
+    async def channel(
+        self, interaction: Interaction, channel: discord.TextChannel | None = None
+    ) -> None:
+        page = partial(self.morning_posts.channel_page, channel=channel)
+        await self._answer(interaction, Mode.PRIVATE, page)
 
     @admin.command(
         description=described("Take someone off this server's leaderboards until they play again")

@@ -18,7 +18,7 @@ from .duel_screens import called_off_screen, challenge_screen, duel_screen
 from .reach import Person, require_reach
 from .request import Request
 from .sending.answers import Mode, Play
-from .ui.menu import go_button
+from .ui.navigation import go_button
 from .ui.screen import Button, Screen
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ async def duel_page(request: Request, rival: Person | None = None, first_to: int
             (request.player, rival.id if rival else None),
             first_to,
             (request.visit.name, rival.display_name if rival else None),
-            None if interaction.guild_locale else interaction.locale.value,
+            interaction.locale.value,
         )
     except TooManyDuels as refusal:
         return _too_many(refusal)
@@ -128,7 +128,7 @@ async def _head_to_head(game: Game, duel: Duel) -> Tally | None:
 
 def _for_everyone(request: Request, duel: Duel | None) -> AbstractContextManager[None]:
     """Speaks one language whoever pressed: the server's, or else the challenger's."""
-    if duel and not request.interaction.guild_locale:
+    if duel and not request.server_language:
         return speaking(duel.language or "en-US")
     return request.in_language(public=True)
 

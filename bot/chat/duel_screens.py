@@ -10,7 +10,8 @@ from rps.rules.tallies import Tally
 
 from ..text.language import counted, phrase, phrase_as
 from .board import throw_buttons
-from .ui.screen import HANDS, NEUTRAL, Button, Screen, mention, name_or_mention, paragraphs
+from .ui.names import name_or_mention
+from .ui.screen import HANDS, NEUTRAL, Button, Screen, mention, paragraphs
 
 
 def duel_screen(key: int, duel: Duel, now: float, head_to_head: Tally | None = None) -> Screen:
@@ -53,7 +54,7 @@ def _in_play(key: int, duel: Duel) -> Screen:
     return Screen(
         paragraphs(_heading(duel), _last_round(duel), this_round),
         buttons=throw_buttons(f"rps:duel:{key}:{number}"),
-        lower_buttons=[] if duel.accepted else _ways_out(key, duel),
+        more_rows=[] if duel.accepted else [_ways_out(key, duel)],
         colour=NEUTRAL,
         small_print=phrase(
             "Picks stay hidden until both are in. Expires {when}.",

@@ -12,11 +12,12 @@ from rps.services.ranking_service import BOARDS, View
 
 from ..text.language import phrase
 from ..text.opponent_words import name_for
-from .buttons import ButtonHandler
+from .buttons import ButtonHandler, with_home
 from .leaderboard_screen import AGAINST, view_screen
 from .request import Request
 from .sending.answers import Mode
-from .ui.screen import Screen, name_or_mention
+from .ui.names import name_or_mention
+from .ui.screen import Screen
 
 _Find = Callable[[int | None], Awaitable[View]]
 """Takes the player whose place to show."""
@@ -64,7 +65,7 @@ def _draw(request: Request, view: View, *, public: bool) -> Screen:
     if (own := view.ranking.own) and not view.names[own.player]:
         view = replace(view, names=view.names | {own.player: request.visit.name})
     with request.in_language(public=public):
-        return view_screen(view, request.game.opponents, public=public)
+        return with_home(request, view_screen(view, request.game.opponents, public=public))
 
 
 async def _choose(request: Request) -> Screen:

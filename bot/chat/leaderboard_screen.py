@@ -10,8 +10,7 @@ from rps.services.ranking_service import WEEK, WINNERS_NAMED, View
 
 from ..text.language import counted, phrase, translate
 from ..text.opponent_words import label_of
-from .ui.menu import main_menu
-from .ui.names import fitted, width
+from .ui.names import shown_name, width
 from .ui.screen import NEUTRAL, Menu, Screen, paragraphs, plain
 
 AGAINST = "vs:"
@@ -62,7 +61,7 @@ def view_screen(view: View, opponents: Opponents, *, public: bool) -> Screen:
             _winners(view),
         ),
         colour=NEUTRAL,
-        menus=[others] if public else [others, main_menu()],
+        menus=[others],
         small_print=phrase("Players shown by number get their name when they next play.")
         if nameless
         else None,
@@ -100,9 +99,7 @@ def _figures(view: View, row: Row) -> str:
 
 def _name(view: View, player: int, room: float = _NAME_IN_A_SENTENCE) -> str:
     """Not a mention, which is a bare id to a reader whose client has not met that player."""
-    return fitted(view.names[player] or "", room) or phrase(
-        "Player {digits}", digits=str(player)[-4:]
-    )
+    return shown_name(player, view.names[player], room)
 
 
 def _own(view: View, *, public: bool) -> list[str]:

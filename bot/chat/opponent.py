@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from discord import SelectOption, app_commands
+from discord import ButtonStyle, SelectOption, app_commands
 
 from rps.errors import Refused
 from rps.rules.sentences import say
@@ -17,9 +17,9 @@ from ..text.opponent_words import (
     name_for,
     title_of,
 )
-from .buttons import ButtonHandler
+from .buttons import ButtonHandler, with_home
 from .request import Request
-from .ui.menu import go_button
+from .ui.navigation import go_button
 from .ui.screen import NEUTRAL, Menu, Screen, paragraphs, plain
 
 _MOST_CHOICES, _LONGEST_CHOICE = 25, 100
@@ -44,7 +44,8 @@ async def opponent_page(request: Request, typed: str | None = None) -> Screen:
         for other in _choosable(game.opponents)[: _MOST_CHOICES - 1]
     ]
     options.append(SelectOption(label=default_label(), value=DEFAULT_WORD))
-    return replace(screen, menus=[Menu("rps:opponent", phrase("Pick another opponent"), options)])
+    menu = Menu("rps:opponent", phrase("Pick another opponent"), options)
+    return with_home(request, replace(screen, menus=[menu]))
 
 
 async def server_default_page(request: Request, typed: str | None) -> Screen:
@@ -68,7 +69,7 @@ def opponent_screen(spec: str, sealed_by: str | None, line: str = "") -> Screen:
     return Screen(
         paragraphs([f"### {title}", plain(line[:200]), level], first),
         colour=NEUTRAL,
-        buttons=[go_button("play", phrase("Play"))],
+        buttons=[go_button("play", phrase("Play"), style=ButtonStyle.primary)],
         small_print=_full_name(spec),
     )
 

@@ -14,11 +14,10 @@ from .board import SEAL_DIGITS, pair_line, seal_line, steady, throw_buttons
 from .buttons import THROW_FIELD, ButtonHandler, require_owner
 from .request import Request
 from .sending.answers import Mode, Play
-from .ui.menu import go_button, main_menu
-from .ui.screen import COLOURS, NEUTRAL, Button, Screen, glance, name_or_mention, paragraphs
+from .ui.names import name_or_mention
+from .ui.navigation import go_button, home_button
+from .ui.screen import COLOURS, NEUTRAL, SIGNS, Button, Screen, glance, paragraphs
 
-# A row of hands is all one colour, and a pattern in it is hard to see.
-SIGNS = {Throw.ROCK: "\U0001faa8", Throw.PAPER: "\U0001f4c4", Throw.SCISSORS: "\u2702\ufe0f"}
 _COLUMNS = 10
 _NOT_PLAYED = "\u2796"
 _PUZZLE_FIELDS = r"(?P<owner>\d+):(?P<key>[0-9a-f]+)"
@@ -29,7 +28,7 @@ async def daily_page(request: Request) -> Screen:
 
 
 async def ladder_page(request: Request) -> Screen:
-    return puzzle_screen(await request.game.puzzles.ladder(request.player))
+    return puzzle_screen(await request.game.puzzles.ladder(request.player, request.visit.event))
 
 
 async def _throw(request: Request) -> Screen:
@@ -51,7 +50,7 @@ async def _give_up(request: Request) -> Screen:
 async def _share(request: Request) -> Screen:
     board = await request.game.puzzles.board(request.player, await _own_key(request))
     with request.in_language(public=True):
-        return share_screen(board, request.visit.name)
+        return request.share(board.key, share_screen(board, request.visit.name))
 
 
 async def _own_key(request: Request) -> str:
@@ -76,8 +75,7 @@ def puzzle_screen(board: PuzzleBoard) -> Screen:
         ),
         colour=colour,
         buttons=throw_buttons(f"{_id('throw', board)}:{board.next_seal[:SEAL_DIGITS]}"),
-        lower_buttons=_aids(board),
-        menus=[main_menu(board.player, on_board=True)],
+        more_rows=[[*_aids(board), home_button(board.player, on_board=True)]],
         small_print="\n".join(filter(None, [puzzle_words.midnight(board), seal])),
         only_redraws=board.stale,
     )
@@ -151,8 +149,7 @@ def _end_screen(board: PuzzleBoard) -> Screen:
             outlook,
         ),
         colour=colour,
-        buttons=buttons,
-        menus=[main_menu(board.player, on_board=True)],
+        buttons=[*buttons, home_button(board.player, on_board=True)],
         only_redraws=board.stale,
     )
 

@@ -1,7 +1,7 @@
 """One interaction, with what a page needs to answer it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Hashable, Mapping
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
 from contextvars import copy_context
@@ -10,11 +10,13 @@ from dataclasses import dataclass, field
 import discord
 
 from rps.errors import Refused
+from rps.rules.results import Result
 from rps.rules.sentences import say
 from rps.services.game import Game, Visit
 from rps.services.visit import BeforeSave, always_save
 
 from ..text.language import speaking
+from .shares import Shares
 from .ui.screen import Screen
 
 _PICTURE_IN_ROUNDS = 200
@@ -25,6 +27,7 @@ class Request:
     game: Game
     painter: Executor
     interaction: discord.Interaction
+    shares: Shares = field(default_factory=Shares)
     fields: Mapping[str, str] = field(default_factory=dict)
     """The named parts of the pressed button's id."""
     require_in_time: BeforeSave = always_save
@@ -62,10 +65,26 @@ class Request:
                 return value
         return ""
 
+    @property
+    def server_language(self) -> str | None:
+        """The language that a Community server has set. Discord calls every other one American."""
+        locale, guild = self.interaction.guild_locale, self.interaction.guild
+        is_community = guild is not None and "COMMUNITY" in guild.features
+        is_set = is_community or locale is not discord.Locale.american_english
+        return locale.value if locale and is_set else None
+
     def in_language(self, *, public: bool) -> AbstractContextManager[None]:
-        """A message for everyone is in the server's language, whoever brought it about."""
-        shared = self.interaction.guild_locale if public else None
-        return speaking((shared or self.interaction.locale).value)
+        """Speaks the player's language, but for a public message on a server that has set one."""
+        shared = self.server_language if public else None
+        return speaking(shared or self.interaction.locale.value)
+
+    def share(self, result: Hashable, screen: Screen) -> Screen:
+        """Returns the screen, or raises Refused if the player has just shared that result here."""
+        return self.shares.once(self.interaction.channel_id, (self.player, result), screen)
+
+    def announce(self, result: Result) -> None:
+        """Tells the bot's `on_rps_result` listeners. Each runs in a task of its own."""
+        self.interaction.client.dispatch("rps_result", result)
 
 
 Page = Callable[[Request], Awaitable[Screen]]

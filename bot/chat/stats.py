@@ -1,130 +1,104 @@
-"""`/rps stats`, and the read: how the bot sees a player."""
+"""`/rps stats`: all that a player has played, and under More stats how they throw."""
 
 from concurrent.futures import Executor
 from dataclasses import replace
-from functools import partial
 
 import discord
 
-from rps.rules.reads import Read
+from rps import THROWS
+from rps.rules.habits import Habits
+from rps.rules.throws import BY_LETTER
 from rps.services.game import Game
 
-from ..text import read_words, words
+from ..text import words
 from ..text.language import phrase
 from ..text.opponent_words import label_of
-from .request import Request, paint
-from .ui.menu import go_button, main_menu
-from .ui.screen import NEUTRAL, Screen, lines, name_or_mention, paragraphs, plain
+from .buttons import with_home
+from .read import no_read_screen, read_screen
+from .request import Request
+from .ui.names import name_or_mention
+from .ui.navigation import go_button
+from .ui.screen import NEUTRAL, SIGNS, Screen, lines, paragraphs, plain
 
-_PICTURE = "stats.png"
+_RUNS_SHOWN = 5
+_FIGURE_SPACE = "\u2007"  # as wide as a digit, so that the columns line up
 
 
 async def stats_page(request: Request, user: discord.User | None = None) -> Screen:
-    """`/rps stats`: the player's own, or the totals of another `user`."""
-    if user and user.id != request.player:
-        return await totals_screen(request.game, user.id, user.display_name)
-    return await stats_screen(request.game, request.player, request.painter, request.visit.name)
+    """The player's own stats, or the totals of another `user`."""
+    game, player = request.game, user.id if user else request.player
+    if user and player != request.player:
+        screen = await totals_screen(game, player, user.display_name)
+    else:
+        screen = await stats_screen(game, player, request.painter, request.visit.name)
+    return with_home(request, screen, player if await _totals(game, player) else None)
 
 
 async def totals_screen(game: Game, player: int, name: str | None = None) -> Screen:
     """What anyone may see of a player: nothing of how they throw."""
-    who, totals = name_or_mention(player, name), await _totals(game, player)
-    if not totals:
-        return Screen(phrase("{player} has not played yet.", player=who))
-    title = phrase("Stats: {player}", player=who)
-    return Screen(paragraphs([f"### {title}", *totals]), colour=NEUTRAL)
+    if not (totals := await _totals(game, player)):
+        return Screen(phrase("{player} has not played yet.", player=name_or_mention(player, name)))
+    return Screen(paragraphs([_title(player, name), *totals]), colour=NEUTRAL)
 
 
 async def stats_screen(
     game: Game, player: int, painter: Executor, name: str | None = None
 ) -> Screen:
-    read, picture = await _read_and_picture(game, player, painter)
+    """A player's own totals, with their read."""
     totals = await _totals(game, player)
-    if not read.rounds:
-        return _no_rounds(totals)
-    title = phrase("Stats: {player}", player=name_or_mention(player, name))
-    screen = _with_read([f"### {title}", *totals], read, picture, player)
-    return replace(screen, buttons=[go_button("details", phrase("More stats"), player)])
+    top = [_title(player, name), *totals]
+    if screen := await read_screen(game, player, painter, top):
+        return replace(screen, more_rows=[[go_button("details", phrase("More stats"), player)]])
+    invitation = no_read_screen()
+    if not totals:
+        return replace(
+            invitation, content=phrase("No rounds yet. Play a few, and I will read you.")
+        )
+    play = go_button("play", phrase("Play"), player, style=discord.ButtonStyle.primary)
+    return replace(invitation, content=paragraphs(top, invitation.content), more_rows=[[play]])
 
 
-async def read_screen(request: Request, *, shared: bool) -> Screen:
-    with request.in_language(public=shared):
-        return await _read_screen(request, shared)
-
-
-async def _read_screen(request: Request, shared: bool) -> Screen:
-    player = request.player
-    read, picture = await _read_and_picture(request.game, player, request.painter)
-    if not read.rounds:
-        return _no_rounds([])
-    title = phrase("The read on {player}", player=name_or_mention(player, request.visit.name))
-    screen = _with_read([f"### {title}"], read, picture, player)
-    if shared:
-        button = go_button("play", phrase("Can it read you?"), player, on_board=True)
-    else:
-        button = go_button("share-read", phrase("Show everyone"), player)
-    return replace(screen, buttons=[button])
-
-
-async def details_screen(request: Request) -> Screen:
+async def details_page(request: Request) -> Screen:
     record = await request.game.record(request.player)
     if not record.rounds:
-        return _no_rounds([])
+        return with_home(request, no_read_screen())
     opponents = [plain(row) for row in words.by_opponent(record, label_of)]
-    sequences = [f"- {row}" for row in words.sequence_lines(record)]
-    return Screen(
-        paragraphs(
-            [f"**{phrase('Streaks')}**", *words.streaks(record.streaks)],
-            [f"**{phrase('Your throws')}**", words.mix(record)],
-            [f"**{phrase('By opponent')}**", lines(opponents)],
-            sequences and [f"**{phrase('What you did most often')}**", *sequences],
-        ),
-        colour=NEUTRAL,
-        menus=[main_menu(request.player)],
+    text = paragraphs(
+        [f"**{phrase('Streaks')}**", *words.streaks(record.streaks)],
+        [f"**{phrase('Your throws')}**", words.mix(record)],
+        [f"**{phrase('By opponent')}**", lines(opponents)],
+        _frequency_table(record.habits),
     )
+    back = go_button("stats", phrase("Stats"), request.player)
+    return with_home(request, Screen(text, colour=NEUTRAL, more_rows=[[back]]), request.player)
+
+
+def _frequency_table(habits: Habits) -> list[str]:
+    """A row for each of the commonest runs of two rounds, with what the player threw next."""
+    if not (frequencies := habits.frequencies()[:_RUNS_SHOWN]):
+        return []
+    digits = len(str(max(max(row.next_throws.values()) for row in frequencies)))
+    rows = []
+    for row in frequencies:
+        run = [SIGNS[BY_LETTER[letter]] for letter in row.run]
+        counts = (
+            SIGNS[throw] + str(row.next_throws[throw]).ljust(digits + 1, _FIGURE_SPACE)
+            for throw in THROWS
+        )
+        rows.append(f"{run[0]}{run[1]} · {run[2]}{run[3]} → {' '.join(counts)}")
+    key = phrase("Two rounds, with your throw before mine. Then how often you threw each next.")
+    return [f"**{phrase('What you did most often')}**", f"-# {key}", *rows]
+
+
+def _title(player: int, name: str | None) -> str:
+    return f"### {phrase('Stats: {player}', player=name_or_mention(player, name))}"
 
 
 async def _totals(game: Game, player: int) -> list[str]:
-    record, duels = await game.record(player), await game.duels.results(player)
-    against_bot = words.summary(record) if record.rounds else []
-    return against_bot + words.contests(phrase("Duels"), duels)
-
-
-def _no_rounds(totals: list[str]) -> Screen:
-    text = paragraphs([phrase("No rounds yet. Play a few, and I will read you."), *totals])
-    return Screen(text, buttons=[go_button("play", phrase("Play"))], menus=[main_menu()])
-
-
-async def _read_and_picture(
-    game: Game, player: int, painter: Executor
-) -> tuple[Read, bytes | None]:
-    with game.heavy.request(player):
-        read = await game.read(player)
-        if not read.habit:
-            return read, None
-        return read, await paint(game, player, painter, partial(_draw, read))
-
-
-def _with_read(top: list[str], read: Read, picture: bytes | None, player: int) -> Screen:
-    advice = read_words.advice(read)
-    text = paragraphs(
-        top,
-        [f"**{read_words.headline(read)}**", read_words.verdict(read), read_words.band(read)],
-        read_words.habit(read),
-        advice and f"💡 {advice}",
-        [f"- {tell}" for tell in read_words.other_tells(read)],
-    )
-    return Screen(
-        text,
-        file=(_PICTURE, picture) if picture else None,
-        colour=NEUTRAL,
-        menus=[main_menu(player)],
-        small_print=read_words.stretch(read),
-    )
-
-
-def _draw(read: Read) -> bytes:
-    # Imported here, on the painter's thread, so that neither start-up nor a throw waits for Pillow.
-    from .ui.chart import draw_read
-
-    return draw_read(read)
+    """A line or two for each kind of game that they have played."""
+    record, puzzles = await game.record(player), await game.puzzles.record(player)
+    return [
+        *(words.summary(record) if record.rounds else []),
+        *(words.puzzle_totals(puzzles, game.puzzles.today()) if puzzles else []),
+        *words.contests(phrase("Duels"), await game.duels.results(player)),
+    ]

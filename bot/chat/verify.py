@@ -11,8 +11,9 @@ from rps.rules.seals import Reveal
 
 from ..text import words
 from ..text.language import phrase
+from .buttons import with_home
 from .request import Request
-from .ui.menu import main_menu
+from .ui.navigation import go_button
 from .ui.screen import NEUTRAL, Button, Screen, paragraphs
 
 # A phone has no shell. This open-source page hashes in the browser, and is not ours to rig.
@@ -20,20 +21,41 @@ _CALCULATOR = "https://gchq.github.io/CyberChef/#recipe=SHA2('256',64,160)&input
 
 
 async def verify_page(request: Request) -> Screen:
-    record = await request.game.record(request.player)
-    reveals = await request.game.puzzles.latest_reveals(request.player, record)
-    return verify_screen(replace(record, reveals=reveals))
+    return with_home(request, verify_screen(await _with_latest_reveals(request)))
+
+
+async def more_proof_page(request: Request) -> Screen:
+    """How to check a seal with no browser, and the rounds before the latest."""
+    record = await _with_latest_reveals(request)
+    if not record.reveals:
+        return with_home(request, verify_screen(record))
+    *earlier, latest = record.reveals
+    seal = latest.seal
+    by_hand = [
+        f"**{_heading(latest)}**",
+        phrase("The code is the text's SHA-256. To work it out yourself:"),
+        phrase("Windows PowerShell: `{command}`", command=words.powershell_command(seal)),
+        phrase("Linux: `{command}`", command=words.check_command(seal)),
+        f"-# {phrase('Seal: {seal}', seal=seal.digest)}",
+    ]
+    screen = Screen(
+        paragraphs(by_hand, [line for reveal in reversed(earlier) for line in _in_brief(reveal)]),
+        colour=NEUTRAL,
+        more_rows=[[go_button("verify", phrase("Proof"))]],
+    )
+    return with_home(request, screen)
 
 
 def verify_screen(record: PlayerRecord) -> Screen:
+    """Opens the latest round's seal."""
     claim = phrase(
         "I pick my throw before you pick yours, and the seal on your board proves that I never "
         "changed it."
     )
     if not record.reveals:
         nothing = phrase("No rounds to check yet. Play one, and come back.")
-        return Screen(paragraphs(claim, nothing), colour=NEUTRAL, menus=[main_menu()])
-    *earlier, latest = record.reveals
+        return Screen(paragraphs(claim, nothing), colour=NEUTRAL)
+    latest = record.reveals[-1]
     seal = latest.seal
     how = phrase(
         "To check, tap the button. It turns the sealed text into a code: the very one that your "
@@ -51,15 +73,15 @@ def verify_screen(record: PlayerRecord) -> Screen:
         ),
         colour=NEUTRAL,
         buttons=[Button(_link(seal.text), phrase("Check it in a browser"), ButtonStyle.link)],
-        menus=[main_menu()],
-        small_print="\n".join(
-            [
-                phrase("The code is the text's SHA-256. To work it out yourself:"),
-                phrase("Windows PowerShell: `{command}`", command=words.powershell_command(seal)),
-                phrase("Linux: `{command}`", command=words.check_command(seal)),
-                *(line for reveal in reversed(earlier) for line in _in_brief(reveal)),
-            ]
-        ),
+        more_rows=[[go_button("more-proof", phrase("More proof"))]],
+    )
+
+
+async def _with_latest_reveals(request: Request) -> PlayerRecord:
+    """The player's record, with the opened seals of a puzzle if they played that last."""
+    record = await request.game.record(request.player)
+    return replace(
+        record, reveals=await request.game.puzzles.latest_reveals(request.player, record)
     )
 
 
@@ -71,7 +93,7 @@ def _heading(reveal: Reveal) -> str:
 
 
 def _in_brief(reveal: Reveal) -> list[str]:
-    return [f"**{_heading(reveal)}**", f"`{reveal.seal.text}`", reveal.seal.digest]
+    return [f"**{_heading(reveal)}**", f"-# `{reveal.seal.text}`", f"-# {reveal.seal.digest}"]
 
 
 def _link(text: str) -> str:

@@ -122,7 +122,8 @@ class Terminal:
             throws = f"Round {last.number}: your {last.player}, my {last.seal.throw}."
             score = f"{'Match: ' if match else ''}{words.score(board.score)}."
             print(throws, f"{words.RESULTS[last.outcome]}.", score)
-            print(f"  {last.seal.reason}")
+            for line in filter(None, [words.reason(board), words.left_out(board)]):
+                print(f"  {line}")
         elif match:
             print(f"Match: first to {match.first_to}.")
         if match and match.result:

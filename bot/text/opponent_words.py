@@ -88,7 +88,7 @@ def default_label() -> str:
 
 
 def name_for(opponents: Opponents, typed: str | None) -> str | None:
-    """Finds an opponent's name from whatever a screen calls it. Other text comes back as it is."""
+    """The name of whatever a screen calls an opponent. Raises Refused with the labels on offer."""
     wanted, names = normal_name((typed or "")[:200]), opponents.summaries()
     if wanted in names:
         return typed
@@ -96,4 +96,13 @@ def name_for(opponents: Opponents, typed: str | None) -> str | None:
         english = [PROFILES[name].label] if name in PROFILES else []
         if wanted in map(normal_name, [*english, label_of(name), title_of(name)]):
             return name
-    return DEFAULT_WORD if wanted == normal_name(default_label()) else typed
+    if wanted == normal_name(default_label()):
+        return DEFAULT_WORD
+    opponents.read(typed, lambda name: default_label() if name == DEFAULT_WORD else label_of(name))
+    return typed
+
+
+def gives_reasons(spec: str) -> bool:
+    """Whether it says what it expected of each throw. A plug-in need not."""
+    profile = PROFILES.get(name_of(spec))
+    return profile is not None and profile.edge >= _LUCK_WITHIN

@@ -4,6 +4,9 @@ from collections.abc import Callable
 
 from rps import Outcome
 from rps.records.player import PlayerRecord
+from rps.records.puzzles import PuzzleRecord
+from rps.rules.ladder import RUNGS
+from rps.rules.matches import GLANCE
 from rps.rules.seals import Reveal, Seal
 from rps.rules.sentences import say
 from rps.rules.tallies import Streaks, Tally
@@ -68,8 +71,57 @@ def summary(record: PlayerRecord) -> list[str]:
 
 
 def contests(kind: str, results: Tally) -> list[str]:
-    figures = phrase("{won} won, {lost} lost", won=results.wins, lost=results.losses)
-    return [f"{kind}: {figures}"] if results.rounds else []
+    return [f"{kind}: {won_and_lost(results)}"] if results.rounds else []
+
+
+def won_and_lost(results: Tally) -> str:
+    return phrase("{won} won, {lost} lost", won=results.wins, lost=results.losses)
+
+
+def puzzle_totals(record: PuzzleRecord, today: int) -> list[str]:
+    """What anyone may see of a player's dailies and their ladder."""
+    dailies, lines = record.daily_totals, []
+    if dailies.best_run:
+        lines += [
+            counted(
+                "Dailies finished: {n}. Best: {count} point",
+                "Dailies finished: {n}. Best: {count} points",
+                dailies.best_points,
+                n=dailies.finished,
+            ),
+            phrase(
+                "Days in a row: {n}. Best run: {most}",
+                n=record.run_until(today),
+                most=dailies.best_run,
+            ),
+        ]
+    if record.attempts or any(p.rung is not None and p.player for p in record.puzzles):
+        lines.append(
+            phrase(
+                "Rungs passed: {passed} of {rungs}", passed=record.rungs_passed, rungs=len(RUNGS)
+            )
+        )
+    return lines
+
+
+def reason(board: Board) -> str | None:
+    """Why the bot threw as it did in the round that the board shows.
+
+    Just after a return to an opponent, "your last throws" in its reason would mean older ones.
+    """
+    if board.last is None:
+        return None
+    expected, since_return = board.last.seal.predicted, board.rounds_since_return
+    if expected and since_return and since_return <= GLANCE:
+        return phrase("I expected {expected}, from our earlier rounds.", expected=expected)
+    return translate(board.last.seal.sentence)
+
+
+def left_out(board: Board) -> str | None:
+    """Says so if the reason does not count all of the player's rounds."""
+    if board.last and board.last.seal.predicted and board.rounds_since_return:
+        return phrase("My reasons leave out rounds that you played against other opponents.")
+    return None
 
 
 def how_it_read(board: Board) -> list[str]:

@@ -6,11 +6,9 @@ from functools import cache
 from typing import Any
 
 from rps.records.kinds import PUZZLE, Kind
-from rps.records.player import PlayerRecord
-from rps.records.puzzles import PuzzleRecord
-from rps.rules.daily import date_of
+from rps.records.player import PlayerRecord, export_reveal
+from rps.records.puzzles import export_progress
 from rps.rules.history import History
-from rps.rules.seals import Reveal
 from rps.rules.throws import BY_LETTER
 
 
@@ -36,9 +34,9 @@ def export_all(
             for kind, values in documents.items()
             if kind.export
         },
-        "puzzle_progress": next(map(_progress, documents.get(PUZZLE, ())), None),
+        "puzzle_progress": next(map(export_progress, documents.get(PUZZLE, ())), None),
         "next_seal": pending and {"seal": pending.digest, "strategy": pending.strategy},
-        "opened_seals": [_opened(reveal) for reveal in record.reveals],
+        "opened_seals": [export_reveal(reveal) for reveal in record.reveals],
         "first_interaction": record.first_event,
         "recent_interactions": record.events,
         "rounds": export_rounds(history),
@@ -53,26 +51,3 @@ def export_rounds(history: History) -> list[dict[str, str]]:
 def round_entry(player: str, bot: str, spec: str) -> dict[str, str]:
     """From the letters of the two throws."""
     return {"player": BY_LETTER[player], "bot": BY_LETTER[bot], "strategy": spec}
-
-
-def _progress(record: PuzzleRecord) -> dict[str, Any]:
-    return {
-        "daily_points": {date_of(day).isoformat(): points for day, points in record.points},
-        "days_in_a_row": record.run,
-        "rungs_passed": record.rungs_passed,
-        "attempts": record.attempts,
-        "attempts_at_last_pass": record.attempts_at_last_pass,
-        "days": [None if p.day is None else date_of(p.day).isoformat() for p in record.puzzles],
-        "rungs": [None if p.rung is None else p.rung + 1 for p in record.puzzles],
-        "hints_taken": [puzzle.hints_taken for puzzle in record.puzzles],
-        "opened_seals": [_opened(reveal) for reveal in record.reveals],
-        "first_opened_at": record.since,
-        "last_played_at": record.last_at,
-        "last_board": record.last_board and str(record.last_board),
-    }
-
-
-def _opened(reveal: Reveal) -> dict[str, Any]:
-    seal = reveal.seal
-    fields = ("throw", "nonce", "reason", "strategy", "made_at", "shown", "predicted")
-    return {"round": reveal.number, "seal": seal.digest} | {f: getattr(seal, f) for f in fields}

@@ -89,7 +89,7 @@ LEARNED = Kind("learned", Learned, upgrades=(only_gained_defaults,), standalone=
 DUEL = Kind(
     "duel",
     Duel,
-    upgrades=(only_gained_defaults,),
+    upgrades=(only_gained_defaults, only_gained_defaults),
     players=lambda key, duel: [player for player in duel.players if player is not None],
     export=export_duels,
     without_secrets=lambda duel: replace(duel, picks=(None, None)),
@@ -114,6 +114,7 @@ SWEEP = Kind(
 SERVER = Kind(
     "server",
     ServerSettings,
+    upgrades=(only_gained_defaults,),
     continues=lambda later, earlier: later.changed_at > earlier.changed_at,
 )
 PROFILE = Kind(
@@ -127,6 +128,7 @@ PROFILE = Kind(
 PUZZLE = Kind(
     "puzzle",
     PuzzleRecord,
+    upgrades=(only_gained_defaults,),
     players=lambda player, record: (player,),
     export=export_puzzles,
     without_secrets=PuzzleRecord.without_seals,

@@ -5,6 +5,7 @@ The record holds all but their older rounds, so its size is bounded.
 
 import zlib
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from rps.records.profile import with_name, without_server
 from rps.rules.habits import SEQUENCE_LENGTH, Habits
@@ -180,3 +181,10 @@ class Learned:
     state_checksum: int
     own_rounds: int | None = None
     """How many of `rounds` the strategy played. Format 1 learnt each as its own, and has None."""
+
+
+def export_reveal(reveal: Reveal) -> dict[str, Any]:
+    """An opened seal, as an export lists it."""
+    seal = reveal.seal
+    fields = ("throw", "nonce", "reason", "strategy", "made_at", "shown", "predicted")
+    return {"round": reveal.number, "seal": seal.digest} | {f: getattr(seal, f) for f in fields}

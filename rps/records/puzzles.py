@@ -1,8 +1,11 @@
 """What is kept of puzzles: one document for each player, and the host's secret."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from functools import reduce
 from typing import Any
 
+from rps.records.player import export_reveal
+from rps.rules.calendar import date_of
 from rps.rules.ladder import RUNGS
 from rps.rules.puzzles import Puzzle
 from rps.rules.scores import LADDER, Score, day_board, monday_of, week_board
@@ -23,6 +26,25 @@ class Secret:
     def outranks(self, other: "Secret") -> bool:
         """Of any two, one does, so that two stores with secrets of their own can be merged."""
         return (self.made_at, self.text) < (other.made_at, other.text)
+
+
+@dataclass(frozen=True, slots=True)
+class DailyTotals:
+    """What a player has achieved in some of their dailies."""
+
+    finished: int = 0
+    best_points: int = 0
+    best_run: int = 0
+
+    def add(self, puzzle: Puzzle) -> "DailyTotals":
+        """A rung adds nothing, and neither does a daily with no throw."""
+        if puzzle.day is None or not puzzle.player:
+            return self
+        return DailyTotals(
+            self.finished + (len(puzzle.player) == puzzle.length),
+            max(self.best_points, puzzle.points),
+            max(self.best_run, puzzle.run),
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +69,21 @@ class PuzzleRecord:
     last_at: float = 0.0
     last_board: int | None = None
     """The puzzle, the time and the message of the last round."""
+    dropped_dailies: DailyTotals = DailyTotals()
+    """The totals of those that are no longer in `puzzles`."""
+    first_event: str | None = None
+    """The interaction that opened their first puzzle. An older message is from a deleted record."""
+
+    @property
+    def daily_totals(self) -> DailyTotals:
+        totals = reduce(DailyTotals.add, self.puzzles, self.dropped_dailies)
+        # Format 2 kept no totals, but its points and its run can outlast their puzzles.
+        best_points = max([totals.best_points, *(points for _, points in self.points)])
+        return DailyTotals(totals.finished, best_points, max(totals.best_run, self.run))
+
+    def run_until(self, today: int) -> int:
+        """Their days in a row, or 0 once a whole day has passed without a round."""
+        return self.run if self.points and self.points[-1][0] >= today - 1 else 0
 
     def find(self, key: str) -> Puzzle | None:
         return next((puzzle for puzzle in self.puzzles if puzzle.key == key), None)
@@ -116,13 +153,14 @@ class PuzzleRecord:
         # Without the latest daily, a long day on the ladder would earn a second go at it.
         needed = self.latest_daily, self.open_attempt
         oldest = next(puzzle for puzzle in self.puzzles if puzzle not in needed)
-        return replace(self, puzzles=tuple(p for p in self.puzzles if p is not oldest))
+        kept = tuple(puzzle for puzzle in self.puzzles if puzzle is not oldest)
+        return replace(self, puzzles=kept, dropped_dailies=self.dropped_dailies.add(oldest))
 
 
 def puzzle_scores(player: int, record: PuzzleRecord) -> list[Score]:
     """An unfinished daily counts as it stands."""
     rows = [Score(week_board(day), player, points, 1) for day, points in record.points]
-    rows += [Score(day_board(day), player, points) for day, points in record.points[-1:]]
+    rows += [Score(day_board(day), player, points) for day, points in record.points]
     if record.rungs_passed:
         rows.append(Score(LADDER, player, record.rungs_passed, record.attempts_at_last_pass))
     return rows
@@ -138,3 +176,22 @@ def export_puzzles(player: int, records: list[PuzzleRecord]) -> list[dict[str, A
         for record in records
         for puzzle in record.puzzles
     ]
+
+
+def export_progress(record: PuzzleRecord) -> dict[str, Any]:
+    return {
+        "daily_points": {date_of(day).isoformat(): points for day, points in record.points},
+        "days_in_a_row": record.run,
+        "daily_totals": asdict(record.daily_totals),
+        "first_interaction": record.first_event,
+        "rungs_passed": record.rungs_passed,
+        "attempts": record.attempts,
+        "attempts_at_last_pass": record.attempts_at_last_pass,
+        "days": [None if p.day is None else date_of(p.day).isoformat() for p in record.puzzles],
+        "rungs": [None if p.rung is None else p.rung + 1 for p in record.puzzles],
+        "hints_taken": [puzzle.hints_taken for puzzle in record.puzzles],
+        "opened_seals": [export_reveal(reveal) for reveal in record.reveals],
+        "first_opened_at": record.since,
+        "last_played_at": record.last_at,
+        "last_board": record.last_board and str(record.last_board),
+    }

@@ -1,7 +1,6 @@
 """The daily puzzle: its calendar, and which rule a day has. A day is counted from 1970, in UTC."""
 
 import hmac
-from datetime import date, timedelta
 
 from rps.rules.scores import DAY_S, monday_of
 from rps.rules.scripts import codes
@@ -33,10 +32,6 @@ RULES_BY_WEEKDAY = (
 def number_of(day: int) -> int:
     """What players call it."""
     return day - _FIRST_DAY + 1
-
-
-def date_of(day: int) -> date:
-    return date(1970, 1, 1) + timedelta(day)
 
 
 def midnight_after(day: int) -> int:

@@ -31,6 +31,10 @@ class Board:
     """The player's strongest, on the board of a finished match."""
     chosen: str | None = None
     """The name of the opponent that the player chose, which may not be on offer any more."""
+    ended_match: bool = False
+    """This very press finished the match. Of all the boards of a match, one says so."""
+    rounds_since_return: int | None = None
+    """The rounds in a row against `last`'s opponent, if it has missed some that others played."""
 
     @staticmethod
     def of(
@@ -52,9 +56,10 @@ class Board:
             latest = tuple(
                 record.recent.outcomes(min(GLANCE, score.rounds)) if score.rounds else ()
             )
+        last = next((reveal for reveal in record.reveals if reveal.number == number), None)
         return Board(
             player=player,
-            last=next((reveal for reveal in record.reveals if reveal.number == number), None),
+            last=last,
             score=score,
             latest=latest,
             next_round=record.rounds + 1,
@@ -65,4 +70,16 @@ class Board:
             stale=stale,
             repeated=repeated,
             chosen=record.opponent,
+            rounds_since_return=_rounds_since_return(record, last) if last else None,
         )
+
+
+def _rounds_since_return(record: PlayerRecord, last: Reveal) -> int | None:
+    """None if the player has faced nobody else since they first met that round's opponent."""
+    if len(record.by_opponent) == 1:
+        return None
+    runs = record.recent.cut(0, last.number - record.archived_rounds).strategies
+    spec, in_a_row = runs[-1]
+    later = record.recent.cut(last.number - record.archived_rounds).strategies
+    until_then = record.by_opponent[spec].rounds - sum(n for other, n in later if other == spec)
+    return in_a_row if until_then > in_a_row else None

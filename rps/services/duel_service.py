@@ -177,6 +177,10 @@ class DuelService:
         """The player's readable duels, oldest first."""
         return list((await self._store.documents_of(DUEL, player)).values())
 
+    async def keys_of(self, player: int) -> list[int]:
+        """The keys of the player's duels, oldest first. On Discord they are interaction ids."""
+        return await self._store.document_keys(DUEL, player)
+
     async def results(self, player: int, rival: int | None = None) -> Tally:
         """The duels that they won and lost, against anyone or against `rival`."""
         board = DUELS if rival is None else duels_against(rival)

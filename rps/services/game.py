@@ -14,6 +14,7 @@ from rps.records.export import export_all, export_rounds
 from rps.records.kinds import standalone_kinds
 from rps.records.player import NEW_PLAYER, PlayerRecord
 from rps.records.store import Store
+from rps.rules.calendar import UTC_CALENDAR, Calendar
 from rps.rules.history import NO_HISTORY, History
 from rps.rules.matches import Match, with_new_match
 from rps.rules.reads import Read
@@ -28,6 +29,7 @@ from rps.services.learning.learner_pool import LearnerPool
 from rps.services.ledger import DeletedMeanwhile, Edit, Ledger
 from rps.services.member_service import MemberService
 from rps.services.opponents import Opponents
+from rps.services.post_service import PostService
 from rps.services.puzzle_board import PuzzleBoard
 from rps.services.puzzle_service import PuzzleService
 from rps.services.ranking_service import RankingService
@@ -43,14 +45,21 @@ class Game:
     Whatever a method returns is stored by then, so nothing that is shown can be lost.
     """
 
-    def __init__(self, store: Store, opponents: Opponents, rng: Random | None = None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        opponents: Opponents,
+        rng: Random | None = None,
+        calendar: Calendar = UTC_CALENDAR,
+    ) -> None:
         self._ledger = Ledger(store)
         self.opponents = opponents
         self.servers = ServerService(store, opponents)
         self.duels = DuelService(store)
         self.members = MemberService(store, self._ledger)
-        self.rankings = RankingService(store, opponents, self.servers, self.members)
-        self.puzzles = PuzzleService(store, opponents.catalog, rng or SystemRandom())
+        self.rankings = RankingService(store, opponents, self.servers, self.members, calendar)
+        self.puzzles = PuzzleService(store, opponents.catalog, rng or SystemRandom(), calendar)
+        self.posts = PostService(store, self.members, self.puzzles)
         self.crowd = CrowdService(store)
         self.heavy = HeavyWork()
         self._store = store
@@ -113,16 +122,16 @@ class Game:
 
     async def press(self, visit: Visit, throw: Throw, seal: str, match: str | None = None) -> Board:
         """Plays the round whose seal begins with `seal`. If that is over, it only redraws."""
-        stale = False
+        stale = played = False
 
         async def edit(record: PlayerRecord) -> PlayerRecord:
-            nonlocal stale
+            nonlocal stale, played
             if record is NEW_PLAYER:  # a new seal would be a trace of someone who was forgotten
                 raise Deleted(say("This game has been deleted."))
             pending = record.pending
-            stale = visit.event not in record.events
+            stale, played = visit.event not in record.events, False
             if stale and pending and pending.digest.startswith(seal) and record.can_play(match):
-                stale = False
+                stale, played = False, True
                 record = _play_round(record, visit, throw, replace(pending, shown=True), match)
             elif record.sitting.score.rounds and record.sitting.at(time.time()) is NO_SITTING:
                 record = replace(record, sitting=NO_SITTING)
@@ -139,7 +148,7 @@ class Game:
         )
         board = Board.of(visit.player, record, record.rounds, match, stale=stale, repeated=repeated)
         if board.match and board.match.result:
-            return replace(board, tell=await strongest_tell(record))
+            return replace(board, tell=await strongest_tell(record), ended_match=played)
         return board
 
     async def seen(self, visit: Visit) -> None:
@@ -161,7 +170,7 @@ class Game:
 
     async def open_daily(self, visit: Visit) -> PuzzleBoard:
         """Opens today's daily. A finished one has no throw left, so this brings its points here."""
-        board = await self.puzzles.daily(visit.player)
+        board = await self.puzzles.daily(visit.player, visit.event)
         if board.over and board.history:
             await self._seen_in_puzzle(visit)
         return board

@@ -117,7 +117,7 @@ class LockedRecord:
         """Stores `edit(record)`, and returns the record before and after.
 
         The edit runs again if another writer came first, and one that returns its argument stores
-        nothing. Raises DeletedMeanwhile if the record was there after the action arrived, and is gone.
+        nothing. Raises DeletedMeanwhile if the record has gone since the action arrived.
         """
         store, queue, player = self._store, self._queue, self._player
         cached = self._cache.take(player)

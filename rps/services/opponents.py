@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from difflib import SequenceMatcher
 from typing import Protocol
 
@@ -104,8 +104,11 @@ class Opponents:
         # That word always means the default, so a plug-in of that name cannot be chosen.
         return {name: line for name, line in lines if name != DEFAULT_WORD and self.spec(name)}
 
-    def read(self, typed: str | None) -> str | None:
-        """The name that someone typed, or None for the default. Raises Refused."""
+    def read(self, typed: str | None, label: Callable[[str], str] = str) -> str | None:
+        """The name that someone typed, or None for the default.
+
+        Raises Refused with the choices, each called what `label` calls it.
+        """
         typed = (typed or "")[:200]
         name, names = normal_name(typed), list(self.summaries())
         if name in ("", DEFAULT_WORD):
@@ -124,19 +127,19 @@ class Opponents:
             )
         if not names:
             raise Refused(say("There is no other opponent to choose right now."))
-        choices = nearest_first(name, names)[:1500]
+        choices = nearest_first(name, list(map(label, names)))[:1500]
         if name in self._disabled:
             raise Refused(
                 say(
                     "That opponent is switched off for now. Choose {names} or {default}.",
                     names=choices,
-                    default=DEFAULT_WORD,
+                    default=label(DEFAULT_WORD),
                 )
             )
         raise Refused(
             say(
                 "I have no opponent of that name. Choose {names} or {default}.",
                 names=choices,
-                default=DEFAULT_WORD,
+                default=label(DEFAULT_WORD),
             )
         )

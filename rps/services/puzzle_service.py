@@ -15,12 +15,13 @@ from rps.records.player import PlayerRecord
 from rps.records.puzzles import PuzzleRecord, Secret
 from rps.records.store import Store
 from rps.rules import daily
+from rps.rules.calendar import UTC_CALENDAR, Calendar
 from rps.rules.decisions import Decision
 from rps.rules.ladder import RUNGS
 from rps.rules.puzzles import STARTS, Puzzle
-from rps.rules.scores import day_number
+from rps.rules.scripts import script_of
 from rps.rules.seals import Reveal, Seal
-from rps.rules.sentences import say
+from rps.rules.sentences import Sentence, say
 from rps.rules.throws import THROWS, Throw
 from rps.services.documents import update_document
 from rps.services.opponents import Catalog
@@ -42,17 +43,20 @@ class PuzzleService:
     Whatever a method returns is stored by then. Only `daily` and `ladder` create a record.
     """
 
-    def __init__(self, store: Store, catalog: Catalog, rng: Random) -> None:
+    def __init__(
+        self, store: Store, catalog: Catalog, rng: Random, calendar: Calendar = UTC_CALENDAR
+    ) -> None:
+        self.calendar = calendar
         self._store = store
         self._catalog = catalog
         self._rng = rng
         self.clock: Callable[[], float] = lambda: time.time()
 
-    async def daily(self, player: int) -> PuzzleBoard:
+    async def daily(self, player: int, event: str | None = None) -> PuzzleBoard:
         """Opens today's daily, in whatever state, or yesterday's while that can be finished."""
 
         async def edit(record: PuzzleRecord, now: float) -> tuple[PuzzleRecord, Puzzle]:
-            today = day_number(now)
+            today = self.calendar.day_at(now)
             if latest := record.latest_daily:
                 latest = latest.at(now)
                 # Another process's clock may be ahead of this one's.
@@ -62,9 +66,9 @@ class PuzzleService:
             rule = daily.rule_of(today, await self._secret(now))
             return record, replace(self._new(today, None, rule), run=record.run_on(today))
 
-        return await self._change(player, edit, create=True)
+        return await self._change(player, edit, create=True, event=event)
 
-    async def ladder(self, player: int) -> PuzzleBoard:
+    async def ladder(self, player: int, event: str | None = None) -> PuzzleBoard:
         """Opens the attempt in progress, or a new one. The top rung can be played again."""
 
         async def edit(record: PuzzleRecord, now: float) -> tuple[PuzzleRecord, Puzzle]:
@@ -74,7 +78,7 @@ class PuzzleService:
             rules = RUNGS[rung].rules
             return record, self._new(None, rung, self._rng.choice(rules) if rules else None)
 
-        return await self._change(player, edit, create=True)
+        return await self._change(player, edit, create=True, event=event)
 
     async def throw(
         self,
@@ -133,6 +137,13 @@ class PuzzleService:
 
         return await self._change(player, edit)
 
+    def today(self) -> int:
+        return self.calendar.day_at(self.clock())
+
+    async def rule_in_words(self, day: int) -> list[Sentence]:
+        """Explains a day's rule. Show it to a channel only once nobody can play that day."""
+        return script_of(daily.rule_of(day, await self._secret(self.clock()))).explain()
+
     async def record(self, player: int) -> PuzzleRecord | None:
         stored = await self._store.load_document(PUZZLE, player)
         return stored.value if stored else None
@@ -146,7 +157,9 @@ class PuzzleService:
                 return record.reveals
         return reveals
 
-    async def _change(self, player: int, edit: _Edit, *, create: bool = False) -> PuzzleBoard:
+    async def _change(
+        self, player: int, edit: _Edit, *, create: bool = False, event: str | None = None
+    ) -> PuzzleBoard:
         """Stores the edit with the puzzle's next seal, and returns the board to show.
 
         The edit runs again if another writer came first, but never after a deletion.
@@ -158,7 +171,7 @@ class PuzzleService:
             if stored is None and not create:
                 raise Deleted(_GONE)
             create, now = create and stored is None, self.clock()
-            before = stored or PuzzleRecord(since=now)
+            before = stored or PuzzleRecord(since=now, first_event=event)
             record, puzzle = await edit(before, now)
             if not puzzle.over and puzzle.pending is None:
                 puzzle = await sealed(puzzle, self._catalog, self._rng, now)

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 
 from rps.records.store import Store
 from rps.rules import rankings
+from rps.rules.calendar import Calendar
 from rps.rules.rankings import Ranking, Row
-from rps.rules.scores import DUELS, LADDER, day_board, day_number, week_board
+from rps.rules.scores import DUELS, LADDER, day_board, week_board
 from rps.services.member_service import MemberService
 from rps.services.opponents import Opponents
 from rps.services.server_service import ServerService
@@ -36,8 +37,14 @@ class View:
 
 class RankingService:
     def __init__(
-        self, store: Store, opponents: Opponents, servers: ServerService, members: MemberService
+        self,
+        store: Store,
+        opponents: Opponents,
+        servers: ServerService,
+        members: MemberService,
+        calendar: Calendar,
     ) -> None:
+        self._calendar = calendar
         self._store = store
         self._opponents = opponents
         self._servers = servers
@@ -78,7 +85,7 @@ class RankingService:
         return View(board, rank(await self._store.board_totals(board, server), asker))
 
     async def _week(self, server: int, asker: int | None) -> View:
-        day, store = day_number(self.clock()), self._store
+        day, store = self._calendar.day_at(self.clock()), self._store
         totals, winners = await asyncio.gather(
             store.board_totals(week_board(day), server), self._winners(server, week_board(day - 7))
         )

@@ -50,7 +50,7 @@ class Messages(Gateway):
         if "attachments" in data:
             kept = {str(attachment["id"]) for attachment in data["attachments"] or ()}
             new.files = {n: d for n, d in new.files.items() if attachment_id(new, n) in kept}
-        new.files = new.files | files
+        new.files, new.chosen = new.files | files, {}
         new.allowed_mentions = data.get("allowed_mentions")
         new.flags = new.flags & ~LOADING | (data.get("flags") or 0) & ~EPHEMERAL
         check_message(new)

@@ -59,6 +59,8 @@ class Message:
     flags: int = 0
     deleted: bool = False
     origin: Json | None = field(default=None, repr=False)  # interaction_metadata
+    # What each user still sees chosen in a menu, until the message is edited.
+    chosen: dict = field(default_factory=dict, repr=False)
 
     @property
     def ephemeral(self) -> bool:

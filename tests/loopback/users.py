@@ -136,7 +136,9 @@ class Users(Rest):
             raise Refused(f"{target!r} is disabled, deleted or invisible to user {user}")
         data = {"custom_id": component["custom_id"], "component_type": component["type"]}
         if values is not None:
-            data["values"] = list(values)
+            if shown.chosen.get((user, component["custom_id"])) == list(values):
+                raise Refused(f"{values} is still chosen in {target!r}, so nothing is sent")
+            data["values"] = shown.chosen[user, component["custom_id"]] = list(values)
         owners = (shown.origin or {}).get("authorizing_integration_owners", {})
         event = self._event(3, data, user, shown.guild, permissions, name, "1" in owners)
         event["authorizing_integration_owners"] = owners or event["authorizing_integration_owners"]

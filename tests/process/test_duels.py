@@ -61,7 +61,7 @@ async def test_who_can_be_reached_and_who_joins(discord, start, monkeypatch):
     for reply in (
         await discord.slash("rps duel 124", **guest),
         await discord.slash("rps duel", **guest),
-        await discord.click(board, "rps:menu:board:123", values=["duel"], user=125),
+        await discord.click(await discord.click(board, "Home", user=125), "Duel", user=125),
     ):
         assert (reply.ephemeral, "Use External Apps" in reply.text) == (True, True)
 

@@ -102,7 +102,8 @@ async def test_what_is_for_everyone_is_in_the_servers_language(discord, start):
     while throw := button(daily, ":rock"):
         await discord.click(daily, throw)
     assert "Tagesrätsel" in (await discord.click(daily, "Поделиться")).text
-    read = await discord.click(board, "rps:menu:board:123", values=["read"])
+    read = await discord.click(board, "Главная")
+    await discord.click(read, "Твой разбор")
     assert "Analyse" in (await discord.click(read, "Показать всем")).text
     private = await discord.slash("rps play", options={"private": True})
     await discord.click(await discord.slash("rps forget"), "Удалить мои данные")

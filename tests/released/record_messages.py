@@ -144,7 +144,10 @@ async def record(home):
         exports = {str(player): await exported(discord, user=player) for player in PLAYERS}
         await bot.terminate()
     # No press reads an attachment, and a chart would be most of the folder.
-    messages = {name: vars(message) | {"files": {}} for name, message in recorder.messages.items()}
+    messages = {
+        name: vars(message) | {"files": {}, "chosen": {}}
+        for name, message in recorder.messages.items()
+    }
     played = {
         player: {key: export[key] for key in ("rounds", "puzzles", "duels") if key in export}
         for player, export in exports.items()

@@ -111,6 +111,8 @@ class Answers:
                 await delivery.send(unsent_screen(counted=is_throw and _shows_a_new_round(screen)))
             shown = sent in (Sent.YES, Sent.BEFORE)
             self._report(Answered(is_throw, screen, error, shown, time.monotonic() - began))
+            if screen.if_sent and sent is Sent.YES:
+                await screen.if_sent()
 
     async def finish(self) -> None:
         """Takes no more work, and waits for the answers in hand."""

@@ -108,7 +108,9 @@ class Delivery:
     async def send(self, screen: Screen, edits: EditQueue | None = None) -> Sent:
         self._timer.cancel()
         message = self._interaction.message
-        if edits and message and self._mode is Mode.EDIT and not screen.aside:
+        if screen.unchanged:
+            sent = await self._defer()
+        elif edits and message and self._mode is Mode.EDIT and not screen.aside:
             sent = await self._redraw(screen, edits.latest, message.id)
         else:
             sent = await self._deliver(lambda: screen)

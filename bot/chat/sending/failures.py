@@ -6,7 +6,7 @@ from rps.errors import Damaged, Deleted, NewerFormat, NotYours, Refused, Unavail
 
 from ...text.language import phrase, translate
 from ..request import Request
-from ..ui.menu import go_button, start_id
+from ..ui.navigation import go_button, start_id
 from ..ui.screen import Button, Screen
 
 log = logging.getLogger(__name__)

@@ -84,6 +84,8 @@ def _items(screen: Screen) -> Iterator[ui.Item[ui.LayoutView]]:
         yield ui.TextDisplay(screen.content)
     if screen.embed:
         yield ui.TextDisplay(_embed_as_text(screen.embed))
+    for text, button in screen.sections:
+        yield ui.Section(text, accessory=_button(button))
     if screen.file:
         upload = f"attachment://{screen.file[0]}"
         is_picture = upload.endswith(".png")
@@ -92,8 +94,8 @@ def _items(screen: Screen) -> Iterator[ui.Item[ui.LayoutView]]:
         yield ui.ActionRow(*map(_button, screen.buttons))
     for number, menu in enumerate(screen.menus, _first_number(screen)):
         yield ui.ActionRow(_select(menu, number))
-    if screen.lower_buttons:
-        yield ui.ActionRow(*map(_button, screen.lower_buttons))
+    for row in filter(None, screen.more_rows):
+        yield ui.ActionRow(*map(_button, row))
     if screen.small_print:
         yield ui.TextDisplay(_small(screen.small_print))
 

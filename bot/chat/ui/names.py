@@ -4,7 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from .screen import plain
+from ...text.language import phrase
+from .screen import mention, plain
 
 # Letters and marks that draw nothing, which is how a name is made to look blank.
 _BLANKS = "\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0"
@@ -15,7 +16,18 @@ _MARKS = ("Mn", "Me", "Cf")
 _MOST_MARKS = 2  # on one letter: a pile of them runs into the rows above and below
 # Discord would make a link of `discord.gg/x`, and a picture of `:name:`.
 _STILL_SPECIAL = re.compile(r"\.(?=\w+/)|(?<=www)\.|:(?=[\w\\+-]+:)")
+_IN_A_SENTENCE = 12.0
 _ISOLATED = "\u2068{}\u2069"
+
+
+def shown_name(user: int, name: str | None, room: float = _IN_A_SENTENCE) -> str:
+    """A player's name as any screen may show it. One that would show nothing goes by number."""
+    return fitted(name or "", room) or phrase("Player {digits}", digits=str(user)[-4:])
+
+
+def name_or_mention(user: int, name: str | None) -> str:
+    """`shown_name`, but a mention where no name is known, as in a duel that 0.1.0 stored."""
+    return mention(user) if name is None else shown_name(user, name)
 
 
 def fitted(name: str, room: float) -> str:

@@ -16,6 +16,8 @@ COLOURS = {
     Outcome.DRAW: discord.Colour(0x99A0A8),
 }
 HANDS = {Throw.ROCK: "\u270a", Throw.PAPER: "\u270b", Throw.SCISSORS: "\u270c\ufe0f"}
+# A row of hands is all one colour, and a pattern in it is hard to see.
+SIGNS = {Throw.ROCK: "\U0001faa8", Throw.PAPER: "\U0001f4c4", Throw.SCISSORS: "\u2702\ufe0f"}
 # They differ in shape, not only in colour.
 _MARKS = {Outcome.WIN: "\u2705", Outcome.LOSS: "\u274c", Outcome.DRAW: "\u26aa"}
 # But for a lone no-break space, which holds a French colon or a Russian "1 000" together.
@@ -39,9 +41,16 @@ class Menu(NamedTuple):
     options: Sequence[discord.SelectOption]
 
 
+class Section(NamedTuple):
+    """Some lines, with a button beside them."""
+
+    text: str
+    button: Button
+
+
 @dataclass(frozen=True, slots=True)
 class Screen:
-    """From the top: `content`, `file`, `buttons`, `menus` and `small_print`."""
+    """From the top: content, sections, file, buttons, menus, more rows and small print."""
 
     content: str | None = None
     embed: discord.Embed | None = None
@@ -56,26 +65,27 @@ class Screen:
     colour: discord.Colour | None = None
     """With one, it is drawn as a card."""
     menus: Sequence[Menu] = ()
+    """Only for a private message that a choice edits: a menu keeps its choice until an edit."""
     small_print: str | None = None
     replaces: bool = False
     """Put it in place of the pressed message, whatever kind of answer was planned."""
     ping: int | None = None
     """The one user whose mention may notify them."""
-    lower_buttons: Sequence[Button] = ()
-    """A row under the menus, where a finger that misses `buttons` does not land."""
+    more_rows: Sequence[Sequence[Button]] = ()
+    sections: Sequence[Section] = ()
     if_deferred: "Screen | None" = None
     """Sent instead once the answer has been deferred, which makes it an edit that may not ping."""
     only_redraws: bool = False
     """It answers a tap that played no round."""
+    unchanged: bool = False
+    """Only acknowledge the press, and leave its message as it is."""
+    if_sent: Callable[[], Awaitable[None]] | None = None
+    """Called once Discord has taken the answer. It handles its own failures."""
 
 
 def mention(user: int) -> str:
     """Discord draws the name, or a bare number if the reader's client has not met that user."""
     return f"<@{user}>"
-
-
-def name_or_mention(user: int, name: str | None) -> str:
-    return plain(name or "") or mention(user)
 
 
 def glance(outcomes: Sequence[Outcome]) -> str:
@@ -84,7 +94,7 @@ def glance(outcomes: Sequence[Outcome]) -> str:
 
 def plain(text: str) -> str:
     """Text from a plug-in or a user, made so that Discord shows it as it is."""
-    escaped = " ".join(text.split())
+    escaped = _SPACES.sub(" ", text).strip()
     if escaped.startswith(("- ", "+ ")):  # a list item
         return "\\" + escaped[:2] + plain(escaped[2:])
     escaped = _MARKDOWN.sub(r"\\\g<0>", escaped)

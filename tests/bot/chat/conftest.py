@@ -31,6 +31,10 @@ class Chat:
     async def press(self, who, message, label):
         return self._answer(await who.click(message, label=label))
 
+    async def via_home(self, who, message, label):
+        """Presses Home, and then that button on it."""
+        return await self.press(who, await self.press(who, message, "Home"), label)
+
     async def export(self, who):
         reply = await self.rps(who, "export")
         assert reply.ephemeral
@@ -65,7 +69,7 @@ class Chat:
         return "\n".join(part["content"] for part in walk(message.components) if "content" in part)
 
     def title(self, message):
-        return self.text(message).splitlines()[0].removeprefix("### ")
+        return re.search("^### (.*)", self.text(message), re.MULTILINE)[1]
 
     def seal(self, message):
         [digest] = re.findall(r"\b[0-9a-f]{64}\b", self.text(message))

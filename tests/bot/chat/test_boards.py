@@ -19,7 +19,7 @@ from tests.support import new_game, throw_all
 async def test_one_throw_and_thirty_presses_make_one_message(chat):
     await chat.restart("fixed")
     board = await chat.rps(chat.a, "rock")
-    assert list(chat.buttons(board)) == ["Rock", "Paper", "Scissors"]
+    assert list(chat.buttons(board)) == ["Rock", "Paper", "Scissors", "Home"]
     for label in ["Rock", "Paper", "Scissors"] * 10:
         assert (await chat.press(chat.a, board, label)).id == board.id
     assert len(chat.channel.history()) == 1
@@ -114,15 +114,17 @@ async def test_verify_opens_the_seals_that_were_shown(chat):
     text = chat.text(reply)
     assert reply.ephemeral
     assert "proves" in text.splitlines()[0]
+    address = chat.buttons(reply)["Check it in a browser"]["url"]
+    [latest] = re.findall(r"`(\w+:[0-9a-f]{32})`", text)
+    text = chat.text(await chat.press(chat.a, reply, "More proof"))
     assert re.findall(r"Round (\d): my \w+, ([\w ]+)", text) == [
         ("3", "proven"),
         ("2", "proven"),
         ("1", "no proof"),
     ]
-    latest, pressed, _ = re.findall(r"`(\w+:[0-9a-f]{32})`", text)
+    pressed, _ = re.findall(r"`(\w+:[0-9a-f]{32})`", text)
     for sealed, seal in zip((pressed, latest), seals, strict=True):
         assert hashlib.sha256(sealed.encode()).hexdigest() == seal in text
-    address = chat.buttons(reply)["Check it in a browser"]["url"]
     assert b64decode(unquote(address.partition("&input=")[2]) + "==").decode() == latest
     shell = re.search("`(printf .*)`", text)[1]
     if shutil.which("sha256sum"):
@@ -155,7 +157,7 @@ async def test_the_pending_throw_leaks_nowhere(chat, caplog):
     seen += [chat.text(await chat.rps(chat.a, name)) for name in ("stats", "verify", "play")]
     assert not any(record.pending.nonce in text for text in seen)
     assert export["next_seal"] == {"seal": chat.seal(board), "strategy": "sequence:n=5"}
-    ids = {b["custom_id"].removesuffix(name.lower()) for name, b in chat.buttons(board).items()}
+    ids = {chat.buttons(board)[throw.title()]["custom_id"].removesuffix(throw) for throw in THROWS}
     assert len(ids) == 1
 
 
@@ -165,7 +167,7 @@ async def test_a_shown_seal_outlives_a_change_of_opponent(chat):
     await chat.restart("sequence")
     assert "still from fixed" in chat.text(await chat.rps(chat.a, "opponent", name="random"))
     await chat.press(chat.a, board, "Rock")
-    assert "a against Dice" in chat.text(board)
+    assert "Your next round is against Dice" in chat.text(board)
     assert "gives no reasons" in chat.text(board)
     await chat.press(chat.a, board, "Rock")
     assert "at random" in chat.text(board)

@@ -131,7 +131,7 @@ async def test_a_damaged_duel_stops_nothing_else(tinydb_chat, folder):
 
 
 async def test_the_first_other_person_to_pick_is_the_rival_of_an_open_duel(chat):
-    board = await chat.choose(chat.a, await chat.rps(chat.a, "help"), "Duel")
+    board = await chat.via_home(chat.a, await chat.rps(chat.a, "help"), "Duel")
     assert not board.ephemeral
     assert "Only the challenger" in await refusal(chat, chat.b, board, "Cancel")
     await chat.press(chat.a, board, "Rock")

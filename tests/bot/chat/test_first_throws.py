@@ -1,4 +1,4 @@
-"""What a new player meets: the board's layout, sittings, the menu and the opponents."""
+"""What a new player meets: the board's layout, sittings and the opponents."""
 
 import re
 import time
@@ -12,7 +12,6 @@ from tests.loopback.model import walk
 from tests.support import ROOT, throw_all
 
 CONTAINER, TEXT, ROW = 17, 10, 1
-JARGON = re.compile(r"\b(nonce|spec|edge|provisional)\b|[0-9a-f]{32}|:n=", re.IGNORECASE)
 
 
 @pytest.fixture
@@ -26,23 +25,19 @@ def menu_of(message):
     return menu
 
 
-def large_print(text):
-    return "\n".join(line for line in text.splitlines() if not line.startswith("-# "))
-
-
-async def test_a_board_reads_from_the_result_down_to_the_seal(chat):
+async def test_a_board_reads_from_whose_it_is_down_to_the_seal(chat):
     await chat.restart("fixed")
     board = await chat.rps(chat.a, "paper")
     [card] = board.components
-    text, throws, menu, small_print = card["components"]
+    text, throws, second_row, small_print = card["components"]
     assert (card["type"], board.embeds, board.content) == (CONTAINER, [], "")
-    title, both, why, score, _, whose = text["content"].splitlines()
+    whose, title, both, why, score, _ = text["content"].splitlines()
     assert (title, score) == ("### You win", "**You 1, bot 0, draws 0**")
     assert re.findall(r"\*\*(\w+)", both) == ["paper", "rock"]
     assert why.startswith("This opponent gives no reasons.")
-    assert whose == "-# a against fixed"
+    assert whose == "**a** against fixed"
     assert [button["label"] for button in throws["components"]] == ["Rock", "Paper", "Scissors"]
-    assert menu["components"] == [menu_of(board)]
+    assert [button["label"] for button in second_row["components"]] == ["Home"]
     assert re.fullmatch(rf"-# .*: {chat.seal(board)}", small_print["content"])
 
 
@@ -51,9 +46,9 @@ async def test_the_rows_above_the_buttons_keep_their_number_and_length(chat):
     board, shapes = await chat.rps(chat.a, "play"), set()
     for label in ["Rock", "Paper", "Paper"] * 8:
         rows = board.components[0]["components"][0]["content"].splitlines()
-        letters_wide = len(rows[2].replace("\xa0" * 7, "xxx"))
+        letters_wide = len(rows[3].replace("\xa0" * 7, "xxx"))
         assert 104 <= letters_wide <= 120
-        shapes.add((len(rows), len(list(walk(board.components)))))
+        shapes.add((len(rows), len(board.components[0]["components"])))
         await chat.press(chat.a, board, label)
     assert len(shapes) == 1
 
@@ -76,50 +71,12 @@ async def test_a_board_scores_this_sitting_and_stats_the_lifetime(chat, monkeypa
     assert "5 rounds: 2 wins, 2 losses, 1 draw" in chat.text(await chat.rps(chat.a, "stats"))
 
 
-@pytest.mark.parametrize("private", [False, True])
-async def test_the_menu_reaches_everything_in_plain_words_and_leaves_the_board(chat, private):
-    await throw_all(chat.env.bot.game, "RRP" * 20, chat.a.id, chat.server.id)
-    board = await chat.rps(chat.a, "rock", private=private)
-    before = chat.text(board)
-    for label, sign, is_board in [
-        ("Your read", "The read on a", False),
-        ("Stats", "61 rounds", False),
-        ("Opponent", "Your opponent: Historian", False),
-        ("Proof", "Round 61", False),
-        ("Help", "What I store", False),
-        ("Match", "first to 5", True),
-        ("New game", "You 0, bot 0", True),
-    ]:
-        page = await chat.choose(chat.a, board, label)
-        assert sign in chat.text(page)
-        assert not JARGON.search(large_print(chat.text(page)))
-        assert (page.id != board.id, page.ephemeral) == (True, private or not is_board)
-    assert chat.text(board) == before
-
-
-async def test_a_private_page_turns_into_the_next_one(chat):
-    await chat.rps(chat.a, "rock")
-    page = await chat.rps(chat.a, "help")
-    assert (await chat.choose(chat.a, page, "Stats")).id == page.id
-    await chat.choose(chat.a, page, "Help")
-    assert not page.attachments
-    assert (await chat.press(chat.a, page, "My data")).attachments[0].filename == "rps-export.json"
-
-
-async def test_the_menu_of_a_strangers_board_acts_for_whoever_uses_it(chat):
-    board = await chat.rps(chat.a, "rock")
-    assert "No rounds yet" in chat.text(await chat.choose(chat.b, board, "Your read"))
-    assert "b against" in chat.text(await chat.choose(chat.b, board, "Match"))
-    assert "a against" in chat.text(board)
-
-
 async def test_the_read_is_offered_after_twenty_rounds_and_can_be_shown_to_all(chat):
     await throw_all(chat.env.bot.game, "R" * 18, chat.a.id)
     board = await chat.rps(chat.a, "rock")
-    assert "read" not in menu_of(board)["placeholder"]
+    assert "Your read" not in chat.buttons(board)
     await chat.press(chat.a, board, "Rock")
-    assert "Your read is ready" in menu_of(board)["placeholder"]
-    own = await chat.choose(chat.a, board, "Your read")
+    own = await chat.press(chat.a, board, "Your read")
     shared = await chat.press(chat.a, own, "Show everyone")
     assert (own.ephemeral, shared.ephemeral) == (True, False)
     assert chat.text(shared) == chat.text(own)
@@ -135,17 +92,10 @@ async def test_a_match_ends_with_how_it_read_you_and_no_tap_wipes_that_out(chat)
     result = chat.text(board)
     assert chat.title(board) == "You lose the match"
     assert "I made 3 guesses at your throws, and got 3 right.\nYou favour rock: 12 times" in result
-    assert list(chat.buttons(board)) == ["Rematch", "Your read"]
+    assert list(chat.buttons(board)) == ["Rematch", "Home", "Your read"]
     for label in chat.buttons(board):
         assert (await chat.press(chat.a, board, label)).id != board.id
     assert chat.text(board) == result
-
-
-async def test_stats_tell_sequences_in_words(chat):
-    await chat.restart("fixed:throws=P")
-    await throw_all(chat.env.bot.game, "R" * 14, chat.a.id)
-    twice = "your rock against my paper, then your rock against my paper"
-    assert f"After {twice}, you threw rock 12 times." in await chat.all_stats(chat.a)
 
 
 @pytest.mark.parametrize(("presser", "returned"), [("a", False), ("b", False), ("b", True)])
@@ -156,7 +106,7 @@ async def test_any_press_clears_a_message_about_someone_who_was_forgotten(chat, 
     uses = [
         (finished, chat.press, "Rematch"),
         (await chat.rps(chat.a, "rock"), chat.press, "Rock"),
-        (await chat.rps(chat.a, "rock"), chat.choose, "Help"),
+        (await chat.rps(chat.a, "rock"), chat.press, "Home"),
         (await chat.rps(chat.a, "stats"), chat.press, "More stats"),
         (await chat.rps(chat.a, "duel", user=chat.b), chat.press, "Rock"),
     ]
@@ -165,9 +115,7 @@ async def test_any_press_clears_a_message_about_someone_who_was_forgotten(chat, 
         assert "rivals lose those duels" in text
         assert "stay in Discord" in text
     if returned:
-        assert "What I store" in chat.text(
-            await chat.choose(who, await chat.rps(chat.a, "play"), "Help")
-        )
+        assert chat.title(await chat.press(who, await chat.rps(chat.a, "play"), "Home")) == "Home"
     for message, use, label in uses:
         assert (await use(who, message, label)).id == message.id
         assert re.fullmatch(r"This \w+ has been deleted\.[^\n\d]*", chat.text(message))

@@ -51,9 +51,10 @@ async def test_screens_keep_to_discords_limits_whatever_plug_ins_are_called(
         pages += [await chat.rps(chat.a, "opponent", name=name), await chat.rps(chat.a, "rock")]
     pages += [await chat.rps(chat.a, command) for command in ("help", "verify", "stats")]
     pages.append(await chat.press(chat.a, pages[-1], "More stats"))
+    pages.append(await chat.press(chat.a, await chat.rps(chat.a, "help"), "More commands"))
     for page in pages:
         parts = list(walk(page.components))
-        assert any("options" in part for part in parts)  # so it is no error
+        assert "Home" in chat.buttons(page)  # so it is no error
         assert len(parts) <= 40
         assert len(chat.text(page)) <= 4000
         for values in ([option["value"] for option in part.get("options", ())] for part in parts):

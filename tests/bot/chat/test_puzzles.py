@@ -22,7 +22,7 @@ async def solve(chat, board):
 
 async def test_a_daily_is_private_and_its_share_gives_no_throw_away(chat):
     set_time(chat.env.bot.game, MONDAY + 6)
-    board = await chat.choose(chat.a, await chat.rps(chat.b, "play"), "Daily")
+    board = await chat.via_home(chat.a, await chat.rps(chat.b, "play"), "Daily")
     assert board.ephemeral
     assert "00:00 UTC" in chat.text(board)
     await chat.press(chat.a, board, "Hint (costs 2 points)")
@@ -79,7 +79,7 @@ async def test_the_proof_is_of_whatever_was_played_last(tinydb_chat):
     for board in (puzzle, ordinary, puzzle, ordinary):
         seal = chat.seal(board)
         await chat.press(chat.a, board, "Rock")
-        proof = chat.text(await chat.choose(chat.a, board, "Proof"))
+        proof = chat.text(await chat.via_home(chat.a, board, "Proof"))
         [text] = re.findall("Sealed text: `(.*)`", proof)
         assert hashlib.sha256(text.encode()).hexdigest() == seal
 

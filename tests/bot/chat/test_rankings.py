@@ -45,7 +45,11 @@ async def test_only_manage_server_sets_the_default_even_if_the_command_is_shown(
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("markov:n=12", "host's to set"), ("markof", "Choose markov"), ("missing", "no opponent")],
+    [
+        ("markov:n=12", "host's to set"),
+        ("habit countr", "Choose Habit Counter"),
+        ("missing", "no opponent"),
+    ],
 )
 async def test_a_wrong_opponent_is_refused(chat, name, message):
     assert message in chat.text(await chat.rps(chat.a, "opponent", name=name))

@@ -26,7 +26,7 @@ async def test_all_nine_pairs_agree_everywhere(chat):
         )
         assert text.index(f"**{player}**") <= text.rindex(f"**{bot}**")
         assert "You {}, bot {}, draws {}".format(*map(outcomes[:n].count, TITLES)) in text
-        assert "a against fixed" in text
+        assert "**a** against fixed" in text
         assert not reply.ephemeral
     assert (await chat.export(chat.a))["rounds"] == [
         {"player": player, "bot": bot, "strategy": "fixed:throws=RPS"} for player, bot in pairs
@@ -126,11 +126,8 @@ async def test_an_unforeseen_error_is_answered_privately(chat, monkeypatch, capl
 
 
 async def test_help_lists_the_opponents_as_plain_text(chat):
-    text = chat.text(await chat.rps(chat.a, "help"))
-    assert all(
-        word in text
-        for word in ("/rps rock", "**Habit Counter** (medium)", "**fixed**", "/rps forget")
-    )
+    text = chat.text(await chat.press(chat.a, await chat.rps(chat.a, "help"), "More commands"))
+    assert all(word in text for word in ("/rps rock", "**Habit Counter** (medium)", "**fixed**"))
     assert r"\*\*Fails\*\*" in text
     assert "@everyone" not in text
     assert "missing" not in text

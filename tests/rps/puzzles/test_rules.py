@@ -9,7 +9,8 @@ import pytest
 from arena.opponents.scripted import SCRIPTED
 from benchmarks.puzzles import chance_of_passing, mean_wins, pass_rate
 from rps import THROWS, Round
-from rps.rules.daily import RULES_BY_WEEKDAY, date_of, number_of, rule_of
+from rps.rules.calendar import date_of
+from rps.rules.daily import RULES_BY_WEEKDAY, number_of, rule_of
 from rps.rules.ladder import RUNGS
 from rps.rules.puzzles import STARTS, Puzzle
 from rps.rules.scores import monday_of
