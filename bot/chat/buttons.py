@@ -27,6 +27,8 @@ class ButtonHandler:
     """Says which page answers the buttons, or menus, whose ids match `pattern`.
 
     The pattern is a public format: old messages keep the ids that they were sent with.
+    Presses that edit one message are answered one at a time, unless `queued` is false. That is for
+    a page that only acknowledges them, and orders its own edits.
     """
 
     def __init__(
@@ -35,9 +37,12 @@ class ButtonHandler:
         page: Page,
         mode: Mode | Callable[[Request], Mode] = Mode.EDIT,
         play: Play | None = None,
+        *,
+        queued: bool = True,
     ) -> None:
         self.pattern = re.compile(pattern)
         self.page, self.play, self._mode = page, play, mode
+        self.queued = queued
 
     def mode(self, request: Request) -> Mode:
         return self._mode if isinstance(self._mode, Mode) else self._mode(request)

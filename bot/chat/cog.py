@@ -132,7 +132,7 @@ class RpsCog(commands.Cog, name=COG_NAME):
                 request = self.request(interaction)
                 request.fields = found.groupdict("")
                 mode, message = handler.mode(request), interaction.message
-                queue = message.id if message and mode is Mode.EDIT else None
+                queue = message.id if message and mode is Mode.EDIT and handler.queued else None
                 await self.answers.answer(request, mode, handler.page, handler.play, queue)
                 return
 
