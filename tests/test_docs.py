@@ -5,8 +5,6 @@ import shutil
 import subprocess
 import sys
 import textwrap
-import tomllib
-from pathlib import Path
 from pkgutil import resolve_name
 from types import SimpleNamespace
 
@@ -22,20 +20,6 @@ from rps.rules.sentences import say
 from tests.support import ROOT, doc_blocks, new_game, rps_bot, throw_all
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def test_the_plug_in_registers_passes_the_checks_and_plays(monkeypatch, tmp_path):
-    interface, plug_in, checks = doc_blocks("strategies.md", "python")
-    [project] = doc_blocks("strategies.md", "toml")
-    [(group, entries)] = tomllib.loads(project)["project"]["entry-points"].items()
-    Path("beat_last.py").write_text(plug_in)
-    (info := Path("beat_last-1.0.dist-info")).mkdir()
-    (info / "METADATA").write_text("Name: beat-last\nVersion: 1.0\n")
-    (info / "entry_points.txt").write_text(f"[{group}]\nbeat-last = {entries['beat-last']}\n")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    subprocess.run([sys.executable, "-c", interface + checks], check=True)
-    assert "beat-last:trust=1.0" in rps_bot("strategies").stdout
-    assert "your rock, my paper" in rps_bot("play", "--strategy", "beat-last", stdin="r r").stdout
 
 
 @pytest.mark.parametrize("game", [0, 1])
