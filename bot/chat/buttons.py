@@ -72,7 +72,6 @@ def with_audience(request: Request, screen: Screen) -> Screen:
 
     return replace(
         screen,
-        sections=[s._replace(button=public(s.button)) for s in screen.sections],
         buttons=list(map(public, screen.buttons)),
         more_rows=[list(map(public, row)) for row in screen.more_rows],
     )

@@ -16,7 +16,7 @@ from .party import START_ID
 from .request import Request
 from .ui.names import name_or_mention
 from .ui.navigation import go_button
-from .ui.screen import NEUTRAL, Button, Screen, Section, paragraphs, plain
+from .ui.screen import NEUTRAL, Button, Screen, paragraphs, plain
 
 MATCH_LENGTHS = (3, 5, 10)
 _TROPHY = "\U0001f3c6"
@@ -37,42 +37,46 @@ async def home_page(request: Request) -> Screen:
 
     score = words.score(record.totals) if record.rounds else phrase("I learn your habits.")
     duel_record = words.won_and_lost(duels) if duels.rounds else phrase("Take on anyone here.")
-    sections = [
-        _section(
-            phrase("Against the bot"),
-            [score, f"-# {phrase('Your opponent: {opponent}', opponent=opponent)}"],
+    text = [
+        f"### {phrase('Home')}",
+        f"**{phrase('Against the bot')}** · {opponent}",
+        score,
+        f"**{phrase('Daily puzzle #{number}', number=str(daily.number_of(today)))}**",
+        " · ".join(_daily_lines(puzzles, today)),
+        f"**{phrase('Ladder')}**",
+        _rung_line(puzzles),
+        f"**{phrase('Duels')}**",
+        duel_record,
+    ]
+    shortest, *longer = MATCH_LENGTHS
+    # In rows that fit a phone, since a button beside each line would take twice the room.
+    rows = [
+        [
             play("play", phrase("Play")),
-        ),
-        _section(
-            phrase("Daily puzzle #{number}", number=str(daily.number_of(today))),
-            _daily_lines(puzzles, today),
             # Translators: A short button that opens the daily puzzle.
             play("daily", phrase("Daily")),
-        ),
-        _section(phrase("Ladder"), [_rung_line(puzzles)], play("ladder", phrase("Ladder"))),
-        _section(phrase("Duels"), [duel_record], play("duel", phrase("Duel"))),
-        _section(
-            phrase("Party"),
-            [phrase("Everyone here against me.")],
+            play("ladder", phrase("Ladder")),
+        ],
+        [
+            play("duel", phrase("Duel")),
             Button(START_ID, phrase("Party")),
-        ),
-    ]
-    rows = [
-        [button(f"match-{n}", phrase("First to {wins}", wins=n)) for n in MATCH_LENGTHS],
+        ],
+        [
+            button(f"match-{shortest}", phrase("Match to {wins}", wins=shortest)),
+            # Translators: Short for "Match to {wins}", on the buttons that follow that one.
+            *(button(f"match-{n}", phrase("to {wins}", wins=n)) for n in longer),
+        ],
         [
             button("read", phrase("Your read")),
             button("stats", phrase("Stats")),
             button("leaderboard", phrase("Leaderboard")),
-        ],
-        [
             button("opponent", phrase("Opponent")),
-            button("verify", phrase("Proof")),
-            button("help", phrase("Help")),
         ],
-        [button("share-ladder", phrase("Share my ladder"))] if _beat_the_ladder(puzzles) else [],
+        [button("verify", phrase("Proof")), button("help", phrase("Help"))],
     ]
-    screen = Screen(f"### {phrase('Home')}", sections=sections, more_rows=rows, colour=NEUTRAL)
-    return with_audience(request, screen)
+    if _beat_the_ladder(puzzles):
+        rows[1].append(button("share-ladder", phrase("Share my ladder")))
+    return with_audience(request, Screen(paragraphs(text), more_rows=rows, colour=NEUTRAL))
 
 
 async def share_ladder_page(request: Request) -> Screen:
@@ -95,10 +99,6 @@ async def share_ladder_page(request: Request) -> Screen:
     return request.share("ladder", screen)
 
 
-def _section(title: str, lines: list[str], button: Button) -> Section:
-    return Section(paragraphs([f"**{title}**", *lines]), button)
-
-
 def _daily_lines(puzzles: PuzzleRecord | None, today: int) -> list[str]:
     dailies = puzzles.puzzles if puzzles else ()
     played = next((p for p in dailies if p.day == today and p.player), None)
@@ -111,7 +111,7 @@ def _daily_lines(puzzles: PuzzleRecord | None, today: int) -> list[str]:
             "Round {number} of {rounds}", number=len(played.player) + 1, rounds=played.length
         )
     if run := puzzles.run_until(today) if puzzles else 0:
-        return [state, f"-# {counted('{count} day in a row', '{count} days in a row', run)}"]
+        return [state, counted("{count} day in a row", "{count} days in a row", run)]
     return [state]
 
 

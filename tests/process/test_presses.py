@@ -69,7 +69,7 @@ async def test_a_deferred_file_arrives_even_if_components_v2_refuse_it(discord, 
         await discord.slash("rps rock")
     for refused in (False, True):
         discord.takes_deferred_v2_files = not refused
-        page = await discord.slash("rps help")
+        page = await discord.click(await discord.slash("rps help"), "What I store")
         replies = [await discord.slash(f"rps {command}") for command in ("stats", "export")]
         for reply in (*replies, await discord.click(page, "My data")):
             assert reply.deferred

@@ -84,8 +84,6 @@ def _items(screen: Screen) -> Iterator[ui.Item[ui.LayoutView]]:
         yield ui.TextDisplay(screen.content)
     if screen.embed:
         yield ui.TextDisplay(_embed_as_text(screen.embed))
-    for text, button in screen.sections:
-        yield ui.Section(text, accessory=_button(button))
     if screen.file:
         upload = f"attachment://{screen.file[0]}"
         is_picture = upload.endswith(".png")

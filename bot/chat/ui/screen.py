@@ -41,16 +41,9 @@ class Menu(NamedTuple):
     options: Sequence[discord.SelectOption]
 
 
-class Section(NamedTuple):
-    """Some lines, with a button beside them."""
-
-    text: str
-    button: Button
-
-
 @dataclass(frozen=True, slots=True)
 class Screen:
-    """From the top: content, sections, file, buttons, menus, more rows and small print."""
+    """From the top: content, file, buttons, menus, more rows and small print."""
 
     content: str | None = None
     embed: discord.Embed | None = None
@@ -72,7 +65,6 @@ class Screen:
     ping: int | None = None
     """The one user whose mention may notify them."""
     more_rows: Sequence[Sequence[Button]] = ()
-    sections: Sequence[Section] = ()
     if_deferred: "Screen | None" = None
     """Sent instead once the answer has been deferred, which makes it an edit that may not ping."""
     only_redraws: bool = False

@@ -24,7 +24,11 @@ PAGES = {
     "Proof": "Round 61",
     "Help": "Rock beats scissors",
 }
-GAMES = {"Play": "You 0, bot 0"} | {f"First to {n}": f"first to {n}" for n in (3, 5, 10)}
+GAMES = {"Play": "You 0, bot 0"} | {
+    "Match to 3": "first to 3",
+    "to 5": "first to 5",
+    "to 10": "first to 10",
+}
 
 
 @pytest.fixture
@@ -88,7 +92,7 @@ async def test_the_command_opens_home_privately_stores_nothing_and_begins_public
 
 async def test_home_acts_for_whoever_presses_it(chat):
     board = await chat.rps(chat.a, "rock")
-    assert "**b** against" in chat.text(await chat.via_home(chat.b, board, "First to 5"))
+    assert "**b** against" in chat.text(await chat.via_home(chat.b, board, "to 5"))
     assert "**a** against" in chat.text(board)
 
 
@@ -105,9 +109,7 @@ async def test_someone_who_has_played_only_dailies_sees_them_everywhere(chat):
         assert f"Dailies finished: 7. Best: {best} point" in chat.text(stats)
         assert "Days in a row: 7. Best run: 7" in chat.text(stats)
         assert not re.search("No rounds|not played", chat.text(stats))
-    assert re.search(
-        r"Done today: .*\n.*7 days in a row", chat.text(await chat.rps(chat.a, "home"))
-    )
+    assert re.search(r"Done today: .*7 days in a row", chat.text(await chat.rps(chat.a, "home")))
 
     chat.env.bot.game.puzzles.clock = lambda: time.time() + 2 * DAY_S
     assert "Days in a row: 0. Best run: 7" in chat.text(await chat.rps(chat.a, "stats"))
