@@ -22,7 +22,7 @@ from .backlog import Backlog
 from .clock import ANSWER_WITHIN_S
 from .delivery import Conditions, Delivery, EditQueue, Sent
 from .delivery import Mode as Mode
-from .failures import failure_screen, unsent_screen
+from .failures import failure_screen, unsent_screen, without_its_file
 
 log = logging.getLogger(__name__)
 
@@ -54,12 +54,7 @@ class Answered(NamedTuple):
 
     @property
     def is_round(self) -> bool:
-        return self.is_throw and _shows_a_new_round(self.screen)
-
-
-def _shows_a_new_round(screen: Screen) -> bool:
-    """A throw that failed, or was on someone else's board or a deleted one, gets no board back."""
-    return not (screen.aside or screen.replaces or screen.only_redraws)
+        return self.is_throw and self.screen.shows_a_change
 
 
 class Answers:
@@ -100,15 +95,17 @@ class Answers:
             edits = None if queue is None else self._queues.setdefault(queue, EditQueue())
             try:
                 async with edits.lock if edits else nullcontext():
-                    screen, error = await self._run(page, request, is_throw)
+                    screen, error = await self._run(page, request, play)
                     turn = await edits.turn_to_send() if edits else nullcontext()
             finally:
                 if play:  # before sending, which may be slow
                     self._backlog.leave(request.player)
             with turn:
                 sent = await delivery.send(screen, edits)
+            if sent is Sent.FAULTY and screen.file:
+                sent = await delivery.send(without_its_file(screen))
             if sent is Sent.FAULTY:
-                await delivery.send(unsent_screen(counted=is_throw and _shows_a_new_round(screen)))
+                await delivery.send(unsent_screen(screen, played=play is not None))
             shown = sent in (Sent.YES, Sent.BEFORE)
             self._report(Answered(is_throw, screen, error, shown, time.monotonic() - began))
             if screen.if_sent and sent is Sent.YES:
@@ -127,7 +124,7 @@ class Answers:
         self._stopping = False
 
     async def _run(
-        self, page: Page, request: Request, is_throw: bool
+        self, page: Page, request: Request, play: Play | None
     ) -> tuple[Screen, Exception | None]:
         try:
             await request.require_in_time()
@@ -135,7 +132,7 @@ class Answers:
                 raise Refused(_RESTARTING)
             return await page(request), None
         except Exception as error:
-            return failure_screen(request, error, is_throw=is_throw), error
+            return failure_screen(request, error, is_throw=play is not None), error
 
     def _is_repeat(self, interaction: discord.Interaction) -> bool:
         """A repeat must not play a round that the player has been told did not count."""

@@ -26,13 +26,12 @@ _Request = Callable[[], Awaitable[object]]
 _PASSING_ERRORS = (discord.DiscordServerError, aiohttp.ClientError, OSError)
 SEND_ERRORS = (discord.HTTPException, *_PASSING_ERRORS)
 _ALREADY_ACKNOWLEDGED, _UNKNOWN_MESSAGE = 40060, 10008
-_BAD_MESSAGE = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+_BAD_MESSAGE = (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 
 _SHORTEST_TRY_S, _LONG_TRY_S = 0.4, 3.0
 _KEEP_EDITING_S = 20.0
 _FIRST_RETRY_OF_LIBRARY_S = 1.0
 _OVERTAKE_AFTER_S = 0.5
-_LARGE_FILE = 500_000
 _SLOWEST_BYTES_A_SECOND = 20_000
 
 
@@ -46,11 +45,11 @@ class Mode(Enum):
 class Sent(Enum):
     YES = auto()
     BEFORE = auto()
-    """The event is a repeat, and an earlier process has answered it."""
+    """Another process has answered it: an earlier one, or a second copy of the bot."""
     LOST = auto()
     """Discord or the network failed, and another message would fare no better."""
     FAULTY = auto()
-    """Something was wrong with this message."""
+    """Discord refused this message, as AutoMod may, or drawing it failed. Another may do."""
 
 
 class Conditions:
@@ -60,6 +59,16 @@ class Conditions:
         self.clock = DiscordClock()
         self.cut_off = False
         """A retry has failed too, and no first answer has got through since."""
+        self._warned_of_a_copy = False
+
+    def answered_elsewhere(self) -> None:
+        """Warns, once, that another process took an interaction before this one's first try."""
+        if not self._warned_of_a_copy:
+            self._warned_of_a_copy = True
+            log.warning(
+                "Another process answered a command first. Unless this one has just restarted, a "
+                "second copy of the bot runs on the same token, and rounds count unseen: stop one"
+            )
 
 
 class EditQueue:
@@ -130,7 +139,9 @@ class Delivery:
 
     async def _deliver(self, screen: Callable[[], Screen]) -> Sent:
         """Each try asks `screen` anew."""
-        if self._deferral is None and _size(screen()) < _LARGE_FILE:
+        # A slow upload would outlast its try, and then share the line with its own retry.
+        upload_s = _size(screen()) / _SLOWEST_BYTES_A_SECOND
+        if self._deferral is None and upload_s <= max(0, self._deadline - time.monotonic()) / 3:
             return await self._log_failure(self._first_answer(lambda: self._respond(screen())))
         if (deferred := await self._defer()) is not Sent.YES:
             return Sent.LOST if deferred is Sent.FAULTY else deferred
@@ -171,8 +182,10 @@ class Delivery:
                 if error.code != _ALREADY_ACKNOWLEDGED:
                     raise
                 conditions.cut_off = False
-                retried = pause or time.monotonic() - sent >= _FIRST_RETRY_OF_LIBRARY_S
-                return Sent.YES if retried else Sent.BEFORE
+                if pause or time.monotonic() - sent >= _FIRST_RETRY_OF_LIBRARY_S:
+                    return Sent.YES  # an earlier try got through
+                conditions.answered_elsewhere()
+                return Sent.BEFORE
             else:
                 conditions.cut_off = False
                 conditions.clock.answered(self._interaction.id, self._arrived, sent, message)

@@ -1,13 +1,14 @@
 """What a player is told when their request is refused or fails."""
 
 import logging
+from dataclasses import replace
 
 from rps.errors import Damaged, Deleted, NewerFormat, NotYours, Refused, Unavailable, Unconfirmed
 
 from ...text.language import phrase, translate
 from ..request import Request
 from ..ui.navigation import go_button, start_id
-from ..ui.screen import Button, Screen
+from ..ui.screen import Button, Screen, paragraphs
 
 log = logging.getLogger(__name__)
 
@@ -25,14 +26,28 @@ def failure_screen(request: Request, error: Exception, *, is_throw: bool) -> Scr
     return Screen(explain(error, is_throw=is_throw), aside=True)
 
 
-def unsent_screen(*, counted: bool) -> Screen:
-    """For when Discord would not take the real answer."""
-    if counted:
+def without_its_file(screen: Screen) -> Screen:
+    """For when Discord would not take a file, as on a server whose uploads are limited."""
+    note = phrase("Discord would not take my file here. Ask me again in a DM.")
+    if screen.file and screen.file[0].endswith(".png"):  # the text says all that a picture shows
+        return replace(screen, file=None, content=paragraphs(screen.content, f"-# {note}"))
+    return Screen(note, aside=True)
+
+
+def unsent_screen(unsent: Screen, *, played: bool) -> Screen:
+    """For when Discord would not take the real answer. What that showed is stored all the same."""
+    if not unsent.shows_a_change:
+        text = _went_wrong()
+    elif played:
         text = phrase(
             "Your throw counted, but something went wrong as I showed it. It is in the host's log."
         )
-        return Screen(text, aside=True)
-    return Screen(_went_wrong(), aside=True)
+    else:
+        text = phrase(
+            "Any change that you made has counted, but something went wrong as I showed it. "
+            "It is in the host's log."
+        )
+    return Screen(text, aside=True)
 
 
 def explain(error: Exception, *, is_throw: bool = False) -> str:

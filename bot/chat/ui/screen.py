@@ -74,6 +74,11 @@ class Screen:
     if_sent: Callable[[], Awaitable[None]] | None = None
     """Called once Discord has taken the answer. It handles its own failures."""
 
+    @property
+    def shows_a_change(self) -> bool:
+        """False for a refusal, a failure, a cleared message, and a tap that played no round."""
+        return not (self.aside or self.replaces or self.only_redraws)
+
 
 def mention(user: int) -> str:
     """Discord draws the name, or a bare number if the reader's client has not met that user."""
