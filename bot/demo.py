@@ -8,6 +8,7 @@ import time
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import discord
 
@@ -23,7 +24,14 @@ from .errors import UsageError
 from .signals import stop_requested
 from .text.language import file_of
 
+if TYPE_CHECKING:
+    from simcord import Env
+    from simcord.preview import Preview
+
 _EXTRA = ("simcord", "PIL", "markdown_it", "linkify_it", "regex")
+_PLAYERS = ("Blue", "Green", "Red", "Yellow")
+_TICK_S = 0.1
+_ANSWERED_WITHIN_S = 5.0
 
 
 async def demo(
@@ -46,35 +54,66 @@ async def demo(
         async with TinyDBStore(Path(folder)) as store, Game(store, opponents).running() as game:
             bot = RpsBot(game)
             _set_locale(bot, locale)
-            async with simcord.run(bot, check_errors=False) as env:
-                env.backend.bot_user.name = "rps-bot"
-                # The page has its own date. Its clock stands still, and a double tap is timed.
-                offset = env.now().timestamp() - time.time()
-                game.duels.clock = lambda: time.time() + offset
-                game.rankings.clock = game.duels.clock
-                game.puzzles.clock = game.duels.clock
-                server = env.create_guild("rps-bot demo")
-                channel = server.create_text_channel("play")
-                host = server.create_role(
-                    "Host", permissions=discord.Permissions(manage_guild=True)
-                )
-                you = server.add_member(env.create_user("you"), roles=[host])
-                friend = server.add_member(env.create_user("friend"))
-                await you.slash(channel, "rps play")
-                page = env.preview(
-                    channel, viewers=[you, friend], layout="channel", port=port, locale=locale.value
-                )
-                try:
-                    async with page as preview:
-                        print(f"The demo is at {preview.url}")
-                        print("Press a button, or type /rps. Ctrl-C ends it.", flush=True)
-                        if browser:
-                            _open(preview.url)
-                        waits = [stop.wait(), preview.wait_closed()]
-                        tasks = [asyncio.create_task(wait) for wait in waits]
-                        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-                except (OSError, simcord.SetupError) as error:
-                    raise UsageError(f"cannot serve the demo ({error}); change --port") from None
+            env = simcord.Env(bot)
+            _set_clock(env)  # before the start, or the bot's loops would make up for every day
+            await env.start()
+            try:
+                await _serve(env, stop, port=port, browser=browser, locale=locale)
+            except (OSError, simcord.SetupError) as error:
+                raise UsageError(f"cannot serve the demo ({error}); change --port") from None
+            finally:
+                await env.shutdown()
+
+
+async def _serve(
+    env: "Env", stop: asyncio.Event, *, port: int | None, browser: bool, locale: discord.Locale
+) -> None:
+    """Shows one channel with four players, until `stop` is set or the page ends the demo."""
+    env.backend.bot_user.name = "rps-bot"
+    server = env.create_guild("rps-bot demo")
+    channel = server.create_text_channel("play")
+    host = server.create_role("Host", permissions=discord.Permissions(manage_guild=True))
+    players = [
+        server.add_member(env.create_user(name), roles=[host] if name == _PLAYERS[0] else [])
+        for name in _PLAYERS
+    ]
+    await players[0].slash(channel, "rps play")
+    page = env.preview(channel, viewers=players, layout="channel", port=port, locale=locale.value)
+    async with page as preview:
+        print(f"The demo is at {preview.url}")
+        print("Press a button, or type /rps. Ctrl-C ends it.", flush=True)
+        if browser:
+            _open(preview.url)
+        waits = [stop.wait(), preview.wait_closed(), _keep_time(env, preview)]
+        tasks = [asyncio.create_task(wait) for wait in waits]
+        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        for task in tasks:
+            task.cancel()
+
+
+def _set_clock(env: "Env") -> None:
+    """Brings the simulator to the real time. By itself it stands still, on 1 January 2026."""
+    env.backend.advance_clock(time.time() - env.now().timestamp())
+
+
+async def _keep_time(env: "Env", preview: "Preview") -> None:
+    """Runs the simulator's clock, and shows an edit that a timer made.
+
+    The page redraws itself after a press. A second redraw would make it refuse a quick next one.
+    """
+    from simcord import SetupError
+
+    quiet_since, presses, requests = time.time(), 0, 0
+    while True:
+        await asyncio.sleep(_TICK_S)
+        _set_clock(env)
+        preview.capture_time = env.now()  # what a countdown is counted from
+        if presses != len(env.backend.interactions):
+            quiet_since, presses = time.time(), len(env.backend.interactions)
+        if requests != len(env.http_requests) and time.time() > quiet_since + _ANSWERED_WITHIN_S:
+            with suppress(SetupError):  # the page is busy, and redraws when it is done
+                await preview.refresh()
+        requests = len(env.http_requests)
 
 
 def _locale(typed: str) -> discord.Locale:
