@@ -47,7 +47,10 @@ class Kind(Generic[T]):
     standalone: bool = True
     """False for a player's record and its attachments, which have their own methods in a store."""
     scores: Callable[[int, T], Iterable[Score]] | None = None
-    """What a standalone document adds to boards, for players whom it concerns. Stores index it."""
+    """What a standalone document adds to boards, for players whom it concerns. Stores index it.
+
+    To change it, raise the version, and add a PostgreSQL migration that drops `<name>_scores`.
+    """
     derived: bool = False
     """True if the bot makes it by itself, so that having one never stands in a restore's way.
 

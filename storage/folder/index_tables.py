@@ -35,7 +35,6 @@ CREATE TABLE IF NOT EXISTS scores (
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_document ON scores (kind, key);
 CREATE TABLE IF NOT EXISTS caught_up (kind TEXT PRIMARY KEY, until REAL);
-DROP TABLE IF EXISTS complete;
 COMMIT;
 """
 STANDINGS = "SELECT player, wins, losses, draws FROM standings WHERE server = ? AND spec = ?"

@@ -1,8 +1,8 @@
 """An SQLite index of the folder's files, so that a leaderboard need not read them all.
 
 It is only a derivative. Changes reach it in batches, off the path of a throw. It remembers up to
-when it is complete for each kind, so after a crash it reads the files changed since then, and when
-it is missing, damaged or from before a kind had rows it reads them all.
+when it is complete for each kind, so after a crash it reads the files changed since then. It reads
+them all when it is missing or damaged, or when another version has had the folder.
 """
 
 import asyncio
@@ -23,6 +23,7 @@ from rps.records.player import NEW_PLAYER
 from rps.rules.rankings import Ranked, Standing
 from rps.rules.scores import Score, Sums, Total, members_of
 from storage.folder import index_tables
+from storage.folder.index_state import IndexState, read_state, write_state
 from storage.folder.layout import Layout
 
 log = logging.getLogger(__name__)
@@ -46,9 +47,12 @@ class RankingIndex:
         self._closing = self._missed_a_save = False
         self.reading_files = False
         """While it is true, a question may have a long wait."""
-        self._behind = not layout.index_closed.exists()
-        layout.index_closed.unlink(missing_ok=True)
-        if layout.index.exists():
+        state, had_index = read_state(layout), layout.index.exists()
+        self._behind = state is not IndexState.CLOSED
+        if state is None:
+            self._discard()
+        write_state(layout, IndexState.OPEN)
+        if had_index:
             self._send_batch()
 
     def note(self, player: int, ranked: Ranked) -> None:
@@ -109,7 +113,7 @@ class RankingIndex:
         await asyncio.to_thread(self._thread.shutdown)
         if not (self._behind or self._missed_a_save):
             with suppress(OSError):
-                self._layout.index_closed.touch()
+                write_state(self._layout, IndexState.CLOSED)
 
     async def _four_columns(self, query: str, *arguments: object) -> list[Total]:
         """Fetched as one value: after each row, the thread would wait for the interpreter."""

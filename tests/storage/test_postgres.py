@@ -1,8 +1,14 @@
 import asyncio
+from dataclasses import replace
 
 import pytest
 
+from rps import Throw
 from rps.errors import Damaged, NewerFormat, Unavailable, Unconfirmed
+from rps.records.kinds import DUEL
+from rps.records.store import Store
+from rps.rules.duels import Duel
+from rps.rules.scores import DUELS
 from storage.postgres import connections as postgres_connections
 from storage.postgres_store import PostgresStore
 from tests.postgres import execute
@@ -66,3 +72,12 @@ async def test_a_process_of_the_first_schema_can_still_save_a_server(database, d
     await execute(database_url, f"INSERT INTO servers VALUES (7, '{document}')")
     assert await new_game(database).servers.default(7) == "random"
     assert await new_game(database).servers.set_default(7, "markov") == "markov:n=3"
+
+
+async def test_leaderboard_rows_from_before_format_3_are_made_anew(database, database_url):
+    duel = replace(Duel.new(1, 2, 1, 0), rounds=((Throw.ROCK, Throw.SCISSORS),))
+    await database.save_document(DUEL, 5, duel, None)
+    await execute(database_url, "UPDATE duel_scores SET first = 99")
+    await execute(database_url, "DELETE FROM rps_migrations WHERE number >= 3")
+    async with await PostgresStore.connect(database_url) as store:
+        assert await store.player_total(DUELS, 1) == await Store.player_total(store, DUELS, 1)

@@ -1,7 +1,10 @@
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
+from storage.folder import index_tables
 from storage.tinydb_store import TinyDBStore
 from tests.support import new_game, store_long_record, throw_all, traces
 
@@ -50,3 +53,25 @@ async def test_a_deleted_player_is_not_left_in_the_index_file(tinydb, folder):
     assert folder / "ranking-index.sqlite" in traces(folder, PLAYER)
     await tinydb.delete(PLAYER)
     assert traces(folder, PLAYER) == []
+
+
+@pytest.mark.parametrize("its_end", ["clean stop", "crash"])
+async def test_the_index_is_rebuilt_after_an_earlier_release_had_the_folder(folder, its_end):
+    async with TinyDBStore(folder) as store:
+        await throw_all(new_game(store, "fixed"), "PPS", 1, server=7)
+    with closing(sqlite3.connect(folder / "ranking-index.sqlite")) as db, db:
+        db.execute("UPDATE standings SET player = 2")
+    (folder / "ranking-index.closed").unlink()  # as each release does when it starts
+    if its_end == "clean stop":
+        (folder / "ranking-index.closed").touch()
+    async with TinyDBStore(folder) as store:
+        assert await store.standings(7, SPEC) == [(1, 2, 1, 0)]
+
+
+async def test_a_restart_does_not_rebuild_the_index(folder, monkeypatch):
+    async with TinyDBStore(folder) as store:
+        await throw_all(new_game(store, "fixed"), "PPS", 1, server=7)
+        await store.standings(7, SPEC)
+    monkeypatch.delattr(index_tables, "read_in")
+    async with TinyDBStore(folder) as store:
+        assert await store.standings(7, SPEC) == [(1, 2, 1, 0)]
