@@ -18,7 +18,10 @@ from rps.services.game import Game
 from rps.services.opponents import Opponents
 from storage.tinydb_store import TinyDBStore
 
+from .chat.buttons import COG_NAME
 from .chat.client import RpsBot
+from .chat.cog import RpsCog
+from .chat.party.live import Waits
 from .chat.translator import discord_locale
 from .errors import UsageError
 from .signals import stop_requested
@@ -30,6 +33,7 @@ if TYPE_CHECKING:
 
 _EXTRA = ("simcord", "PIL", "markdown_it", "linkify_it", "regex")
 _PLAYERS = ("Blue", "Green", "Red", "Yellow")
+_PARTY_WAITS = Waits(first=180, later=180)  # one person plays every seat
 _TICK_S = 0.1
 _ANSWERED_WITHIN_S = 5.0
 
@@ -58,6 +62,9 @@ async def demo(
             _set_clock(env)  # before the start, or the bot's loops would make up for every day
             await env.start()
             try:
+                cog = bot.get_cog(COG_NAME)
+                assert isinstance(cog, RpsCog)
+                cog.parties.waits = _PARTY_WAITS
                 await _serve(env, stop, port=port, browser=browser, locale=locale)
             except (OSError, simcord.SetupError) as error:
                 raise UsageError(f"cannot serve the demo ({error}); change --port") from None

@@ -1,0 +1,125 @@
+"""One party while it is played: its state, its timer and its message."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from rps.rules.party import BotThrow, Party
+from rps.rules.results import Result
+from rps.rules.throws import Throw
+from rps.services.party_bot import PartyBot
+
+from ...text.language import speaking
+from ..request import Request
+from ..ui.screen import Screen
+from .screens import party_screen
+from .writer import Writer
+
+log = logging.getLogger(__name__)
+
+
+class Waits(NamedTuple):
+    """How long a round stays open, in seconds.
+
+    The first and three later ones must fit the 15 minutes of a token, in case nobody picks.
+    """
+
+    first: float = 120
+    later: float = 20
+
+
+class LiveParty:
+    """A press changes the state at once, and the writer shows that soon after."""
+
+    def __init__(
+        self, request: Request, bot: PartyBot, waits: Waits, on_end: Callable[[], object]
+    ) -> None:
+        """`request` is the one that begins it, and whose answer will be its message."""
+        interaction = request.interaction
+        self._request, self._bot, self._waits, self._on_end = request, bot, waits, on_end
+        self.channel = interaction.channel_id
+        self._language = request.server_language or interaction.locale.value
+        self.party = Party(request.player, bot.first_throw())
+        self._names = {request.player: interaction.user.display_name}
+        self.writer = Writer(interaction, self._draw, self.call_off)
+        self._start_timer(waits.first)
+
+    def screen(self) -> Screen:
+        prefix = f"rps:party:{self._request.interaction.id}:{self._language}"
+        with speaking(self._language):
+            return party_screen(prefix, self.party, self._names, self._closes_at)
+
+    def pick(self, request: Request, number: int, throw: Throw) -> Screen:
+        self._change(self.party.pick(request.player, number, throw))
+        self._names.setdefault(request.player, request.interaction.user.display_name)
+        return self._acknowledgement(request)
+
+    def start(self, request: Request) -> Screen:
+        self._change(self.party.start(request.player))
+        return self._acknowledgement(request)
+
+    def call_off(self) -> None:
+        if not self.party.is_over:
+            self._change(self.party.call_off())
+            self.writer.redraw()
+
+    async def discard(self) -> None:
+        """Ends a party whose message could not be posted."""
+        self._change(self.party.call_off())
+
+    def _acknowledgement(self, request: Request) -> Screen:
+        """A press's token can edit the message only once Discord has taken this answer."""
+
+        async def redraw() -> None:
+            self.writer.redraw()
+
+        async def redraw_with_its_token() -> None:
+            self.writer.interaction = request.interaction
+            self.writer.redraw()
+
+        return Screen(unchanged=True, if_sent=redraw_with_its_token, if_lost=redraw)
+
+    def _change(self, party: Party) -> None:
+        was_over, self.party = self.party.is_over, party
+        if party.bot is None:
+            self._timer.cancel()
+        if party.is_over and not was_over:
+            self._on_end()
+            if party.winners is not None:
+                server = self._request.interaction.guild_id
+                self._request.announce(Result("party", tuple(party.lives), party.winners, server))
+
+    def _start_timer(self, seconds: float) -> None:
+        self._closes_at = time.time() + seconds
+        self._timer = asyncio.get_running_loop().call_later(seconds, self._time_is_up)
+
+    def _time_is_up(self) -> None:
+        self._change(self.party.close())
+        self.writer.redraw()
+
+    async def _draw(self) -> Screen:
+        """Opens the next round if none is open, and returns what the message should show."""
+        if self.party.bot is None and not self.party.is_over:
+            try:
+                throw = await asyncio.to_thread(self._next_throw, self.party)
+                self._change(self.party.open(throw))
+            except Exception:
+                log.exception("Could not choose a throw, so a party is called off")
+                self._change(self.party.call_off())
+        if self.party.rounds and not self.party.is_over and not self._is_round_shown():
+            # Its time runs from the edit that gets through, so that a fault costs nobody a life.
+            self._timer.cancel()
+            self._start_timer(self._waits.later)
+        return self.screen()
+
+    def _next_throw(self, party: Party) -> BotThrow:
+        played = party.rounds[-1]
+        self._bot.learn(played.bot.seal.throw, played.picks)
+        return self._bot.choose(party.standing)
+
+    def _is_round_shown(self) -> bool:
+        """Each round has buttons of its own."""
+        shown = self.writer.shown
+        return shown is not None and shown.buttons == self.screen().buttons

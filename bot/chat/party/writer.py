@@ -1,0 +1,103 @@
+"""Keeps one message showing the newest state of something that many people change."""
+
+import asyncio
+import logging
+import math
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+
+import discord
+
+from ..sending import wire
+from ..sending.delivery import SEND_ERRORS
+from ..ui.screen import Screen
+
+log = logging.getLogger(__name__)
+
+_EDIT_EVERY_S = 1.0
+_OVERTAKE_AFTER_S = 2.0
+_EDIT_TIMEOUT_S = 20.0
+_KEEP_TRYING_S = 30.0
+
+
+class Writer:
+    """Edits a message at most once a second, through the token of `interaction`.
+
+    A slow edit is overtaken, but not cancelled: its reply tells when it has landed on a newer one.
+    """
+
+    def __init__(
+        self,
+        interaction: discord.Interaction,
+        draw: Callable[[], Awaitable[Screen]],
+        on_give_up: Callable[[], None],
+    ) -> None:
+        """`on_give_up` is called when Discord refuses an edit, or has failed for too long."""
+        self.interaction = interaction
+        self.shown: Screen | None = None
+        """What the latest edit that Discord confirmed has put there."""
+        self._draw, self._on_give_up = draw, on_give_up
+        self._newest: Screen | None = None
+        self._is_stale = self._is_writing = False
+        self._sent_at, self._failing_since = -math.inf, math.inf
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether it has stopped without showing the newest screen."""
+        return not self._tasks and self.shown != self._newest
+
+    def redraw(self) -> None:
+        self._is_stale = True
+        if not self._is_writing:
+            self._is_writing = True
+            self._spawn(self._write())
+
+    async def finish(self, within_s: float) -> None:
+        """Waits for the edits in hand, and cancels those that take longer."""
+        deadline = time.monotonic() + within_s
+        while self._tasks and (left := deadline - time.monotonic()) > 0:
+            await asyncio.wait(self._tasks, timeout=left)
+        for task in self._tasks:
+            task.cancel()
+
+    def _spawn(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def _write(self) -> None:
+        while self._is_stale:
+            await asyncio.sleep(self._sent_at + _EDIT_EVERY_S - time.monotonic())
+            self._is_stale, before = False, self._newest
+            self._newest = await self._draw()
+            self._sent_at = time.monotonic()
+            edit = self._spawn(self._edit(self._newest))
+            await asyncio.wait([edit], timeout=_OVERTAKE_AFTER_S)
+            if not edit.done() and self._newest != before:  # it may hang, so it gets a second try
+                self._is_stale = True
+        self._is_writing = False
+
+    async def _edit(self, screen: Screen) -> None:
+        try:
+            async with asyncio.timeout(_EDIT_TIMEOUT_S):
+                await self.interaction.edit_original_response(**wire.as_edit(screen))
+        except SEND_ERRORS as error:
+            self._failed(error)
+            return
+        self.shown, self._failing_since = screen, math.inf
+        if screen != self._newest:
+            self.redraw()
+
+    def _failed(self, error: Exception) -> None:
+        now = time.monotonic()
+        self._failing_since = min(self._failing_since, now)
+        is_refusal = isinstance(error, discord.HTTPException) and not isinstance(
+            error, discord.DiscordServerError
+        )
+        if is_refusal or now - self._failing_since > _KEEP_TRYING_S:
+            log.warning("Could not draw a party: %s", str(error) or "no reply in time")
+            self._on_give_up()
+        else:
+            self.redraw()
