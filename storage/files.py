@@ -76,7 +76,8 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 def make_folder(folder: Path) -> None:
     if not folder.is_dir():
-        make_folder(folder.parent)
+        if folder.parent != folder:  # on Windows even the root may be missing, as a drive can
+            make_folder(folder.parent)
         folder.mkdir(0o700, exist_ok=True)
         sync_folder(folder.parent)
 

@@ -122,10 +122,10 @@ def _root(error: BaseException) -> BaseException:
 
 def _why_unreachable(error: aiohttp.ClientConnectorError) -> str:
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
-        return (
-            f"the TLS certificate of {error.host} is not trusted; if it lasts, check this "
-            "machine's clock and CA certificates, or set SSL_CERT_FILE"
-        )
+        fix = "check this machine's clock and CA certificates, or set SSL_CERT_FILE"
+        if sys.platform == "darwin":  # python.org's Python comes with no certificates
+            fix = f"run `Install Certificates.command` in Python's folder in Applications, {fix}"
+        return f"the TLS certificate of {error.host} is not trusted; if it lasts, {fix}"
     if isinstance(error, aiohttp.ClientSSLError):
         return f"the TLS handshake with {error.host} failed"
     if isinstance(error.os_error, socket.gaierror):

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from bot.errors import UsageError
+from bot.stores import open_folder
 from rps.errors import Unavailable
 from storage import files
 from storage.tinydb_store import TinyDBStore
@@ -77,3 +79,13 @@ async def test_a_file_that_is_never_let_go_fails_the_throw_and_stays_whole(tinyd
     with pytest.raises(Unavailable):
         await throw_all(game, "P")
     assert (await game.record(1)).rounds == 1
+
+
+def test_a_folder_on_a_missing_drive_is_refused_in_one_line(folder, monkeypatch):
+    def no_drive(*args, **options):
+        raise FileNotFoundError(errno.ENOENT, "The system cannot find the path specified")
+
+    with monkeypatch.context() as patch, pytest.raises(UsageError, match=r"RPS_DATA_DIR.*find"):
+        patch.setattr(Path, "is_dir", lambda path: False)
+        patch.setattr(Path, "mkdir", no_drive)
+        open_folder(folder, "")
