@@ -134,6 +134,11 @@ class TinyDBStore(Store):
     async def lost_players(self) -> list[int]:
         return await self._on_disk(lambda: forgetting.lost_players(self._layout))
 
+    async def lost_documents(self, kind: Kind[Any], player: int | None = None) -> list[int]:
+        if kind is PLAYER:
+            return await self._on_disk(lambda: forgetting.lost_players(self._layout, player))
+        return await self._on_disk(lambda: document_files.lost_keys(self._layout, kind, player))
+
     async def players(self) -> list[int]:
         layout = self._layout
         return await self._on_disk(
@@ -154,9 +159,9 @@ class TinyDBStore(Store):
         return await self._index_for_writing().board_totals(board, server, best)
 
     async def player_total(self, board: str, player: int) -> Sums:
-        # Stats and duels need this, and must outlast a long rebuild of the index, or a full disk.
-        if self._index and not self._index.reading_files:
-            with suppress(Unavailable):
+        # Stats and duels need this, and must not wait for a busy index or fail with a full disk.
+        if self._index:
+            with suppress(Unavailable, TimeoutError):
                 return await self._index.player_total(board, player)
         return await super().player_total(board, player)
 

@@ -1,10 +1,13 @@
 """`/rps export` and `/rps forget`."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from discord import ButtonStyle
 
 from rps.errors import Refused
+from rps.records.kinds import DUEL, PLAYER, PROFILE, PUZZLE
 from rps.rules.sentences import say
 from rps.services.game import Game
 
@@ -31,12 +34,40 @@ async def export_screen(game: Game, player: int, size_limit: int) -> Screen:
         export, history = await game.export_apart(player)
         async with game.heavy.job(player, len(history) // _WRITTEN_FOR_ONE_REPLAYED) as turn:
             file = await export_file(export, history, size_limit, turn)
-    text = counted(
-        "Here is all that I have stored about you: {count} round.",
-        "Here is all that I have stored about you: {count} rounds.",
-        len(history),
-    )
+    contents = ", ".join(_contents(export, len(history)))
+    if missing := Counter(gap["kind"] for gap in export["missing"]):
+        lines = [
+            phrase("Some of your data is damaged or lost. The host may have a backup of it."),
+            *_gaps(missing),
+            phrase("The file has the rest: {text}.", text=contents) if contents else "",
+        ]
+        return Screen("\n".join(filter(None, lines)), file=file)
+    text = phrase("Here is all that I have stored about you: {text}.", text=contents or _rounds(0))
     return Screen(text, file=file)
+
+
+def _contents(export: Mapping[str, Any], rounds: int) -> Iterator[str]:
+    if rounds:
+        yield _rounds(rounds)
+    if puzzles := len(export["puzzles"]):
+        yield counted("{count} puzzle", "{count} puzzles", puzzles)
+    if duels := len(export["duels"]):
+        yield counted("{count} duel", "{count} duels", duels)
+
+
+def _rounds(rounds: int) -> str:
+    return counted("{count} round", "{count} rounds", rounds)
+
+
+def _gaps(missing: Counter[str]) -> Iterator[str]:
+    if missing[PLAYER.name]:
+        yield phrase("Your rounds against me are missing.")
+    if missing[PUZZLE.name]:
+        yield phrase("Your puzzles are missing.")
+    if duels := missing[DUEL.name]:
+        yield counted("{count} duel is missing.", "{count} duels are missing.", duels)
+    if missing[PROFILE.name]:
+        yield phrase("The list of your servers and your names there is missing.")
 
 
 def forget_screen(player: int) -> Screen:

@@ -134,6 +134,13 @@ class Store(ABC):
         """Those whose record is gone without a deletion, as far as their remains show it."""
         return []
 
+    async def lost_documents(self, kind: Kind[Any], player: int | None = None) -> list[int]:
+        """The keys of one player's documents, or of all, that are gone without a deletion.
+
+        A store can tell only where they leave remains. The kind may also be that of a record.
+        """
+        return []
+
     async def load_with_history(self, player: int) -> tuple[PlayerRecord, History] | None:
         """Loads a record and all its rounds.
 

@@ -10,8 +10,7 @@ from random import Random, SystemRandom
 from typing import Any, Self
 
 from rps.errors import Deleted, StoreError
-from rps.records.export import export_all, export_rounds
-from rps.records.kinds import standalone_kinds
+from rps.records.export import export_rounds
 from rps.records.player import NEW_PLAYER, PlayerRecord
 from rps.records.store import Store
 from rps.rules.calendar import UTC_CALENDAR, Calendar
@@ -24,6 +23,7 @@ from rps.rules.sittings import NO_SITTING
 from rps.rules.throws import Throw
 from rps.services.board import Board
 from rps.services.duel_service import DuelService
+from rps.services.export_service import ExportService
 from rps.services.learning.crowd_service import CrowdService
 from rps.services.learning.learner_pool import LearnerPool
 from rps.services.ledger import DeletedMeanwhile, Edit, Ledger
@@ -67,6 +67,7 @@ class Game:
             store, opponents.catalog, rng or SystemRandom(), self._ledger.confirm, opponents.disable
         )
         self._reads = ReadService(store, opponents.catalog, self.heavy)
+        self._exports = ExportService(store, self._reads, self.heavy)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[Self]:
@@ -231,17 +232,7 @@ class Game:
 
     async def export_apart(self, player: int) -> tuple[dict[str, Any], History]:
         """The export with its list of rounds left empty, and those rounds in their compact form."""
-        async with self.heavy.job(player, 0) as turn:
-            record, history = await self.history(player)
-            documents = {
-                kind: list((await self._store.documents_of(kind, player)).values())
-                for kind in standalone_kinds()
-                if kind.export
-            }
-            async with turn:
-                stored = await asyncio.to_thread(export_all, player, record, NO_HISTORY, documents)
-        read = await self._reads.of(player, record, with_band=False)
-        return stored | {"readable": read.readable, "tells": list(map(str, read.tells))}, history
+        return await self._exports.of(player)
 
     async def forget(self, player: int) -> bool:
         """Deletes every trace of the player. False if there was none."""

@@ -44,15 +44,19 @@ def remove_the_rest(layout: Layout, player: int) -> bool:
     return had_extras or any(found)
 
 
-def lost_players(layout: Layout) -> list[int]:
+def lost_players(layout: Layout, only: int | None = None) -> list[int]:
     """Those with remains and no record. Safe beside a writer that is deleting someone."""
 
     def with_remains() -> set[int]:
-        return indexed_players(layout) | set(layout.players_with_extras())
+        if only is None:
+            return indexed_players(layout) | set(layout.players_with_extras())
+        return {only} if layout.extras(only).exists() else indexed_players(layout, only)
 
     def is_gone(player: int) -> bool:
         return not layout.player(player).exists() and not layout.marker(player).exists()
 
+    if only is not None and not is_gone(only):
+        return []
     gone = set(filter(is_gone, with_remains()))
     # A deletion that ended between those two looks has taken its remains by now.
     return sorted(filter(is_gone, gone & with_remains())) if gone else []

@@ -20,6 +20,7 @@ T = TypeVar("T")
 Rows = Mapping[tuple[str, int], list[Score]]
 """The rows of some documents, by the name of their kind and their key."""
 
+_CHUNK = 1 << 20
 SCHEMA = """
 PRAGMA secure_delete = ON;
 BEGIN;
@@ -101,14 +102,32 @@ def drop_deleted(db: sqlite3.Connection, layout: Layout, kind: Kind[Any]) -> int
     return write_rows(db, {(kind.name, key): [] for key in gone})
 
 
-def indexed_players(layout: Layout) -> set[int]:
+def indexed_players(layout: Layout, only: int | None = None) -> set[int]:
     """Changes nothing, so any process may ask. An index that cannot be read names nobody."""
-    read_only = f"{layout.index.absolute().as_uri()}?mode=ro"
+    query = "SELECT DISTINCT player FROM standings"
+    if only is not None:
+        query += f" WHERE player = {only:d}"
     try:
-        with closing(sqlite3.connect(read_only, uri=True)) as db:
-            return {row[0] for row in db.execute("SELECT DISTINCT player FROM standings")}
+        with closing(sqlite3.connect(read_only_uri(layout), uri=True)) as db:
+            return {row[0] for row in db.execute(query)}
     except sqlite3.Error:
         return set()
+
+
+def read_only_uri(layout: Layout) -> str:
+    return f"{layout.index.absolute().as_uri()}?mode=ro"
+
+
+def holds_id(layout: Layout, player: int) -> bool:
+    """Whether the id can be read anywhere in the file, as an integer or in a board's name.
+
+    SQLite wipes a deleted row, but not the copies that it left when it moved that row earlier.
+    """
+    forms = player.to_bytes(8, "big"), b"%017d" % player  # no Discord id is shorter
+    with layout.index.open("rb") as file:
+        # SQLite's pages divide a chunk evenly, so no row lies across two chunks.
+        chunks = iter(lambda: file.read(_CHUNK), b"")
+        return any(form in chunk for chunk in chunks for form in forms)
 
 
 def _read(paths: dict[int, Path], kind: Kind[T], since: float | None) -> Iterator[tuple[int, T]]:

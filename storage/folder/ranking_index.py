@@ -33,6 +33,7 @@ _Documents = Sequence[tuple[Kind[Any], int]]
 _BATCH, _BATCH_S = 500, 60
 # A save that was under way when a batch left has an earlier file time, and some clocks are coarse.
 _SLACK_S = 120
+_TOTAL_TIMEOUT_S = 0.1
 
 
 class RankingIndex:
@@ -45,8 +46,7 @@ class RankingIndex:
         self._changed_rows: dict[tuple[str, int], list[Score]] = {}
         self._sent_at = time.time()
         self._closing = self._missed_a_save = False
-        self.reading_files = False
-        """While it is true, a question may have a long wait."""
+        self._overdue: asyncio.Future[Any] | None = None
         state, had_index = read_state(layout), layout.index.exists()
         self._behind = state is not IndexState.CLOSED
         if state is None:
@@ -79,8 +79,15 @@ class RankingIndex:
         return await self._four_columns(index_tables.BEST_TOTALS, board, members_of(server), best)
 
     async def player_total(self, board: str, player: int) -> Sums:
-        sums: list[Sums] = await self._ask(index_tables.PLAYER_TOTAL, board, player)
-        return sums[0]
+        """Raises TimeoutError rather than wait for a rebuild or other long work."""
+        if self._overdue is None or self._overdue.done():
+            answer = self._submit(index_tables.PLAYER_TOTAL, board, player)
+            await asyncio.wait([answer], timeout=_TOTAL_TIMEOUT_S)
+            if answer.done():
+                sums: list[Sums] = answer.result()
+                return sums[0]
+            self._overdue = answer
+        raise TimeoutError
 
     async def drop(self, player: int, documents: _Documents = ()) -> bool:
         """Also the rows of those `documents` that are gone. False if there were no rows."""
@@ -92,7 +99,8 @@ class RankingIndex:
             with db:
                 rows = index_tables.write_players(db, {player: NEW_PLAYER.ranked})
                 rows += index_tables.write_rows(db, {document: [] for document in gone})
-            db.execute("VACUUM")  # a row that went now, or long ago, could stay readable
+            if index_tables.holds_id(layout, player):  # rare, and a vacuum rewrites the whole file
+                db.execute("VACUUM")
             return rows > 0
 
         def delete_or_discard() -> bool:
@@ -118,13 +126,16 @@ class RankingIndex:
     async def _four_columns(self, query: str, *arguments: object) -> list[Total]:
         """Fetched as one value: after each row, the thread would wait for the interpreter."""
         as_json = "SELECT json_group_array(json_array(a, b, c, d)) FROM found"
-        [(text,)] = await self._ask(f"WITH found (a, b, c, d) AS ({query}) {as_json}", *arguments)
+        answer = self._submit(f"WITH found (a, b, c, d) AS ({query}) {as_json}", *arguments)
+        [(text,)] = await asyncio.shield(answer)
         return msgspec.json.decode(text, type=list[Total])
 
-    async def _ask(self, query: str, *arguments: object) -> list[Any]:
+    def _submit(self, query: str, *arguments: object) -> asyncio.Future[list[Any]]:
+        """Never cancel the result: its job carries a batch that must not be lost with its asker."""
         job = self._job(lambda db: db.execute(query, arguments).fetchall())
-        # Shielded, because the job carries a batch that must not be lost with its asker.
-        return await asyncio.shield(asyncio.get_running_loop().run_in_executor(self._thread, job))
+        answer = asyncio.get_running_loop().run_in_executor(self._thread, job)
+        answer.add_done_callback(asyncio.Future.exception)  # the job has logged any failure
+        return answer
 
     def _send_batch_if_due(self) -> None:
         waiting = len(self._changed) + len(self._changed_rows)
@@ -154,10 +165,7 @@ class RankingIndex:
                 with db:
                     index_tables.write_players(db, players)
                     index_tables.write_rows(db, rows)
-                try:
-                    self._catch_up(db, until)
-                finally:
-                    self.reading_files = False
+                self._catch_up(db, until)
                 return then(db)
 
         def job() -> T:
@@ -181,7 +189,7 @@ class RankingIndex:
         complete = dict(db.execute("SELECT kind, until FROM caught_up"))
         kinds: list[Kind[Any]] = [PLAYER, *scored_kinds()]
         stale = [kind for kind in kinds if self._behind or kind.name not in complete]
-        self._behind = self.reading_files = bool(stale)
+        self._behind = bool(stale)
         deleted = 0
         with db:
             for kind in stale:

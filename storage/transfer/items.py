@@ -80,6 +80,10 @@ async def read_all(store: Store) -> AsyncIterator[tuple[Key, Value | Damaged]]:
     for player in await store.lost_players():
         lost = f"the record of player {player} is missing, but their ranking or other files remain"
         yield Key(PLAYER.name, player), Damaged(lost)
+    for kind in standalone_kinds():
+        for number in await store.lost_documents(kind):
+            key = Key(kind.name, number)
+            yield key, Damaged(f"the file of {key} is missing, but a pointer to it remains")
     for key in await keys(store):
         try:
             if (value := await read(store, key)) is not None:

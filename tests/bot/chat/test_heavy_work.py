@@ -49,9 +49,9 @@ async def test_a_crowds_exports_keep_one_thread_busy(tinydb, monkeypatch):
         threading.Event().wait(0.01)
         most.append(len(at_work))
         at_work.remove(player)
-        return {"rounds": []}
+        return {"rounds": [], "puzzles": [], "duels": []}
 
-    monkeypatch.setattr("rps.services.game.export_all", slow_export)
+    monkeypatch.setattr("rps.services.export_service.export_all", slow_export)
     await asyncio.gather(*(export_screen(game, player, 1000) for player in range(10)))
     assert most == [1] * 10
 
