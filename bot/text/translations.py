@@ -42,7 +42,7 @@ def room_for(english: str) -> int:
 
 
 def read_catalog(path: Path) -> Catalog:
-    with path.open("rb") as file:
+    with path.open(encoding="utf-8-sig") as file:
         return read_po(file, Locale.parse(path.stem), abort_invalid=True)
 
 

@@ -17,7 +17,7 @@ from rps.rules.reads import Read
 from rps.rules.sentences import Template
 from rps.rules.throws import BY_LETTER
 
-from ...text.language import phrase, translate
+from ...text.language import phrase, speaking, translate
 
 _FONT = Path(__file__).parents[2] / "fonts" / "OpenSans-Regular.ttf"  # Pillow's has no Cyrillic
 _WIDTH, _MARGIN = 720, 28
@@ -27,6 +27,7 @@ _THROW_COLOURS = {Throw.ROCK: "#4e525a", Throw.PAPER: "#3b47c4", Throw.SCISSORS:
 _RIGHT = _WIDTH - _MARGIN
 _TALLEST = 2000
 _LAPS_SHOWN = 4
+_NO_CHARACTER = "\uffff"  # never assigned, so every font draws its box for it
 
 _TITLES = {
     Cue.NOTHING: Template("What you throw"),
@@ -42,8 +43,21 @@ _TITLES = {
 }
 
 
+class _MissingLetterError(Exception):
+    """The font would draw a box in place of a character."""
+
+
 def draw_read(read: Read) -> bytes:
-    """A PNG as tall as its text needs, in the language of the context that it is called in."""
+    """A PNG in the language of the calling context, or in English if the font lacks its letters."""
+    try:
+        return _draw(read)
+    except _MissingLetterError:
+        with speaking("en"):
+            return _draw(read)
+
+
+def _draw(read: Read) -> bytes:
+    """A PNG as tall as its text needs."""
     image = Image.new("RGB", (_WIDTH, _TALLEST), _PAPER)
     pen = ImageDraw.Draw(image)
     if read.habit is None:
@@ -211,10 +225,21 @@ def _write(
     colour: str = _MUTED,
 ) -> None:
     text = text.replace("\u202f", "\xa0")  # French sets a narrow space, which the font lacks
+    if _glyph(_NO_CHARACTER) in map(_glyph, text):
+        raise _MissingLetterError(text)
     pen.text((x, y), text, colour, _font(size), anchor)
     time.sleep(0.001)  # Pillow keeps the interpreter while it sets type: let the throws have it
 
 
 @cache
+def _glyph(character: str) -> bytes:
+    """The character's pixels. Pillow has no other way to ask what a font holds."""
+    image = Image.new("L", (32, 32))
+    ImageDraw.Draw(image).text((0, 0), character, "white", _font(20))
+    return image.tobytes()
+
+
+@cache
 def _font(size: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(_FONT, size, layout_engine=ImageFont.Layout.BASIC)
+    # Pillow 10.1 takes no Path.
+    return ImageFont.truetype(str(_FONT), size, layout_engine=ImageFont.Layout.BASIC)

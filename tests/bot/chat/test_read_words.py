@@ -90,6 +90,29 @@ async def test_a_loop_is_drawn_as_columns_that_match(tinydb, monkeypatch):
     assert ["".join(row) for row in rows.values()] == ["RRPPSS"] * 4 + ["RPS"]
 
 
+@pytest.mark.parametrize(("code", "word", "drawn"), [("ja", "グー", False), ("uk", "Камінь", True)])
+def test_a_picture_is_in_english_if_the_font_lacks_a_letter(
+    tmp_path, monkeypatch, code, word, drawn
+):
+    entries = f'msgid "Rock"\nmsgstr "{word}"\n\nmsgid "Paper"\nmsgstr "Papir"\n'
+    (tmp_path / f"{code}.po").write_text(entries, encoding="utf-8")
+    monkeypatch.setattr(language, "LOCALES", tmp_path)
+    read = read_with(HABITS[0])
+    english = chart.draw_read(read)
+    with language.speaking(code):
+        assert (chart.draw_read(read) != english) == drawn
+        assert language.phrase("Rock") == word
+
+
+@pytest.mark.parametrize("code", [path.stem for path in sorted(language.LOCALES.glob("*.po"))])
+def test_no_shipped_language_falls_back_to_an_english_picture(monkeypatch, code):
+    monkeypatch.setattr(chart.time, "sleep", lambda _: None)
+    monkeypatch.setattr(chart, "speaking", pytest.fail)
+    with language.speaking(code):
+        for habit in {habit.situation.cue: habit for habit in HABITS}.values():
+            assert picture(read_with(replace(habit, counts=(1234, 5, 6)))).format == "PNG"
+
+
 def test_a_wordier_language_makes_each_picture_taller_and_spills_nowhere(monkeypatch):
     class Wordy:
         def translate(self, sentence):

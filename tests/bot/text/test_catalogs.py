@@ -38,6 +38,15 @@ def write(tmp_path, monkeypatch):
     return lambda text, name="fr": (tmp_path / f"{name}.po").write_text(text, encoding="utf-8")
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_file_saved_with_a_byte_order_mark_reads(tmp_path, line_end):
+    shipped, path = language.LOCALES / "de.po", tmp_path / "de.po"
+    path.write_text(shipped.read_text("utf-8"), "utf-8-sig", newline=line_end)
+    marked = catalog.Language(path)
+    assert not marked.problems
+    assert marked.descriptions == catalog.Language(shipped).descriptions != {}
+
+
 def test_a_sentence_picks_a_form_of_a_throw_and_a_role_picks_a_meaning(write):
     write(
         f'{FORMS}\nmsgid "After your {{throw}}"\nmsgstr "Après {{throw:your}}"\n\n'
