@@ -28,6 +28,13 @@ def false_alarms(rounds: int, players: int) -> float:
     return sum(bool(tells_in(scripted(rng, rounds))) for _ in range(players)) / players
 
 
+def habits_named(rounds: int, players: int) -> float:
+    """The share of random players who are told of a strongest habit, be it a tell or not."""
+    rng = Random(rounds)
+    games = (scripted(rng, rounds) for _ in range(players))
+    return sum(bool(find_tells(habits_in(game), game.player)[1]) for game in games) / players
+
+
 def detections(players: int) -> float:
     rng = Random(0)
     told = (tells_in(scripted(rng, 200, 0.6)) for _ in range(players))
@@ -43,4 +50,6 @@ if __name__ == "__main__":
     print(f"The levels add up to {FALSE_TELLS:.1%}")
     for length in (30, 300, 3000):
         print(f"Random players told of any, at {length} rounds: {false_alarms(length, 5000):.1%}")
+    for length in (10, 30, 300):
+        print(f"Random players named a habit, at {length} rounds: {habits_named(length, 2000):.1%}")
     print(f"Repeats after 60% of losses, told at round 200: {detections(5000):.1%}")

@@ -59,6 +59,7 @@ async def read_screen(game: Game, player: int, painter: Executor, top: list[str]
         read_words.habit(read),
         advice and f"💡 {advice}",
         [f"- {tell}" for tell in read_words.other_tells(read)],
+        read_words.progress(read),
     )
     return Screen(
         text,

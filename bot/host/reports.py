@@ -52,6 +52,7 @@ def _read_lines(read: Read) -> list[str]:
         read_words.habit(read),
         read_words.advice(read),
         *(f"Another tell: {tell}" for tell in read_words.other_tells(read)),
+        *read_words.progress(read),
         read_words.stretch(read),
     ]
     return [line for line in lines if line]

@@ -2,7 +2,8 @@
 
 from rps import THROWS
 from rps.rules.patterns import Cue
-from rps.rules.reads import OFFERED_AT, Band, Read
+from rps.rules.progress import LATEST, PROGRESS_FROM, Change
+from rps.rules.reads import HABIT_FROM, OFFERED_AT, Band, Read
 from rps.rules.sentences import Template
 
 from .language import counted, phrase, translate
@@ -40,6 +41,8 @@ _AFTER_TWO_DIFFERENT = (
 
 
 def headline(read: Read) -> str:
+    if read.changes and not read.tells:
+        return phrase("Harder to read now")
     if read.readable:
         return phrase("I can read you")
     # A tell needs less proof, since it answers for one look and `readable` for every look.
@@ -47,6 +50,8 @@ def headline(read: Read) -> str:
 
 
 def verdict(read: Read) -> str:
+    if read.changes and not read.tells:
+        return phrase("You have got better: your latest {n} rounds show no tell.", n=LATEST)
     if read.readable and read.tells:
         return phrase("Your throws have been easier to guess than luck can explain.")
     if read.readable:
@@ -66,14 +71,40 @@ def verdict(read: Read) -> str:
 
 
 def habit(read: Read) -> str | None:
-    """Two sentences: the habit with its count, and whether it is a tell."""
+    """The habit with its count, whether it is a tell, and whether it has grown."""
     if read.habit is None:
-        return None
+        already_said = read.readable or read.changes  # by the verdict
+        return None if already_said or read.rounds < HABIT_FROM else phrase("No habit stands out.")
     if read.tells:
         weight = phrase("That is a tell: too strong to be luck.")
     else:
         weight = phrase("That is your strongest habit, but it could be luck.")
-    return f"{translate(read.habit.sentence)} {weight}"
+    grown = (
+        phrase(
+            "It has got worse: earlier it was {hits} out of {chances}.",
+            hits=change.before.hits,
+            chances=change.before.chances,
+        )
+        for change in read.changes
+        if change.grew
+    )
+    return " ".join([translate(read.habit.sentence), weight, *grown])
+
+
+def progress(read: Read) -> list[str]:
+    """A line for each tell that has weakened, or one to say that nothing has changed."""
+    if read.rounds >= PROGRESS_FROM and not read.changes:
+        return [phrase("Your latest {n} rounds show no clear change.", n=LATEST)]
+    return [_weakened(change) for change in read.changes if not change.grew]
+
+
+def _weakened(change: Change) -> str:
+    news = phrase("You have dropped a tell.") if change.dropped else phrase("A tell is fading.")
+    was = phrase('It was: "{text}"', text=change.before.sentence)
+    now = phrase(
+        "Now it is {hits} out of {chances}.", hits=change.latest.hits, chances=change.latest.chances
+    )
+    return f"{news} {was} {now}"
 
 
 def advice(read: Read) -> str | None:
@@ -135,10 +166,17 @@ def band(read: Read) -> str | None:
 def stretch(read: Read) -> str | None:
     if read.rounds < 2:
         return phrase("From your first round.") if read.rounds else None
+    if read.changes:
+        return phrase(
+            "From your rounds {start} to {end}, compared with earlier ones.",
+            start=read.first_round,
+            end=read.last_round,
+        )
     if read.first_round == 1:
         return phrase("From your rounds 1 to {end}.", end=read.last_round)
     return phrase(
-        "From your rounds {start} to {end}. Older ones count only toward whether I can read you.",
+        "From your rounds {start} to {end}. "
+        "Older ones count only toward your progress and whether I can read you.",
         start=read.first_round,
         end=read.last_round,
     )

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from rps.rules.patterns import Pattern
+from rps.rules.progress import Change
 
 OFFERED_AT = 20
 """The round after which a read is worth offering."""
@@ -36,14 +37,17 @@ class Read:
     rounds: int
     """All that the player has played."""
     first_round: int
-    """Of the stretch that was read, counted from 1. It ends with their latest round."""
+    """Of those that the tells come from, counted from 1: the stretch, or less after a change."""
     throws: str
-    """Theirs in the stretch, a letter each."""
+    """Theirs from `first_round` on, a letter each."""
     readable: bool
     tells: tuple[Pattern, ...]
     habit: Pattern | None
-    """The strongest: the first tell if there is one. None while there is too little to say."""
+    """The strongest: the first tell if there is one. None if no habit is worth naming."""
     band: Band | None
+    """None after a change, too: it would mix the player as they were and as they are."""
+    changes: tuple[Change, ...] = ()
+    """What the latest rounds show beyond chance. A tell that has grown is `habit`."""
 
     @property
     def last_round(self) -> int:

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import product
 
@@ -45,6 +45,8 @@ FALSE_TELLS = (
 )
 
 _SHOWN = 4
+_NEARLY = 10
+"""A habit that is no tell is still named if it would pass at this many times its level."""
 _FEWEST_HITS = 3
 _FEWEST_CHANCES_TO_AVOID = 8
 _PLAINNESS = (1.3, 1.0, 0.75)
@@ -70,15 +72,16 @@ def tells(habits: Habits) -> list[Tell]:
 
 
 def find_tells(habits: Habits, letters: str = "") -> tuple[list[Pattern], Pattern | None]:
-    """The tells, and the strongest habit: the first tell, or else what comes nearest to one.
+    """The tells, and the strongest habit: the first tell, or else one that is nearly a tell.
 
     Cycles are found only in `letters`, the throws that `habits` counted.
     """
     patterns = [*_counted_patterns(habits), *_cycle(letters)]
-    evidence = {pattern: _evidence(pattern, pattern.hits, pattern.chances) for pattern in patterns}
+    evidence = {pattern: evidence_for(pattern) for pattern in patterns}
     sure = [pattern for pattern in patterns if evidence[pattern] >= _needed(pattern)]
     if not sure:
-        return [], max(patterns, key=lambda p: evidence[p] - _needed(p), default=None)
+        near = [p for p in patterns if evidence[p] + math.log(_NEARLY) >= _needed(p)]
+        return [], max(near, key=lambda p: evidence[p] - _needed(p), default=None)
     # One habit among many of its kind has had more ways to look strong, so it pays for that.
     sure.sort(key=lambda p: -(evidence[p] - _needed(p) / 2) * _worth(p))
     # A cycle speaks of every round, so any other tell would only be a part of it, or its cause.
@@ -100,6 +103,18 @@ def habits_in(history: History) -> Habits:
         for length in (1, 3, SEQUENCE_LENGTH)
     )
     return Habits(throws, transitions, sequences, 0)
+
+
+def recount(pattern: Pattern, habits: Habits, letters: str) -> Pattern:
+    """The same habit, as other rounds show it. `letters` are their throws, for a cycle."""
+    situation = pattern.situation
+    if situation.cue is not Cue.CYCLE:
+        return replace(pattern, counts=choices_made(habits, situation))
+    counts = _steps_after(letters, situation.period)
+    loop = "".join(throw.letter for throw in situation.throws)
+    if loop and counts[0] and _loop(letters, situation.period) not in 2 * loop:
+        counts = (0, sum(counts), 0)  # to go round another loop is not to keep to this one
+    return replace(pattern, counts=counts)
 
 
 def choices_made(habits: Habits, situation: Situation) -> tuple[int, ...]:
@@ -135,16 +150,23 @@ def _cycle(letters: str) -> Iterator[Pattern]:
     """At most one: the shortest that fits nearly as well as any, since its multiples fit too."""
     fits = {}
     for period in _PERIODS:
-        pairs = Counter(zip(letters, letters[period:], strict=False))
-        counts = tuple(sum(pairs[old, STEPS_FROM[old][n]] for old in "RPS") for n in range(3))
+        counts = _steps_after(letters, period)
         if counts[0] >= _FEWEST_HITS and 3 * counts[0] > sum(counts):
             fits[period] = -log_chance_of_at_least(counts[0], sum(counts)), counts
     best = max((evidence for evidence, _ in fits.values()), default=0)
     for period, (evidence, counts) in fits.items():
         if evidence >= 0.75 * best:
-            loop = tuple(BY_LETTER[letter] for letter in _loop(letters, period))
+            lap = _loop(letters, period)
+            is_shortest = lap not in (2 * lap)[1:-1]  # else it is a shorter loop, repeated
+            loop = tuple(BY_LETTER[letter] for letter in lap) if is_shortest else ()
             yield Pattern(Situation(Cue.CYCLE, loop, period), counts, 0)
             return
+
+
+def _steps_after(letters: str, period: int) -> tuple[int, ...]:
+    """How often a throw was that of `period` rounds before, what beats it, and what loses to it."""
+    pairs = Counter(zip(letters, letters[period:], strict=False))
+    return tuple(sum(pairs[old, STEPS_FROM[old][n]] for old in "RPS") for n in range(3))
 
 
 def _loop(letters: str, period: int) -> str:
@@ -153,7 +175,7 @@ def _loop(letters: str, period: int) -> str:
     [(lap, _)] = laps.most_common(1)
     turns = {lap[n:] + lap[:n] for n in range(period)}
     kept = sum(laps[turn] for turn in turns)
-    return lap if len(turns) == period and 2 * kept > laps.total() > period else ""
+    return lap if 2 * kept > laps.total() > period else ""
 
 
 def _adds_to(told: list[Pattern], pattern: Pattern, habits: Habits) -> bool:
@@ -182,6 +204,11 @@ def _worth(pattern: Pattern) -> float:
 
 def _needed(pattern: Pattern) -> float:
     return -math.log(_AVOIDED_LEVEL if pattern.avoided else _FAVOURED_LEVELS[pattern.situation.cue])
+
+
+def evidence_for(pattern: Pattern) -> float:
+    """Minus the log of the chance that a random player shows it as strongly."""
+    return _evidence(pattern, pattern.hits, pattern.chances)
 
 
 def _evidence(pattern: Pattern, hits: int, chances: int) -> float:

@@ -9,9 +9,9 @@ from rps.records.player import PlayerRecord
 from rps.records.store import Store
 from rps.rules.history import History
 from rps.rules.patterns import Pattern
+from rps.rules.progress import LATEST, find_habits
 from rps.rules.readability import Bettor, counts_give_away, stretch_level
 from rps.rules.reads import HABIT_FROM, STRETCH_STEP, Read, band_of, stretch_of
-from rps.rules.tells import find_tells, habits_in
 from rps.rules.throws import THROWS
 from rps.services.opponents import Catalog
 from rps.services.scheduling.fair_queue import Turn
@@ -46,14 +46,14 @@ class ReadService:
         history = await self._store.history(player, record, start)
         # On a thread because the first call imports the forecaster and builds the tells' tables.
         async with turn:
-            forecaster, readable, (tells, habit) = await asyncio.to_thread(
+            forecaster, readable, found = await asyncio.to_thread(
                 lambda: (
                     self._forecaster(),
                     counts_give_away(record.habits, history),
-                    find_tells(habits_in(history), history.player),
+                    find_habits(history, record.habits),
                 )
             )
-        band = None
+        band, with_band = None, with_band and not found.changes
         if forecaster and (with_band or not readable):
             bettor = Bettor(stretch_level(stretch))
             bets = bet_on(history, forecaster, bettor)
@@ -61,8 +61,16 @@ class ReadService:
                 pass
             readable = readable or bettor.has_won
             band = band_of(bettor.log_loss, len(history), readable=readable) if with_band else None
-        shown = habit if tells or len(history) >= HABIT_FROM else None
-        return Read(record.rounds, start + 1, history.player, readable, tuple(tells), shown, band)
+        return Read(
+            rounds=record.rounds,
+            first_round=record.rounds - len(found.rounds) + 1,
+            throws=found.rounds.player,
+            readable=readable,
+            tells=found.tells,
+            habit=found.habit if found.tells or len(history) >= HABIT_FROM else None,
+            band=band,
+            changes=found.changes,
+        )
 
     def _forecaster(self) -> Strategy | None:
         try:
@@ -82,11 +90,14 @@ class ReadService:
 
 
 async def strongest_tell(record: PlayerRecord) -> Pattern | None:
-    """The read's, from as much of its stretch as the record holds. It loads nothing."""
+    """The read's first tell. It loads nothing.
+
+    If part of the stretch is archived, it goes by the latest rounds, which show no dropped tell.
+    """
     start = stretch_of(record.rounds) * STRETCH_STEP - record.archived_rounds
-    history = record.recent.cut(max(0, start))
-    tells, _ = await asyncio.to_thread(lambda: find_tells(habits_in(history), history.player))
-    return tells[0] if tells else None
+    history = record.recent.cut(start if start >= 0 else -LATEST)
+    found = await asyncio.to_thread(find_habits, history, record.habits)
+    return found.tells[0] if found.tells else None
 
 
 def bet_on(history: History, forecaster: Strategy, bettor: Bettor) -> Iterator[None]:

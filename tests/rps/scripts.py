@@ -20,6 +20,26 @@ def up_after_a_loss(yours, mine, rng):
     return yours[-1].counter if yours and mine[-1] is yours[-1].counter else rng.choice(THROWS)
 
 
+def repeats_after_a_loss(chance):
+    def script(yours, mine, rng):
+        if not yours or mine[-1] is not yours[-1].counter:
+            return rng.choice(THROWS)
+        others = [throw for throw in THROWS if throw is not yours[-1]]
+        return yours[-1] if rng.random() < chance else rng.choice(others)
+
+    return script
+
+
+def sometimes(chance, script):
+    """Follows the script with that chance, and otherwise the dice."""
+    return lambda yours, mine, rng: (script if rng.random() < chance else dice)(yours, mine, rng)
+
+
+def then(first, rounds, second):
+    """Follows one script for so many rounds, and then another."""
+    return lambda yours, mine, rng: (first if len(yours) < rounds else second)(yours, mine, rng)
+
+
 def played(script, rounds, opponent="random", seed=0):
     """The record of a script's game."""
     rng, bot, record, yours, mine = Random(seed), registry().create(opponent), NEW_PLAYER, [], []

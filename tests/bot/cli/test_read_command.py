@@ -1,4 +1,4 @@
-from tests.rps.scripts import loop, played, stored
+from tests.rps.scripts import dice, loop, played, stored, then
 from tests.support import rps_bot
 
 OFFER = "Type `read`"
@@ -22,6 +22,15 @@ def test_the_end_of_a_match_offers_the_read_once():
     output = rps_bot("play", "-r", "--seed", 1, "--first-to", 1, stdin="r " * 12).stdout
     assert output.count(OFFER) == 1
     assert output.index("the match.") < output.index(OFFER)
+
+
+def test_the_terminal_and_stats_tell_of_a_dropped_habit():
+    record = played(then(loop("R"), 100, dice), 200)
+    throws = "\n".join(record.recent.player)
+    output = rps_bot("play", "-r", stdin=f"{throws}\nread").stdout
+    for text in output, rps_bot("stats").stdout:
+        assert 'You have dropped a tell. It was: "You favour rock: 100 times out of 100."' in text
+        assert "less often" not in text
 
 
 async def test_the_list_of_everyone_leaves_only_the_band_out_of_the_figures(tinydb):
