@@ -2,23 +2,29 @@
 
 import logging
 from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import partial
 
 from discord import ButtonStyle
 
 from rps import Throw
 from rps.errors import Deleted, StoreError
 from rps.rules.duels import EXPIRES_AFTER_S, Duel
+from rps.rules.results import Result
 from rps.rules.tallies import Tally
 from rps.services.duel_service import Challenge, TooManyDuels
 from rps.services.game import Game
 
-from ..text.language import counted, phrase, speaking, translate
+from ..text.language import counted, phrase, prepare, speaking, translate
 from .buttons import THROW_FIELD, ButtonHandler
-from .duel_screens import called_off_screen, challenge_screen, duel_screen
+from .duel_screens import called_off_screen, challenge_screen, duel_screen, ping_line
+from .home import home_page
 from .reach import Person, require_reach
 from .request import Request
 from .sending.answers import Mode, Play
-from .ui.navigation import go_button
+from .sending.follow_ups import send_ping
+from .ui.navigation import go_button, home_button
+from .ui.pressed import has_button
 from .ui.screen import Button, Screen
 
 log = logging.getLogger(__name__)
@@ -41,32 +47,57 @@ async def duel_page(request: Request, rival: Person | None = None, first_to: int
         )
     except TooManyDuels as refusal:
         return _too_many(refusal)
-    return _announce(request, challenge)
+    return await _challenge(request, challenge)
 
 
 async def _pick(request: Request) -> Screen:
     game, visit, fields = request.game, request.visit, request.fields
     key, number, throw = int(fields["key"]), int(fields["round"]), Throw(fields["throw"])
     try:
-        duel = await game.duels.tap(key, visit.player, number, throw, visit.name, visit.before_save)
+        pick = await game.duels.tap(key, visit.player, number, throw, visit.name, visit.before_save)
     except Deleted:
         return _deleted(request, was_played=number > 1)
-    now = game.duels.clock()
-    if visit.player in duel.players and (duel.is_open(now) or duel.winner is not None):
-        await game.seen(visit)
+    duel, now = pick.duel, game.duels.clock()
+    if pick.changed and duel.winner is not None:
+        players = tuple(player for player in duel.players if player is not None)
+        request.announce(Result("duel", players, (duel.winner,), visit.server))
+    has_played = visit.player in duel.players and (duel.is_open(now) or duel.winner is not None)
+    if has_played and visit.server is not None:
+        still_stored = partial(game.duels.exists, key)
+        await game.members.seen(visit.player, visit.server, visit.name, still_stored)
     head_to_head = await _head_to_head(game, duel)
-    with _for_everyone(request, duel):
-        return duel_screen(key, duel, now, head_to_head)
+    with await _for_everyone(request, duel):
+        screen = replace(duel_screen(key, duel, now, head_to_head), only_redraws=not pick.changed)
+        if (absent := pick.kept_waiting) is None:
+            return screen
+        line = ping_line(duel, absent)
+
+    async def call_back() -> None:
+        if await game.duels.pings.allow(key, visit.player, absent, now):
+            await send_ping(request.interaction, absent, line, request.interaction.message)
+
+    return replace(screen, if_sent=call_back)
 
 
 async def _call_off(request: Request) -> Screen:
-    key, declines = int(request.fields["key"]), request.fields["action"] == "decline"
+    duels, key = request.game.duels, int(request.fields["key"])
+    declines = request.fields["action"] == "decline"
     try:
-        duel = await request.game.duels.call_off(key, request.player, declines=declines)
+        duel = await duels.call_off(key, request.player, declines=declines)
     except Deleted:
         return _deleted(request, was_played=False)
-    with _for_everyone(request, duel):
-        return called_off_screen(duel, declined=declines)
+
+    async def let_next_press_redraw() -> None:
+        duels.called_off.take(key)
+
+    with await _for_everyone(request, duel):
+        return replace(called_off_screen(duel, declined=declines), if_lost=let_next_press_redraw)
+
+
+async def _home(request: Request) -> Screen:
+    if not await request.game.duels.exists(int(request.fields["key"])):
+        return _deleted(request, was_played=True)
+    return replace(await home_page(request), aside=True)
 
 
 async def _rematch(request: Request) -> Screen:
@@ -74,25 +105,34 @@ async def _rematch(request: Request) -> Screen:
     try:
         await duels.require(key)
         require_reach(interaction)
-        challenge = await duels.rematch(key, interaction.id, request.player, request.visit.name)
+        challenge = await duels.rematch(
+            key, interaction.id, request.player, request.visit.name, interaction.locale.value
+        )
     except Deleted:
         return _deleted(request, was_played=True)
     except TooManyDuels as refusal:
         return _too_many(refusal)
-    return _announce(request, challenge)
+    return await _challenge(request, challenge)
 
 
 async def _cancel_all(request: Request) -> Screen:
     """Cancels the player's challenges, whose messages may have scrolled away or been deleted."""
     if not (count := await request.game.duels.cancel_all(request.player)):
+        if not has_button(request.interaction.message, _CANCEL_ALL):  # a second tap
+            return Screen(unchanged=True)
         return Screen(phrase("None of your duels is unanswered, so I cancelled nothing."))
     return Screen(counted("I cancelled {count} duel.", "I cancelled {count} duels.", count))
 
 
-def _announce(request: Request, challenge: Challenge) -> Screen:
-    key, now = request.interaction.id, request.game.duels.clock()
-    with _for_everyone(request, challenge.duel):
-        return challenge_screen(key, challenge.duel, now, may_ping=challenge.may_ping)
+async def _challenge(request: Request, challenge: Challenge) -> Screen:
+    (duel, may_ping), interaction = challenge, request.interaction
+    with await _for_everyone(request, duel):
+        now = request.game.duels.clock()
+        screen = challenge_screen(interaction.id, duel, now, may_ping=may_ping)
+        if not may_ping or (rival := duel.players[1]) is None:
+            return screen
+        ping = partial(send_ping, interaction, rival, ping_line(duel, rival))
+    return replace(screen, if_sent=ping)
 
 
 def _too_many(refusal: TooManyDuels) -> Screen:
@@ -102,9 +142,12 @@ def _too_many(refusal: TooManyDuels) -> Screen:
 
 def _deleted(request: Request, *, was_played: bool) -> Screen:
     """Nothing is kept of a deleted duel, so only the pressed message can hint at the cause."""
-    message = request.interaction.message
+    message, key = request.interaction.message, int(request.fields["key"])
+    # After a second tap on Decline or Cancel, the message says why, or is just about to.
+    if request.game.duels.called_off.peek(key) or not has_button(message, f"rps:duel:{key}:"):
+        return Screen(unchanged=True, only_redraws=True)
     age = request.game.duels.clock() - message.created_at.timestamp() if message else 0
-    with _for_everyone(request, None):
+    with request.in_language(public=True):
         if was_played:
             text = phrase("This duel has been deleted. One of its players erased their data.")
         elif age >= EXPIRES_AFTER_S:
@@ -114,7 +157,7 @@ def _deleted(request: Request, *, was_played: bool) -> Screen:
                 "This duel has been deleted. It was called off, or a player erased their data."
             )
         offer = go_button("play", phrase("Start my own game"), on_board=True)
-    return Screen(text, buttons=[offer], replaces=True)
+        return Screen(text, buttons=[offer, home_button(on_board=True)], replaces=True)
 
 
 async def _head_to_head(game: Game, duel: Duel) -> Tally | None:
@@ -126,16 +169,17 @@ async def _head_to_head(game: Game, duel: Duel) -> Tally | None:
         return None
 
 
-def _for_everyone(request: Request, duel: Duel | None) -> AbstractContextManager[None]:
+async def _for_everyone(request: Request, duel: Duel) -> AbstractContextManager[None]:
     """Speaks one language whoever pressed: the server's, or else the challenger's."""
-    if duel and not request.server_language:
-        return speaking(duel.language or "en-US")
-    return request.in_language(public=True)
+    language = request.server_language or duel.language or "en-US"
+    await prepare(language)
+    return speaking(language)
 
 
 BUTTONS = (
     ButtonHandler(rf"{_DUEL_ID}:(?P<round>\d+):{THROW_FIELD}", _pick, play=Play.PICK),
     ButtonHandler(rf"{_DUEL_ID}:(?P<action>decline|cancel)", _call_off),
     ButtonHandler(rf"{_DUEL_ID}:rematch", _rematch, Mode.PUBLIC),
+    ButtonHandler(rf"{_DUEL_ID}:home", _home),
     ButtonHandler(_CANCEL_ALL, _cancel_all),
 )

@@ -11,6 +11,7 @@ from rps.rules.tallies import Tally
 from ..text.language import counted, phrase, phrase_as
 from .board import throw_buttons
 from .ui.names import name_or_mention
+from .ui.navigation import home_button
 from .ui.screen import HANDS, NEUTRAL, Button, Screen, mention, paragraphs
 
 
@@ -19,28 +20,40 @@ def duel_screen(key: int, duel: Duel, now: float, head_to_head: Tally | None = N
     if duel.winner is not None:
         return _result(key, duel, head_to_head)
     if not duel.is_open(now):
-        return _closed(duel, phrase("**This duel has expired.** Nobody wins."))
+        # One with no round is soon deleted, which its Home button must not take for an erasure.
+        home = _home_button(key) if duel.rounds else home_button(on_board=True)
+        return _closed(duel, phrase("**This duel has expired.** Nobody wins."), home)
     return _in_play(key, duel)
 
 
 def challenge_screen(key: int, duel: Duel, now: float, *, may_ping: bool) -> Screen:
-    """The first answer, which alone may ping."""
-    rival, screen = duel.players[1], duel_screen(key, duel, now)
-    if rival is None or duel.accepted or not duel.is_open(now):
+    """The first answer. It never says that a ping was sent, since that is yet to be tried."""
+    screen = duel_screen(key, duel, now)
+    if may_ping or duel.players[1] is None or duel.accepted or not duel.is_open(now):
         return screen
     note = phrase("I did not ping {name} this time, so tell them yourself.", name=_names(duel)[1])
-    silent = replace(screen, content=paragraphs(screen.content, note))
-    if not may_ping:
-        return silent
-    call = phrase("{rival}, you have been challenged!", rival=mention(rival))
-    return replace(screen, content=paragraphs(screen.content, call), ping=rival, if_deferred=silent)
+    return replace(screen, content=paragraphs(screen.content, note))
 
 
 def called_off_screen(duel: Duel, *, declined: bool) -> Screen:
     challenger, rival = _names(duel)
     if declined:
-        return _closed(duel, phrase("**{name}** declined the duel.", name=rival))
-    return _closed(duel, phrase("**{name}** cancelled the duel.", name=challenger))
+        why = phrase("**{name}** declined the duel.", name=rival)
+    else:
+        why = phrase("**{name}** cancelled the duel.", name=challenger)
+    return _closed(duel, why, home_button(on_board=True))
+
+
+def ping_line(duel: Duel, player: int) -> str:
+    """Tells that player of the challenge, their turn or the result. A link will follow it."""
+    you, other = mention(player), _names(duel)[1 - duel.side_of(player)]
+    if not duel.rounds:
+        return phrase("{player}, {name} challenges you to a duel!", player=you, name=other)
+    if duel.winner is None:
+        return phrase("{player}, it is your turn against {name}.", player=you, name=other)
+    if duel.winner == player:
+        return phrase("{player}, you won your duel with {name}!", player=you, name=other)
+    return phrase("{player}, {name} won your duel.", player=you, name=other)
 
 
 def _in_play(key: int, duel: Duel) -> Screen:
@@ -51,15 +64,15 @@ def _in_play(key: int, duel: Duel) -> Screen:
     else:
         waits.append(_wait(rival, picked=bool(duel.picks[1])))
     this_round = [phrase("**Round {number}**", number=number), *waits]
+    when = f"<t:{int(duel.expires_at)}:R>"
+    expiry = phrase("Picks stay hidden until both are in. Expires {when}.", when=when)
+    stakes = phrase("If it expires, a leader who has picked wins.")
     return Screen(
         paragraphs(_heading(duel), _last_round(duel), this_round),
         buttons=throw_buttons(f"rps:duel:{key}:{number}"),
         more_rows=[] if duel.accepted else [_ways_out(key, duel)],
         colour=NEUTRAL,
-        small_print=phrase(
-            "Picks stay hidden until both are in. Expires {when}.",
-            when=f"<t:{int(duel.expires_at)}:R>",
-        ),
+        small_print=paragraphs([expiry, stakes if duel.rounds else None]),
     )
 
 
@@ -73,7 +86,12 @@ def _ways_out(key: int, duel: Duel) -> list[Button]:
 
 def _result(key: int, duel: Duel, head_to_head: Tally | None) -> Screen:
     names = _names(duel)
-    ending = [phrase("**{name} wins the duel.**", name=names[duel.winner != duel.players[0]])]
+    winner, loser = names if duel.winner == duel.players[0] else reversed(names)
+    ending = [phrase("**{name} wins the duel.**", name=winner)]
+    if duel.won_by_expiry:
+        ending.append(
+            phrase("Time ran out while {name} was behind and had not picked.", name=loser)
+        )
     if head_to_head:
         ending.append(
             phrase(
@@ -86,13 +104,19 @@ def _result(key: int, duel: Duel, head_to_head: Tally | None) -> Screen:
         )
     return Screen(
         paragraphs(_heading(duel), _last_round(duel), ending),
-        buttons=[Button(f"rps:duel:{key}:rematch", phrase("Rematch"))],
+        buttons=[Button(f"rps:duel:{key}:rematch", phrase("Rematch")), _home_button(key)],
         colour=NEUTRAL,
     )
 
 
-def _closed(duel: Duel, why: str) -> Screen:
-    return Screen(paragraphs(_heading(duel), _last_round(duel), why), colour=NEUTRAL)
+def _closed(duel: Duel, why: str, home: Button) -> Screen:
+    content = paragraphs(_heading(duel), _last_round(duel), why)
+    return Screen(content, buttons=[home], colour=NEUTRAL)
+
+
+def _home_button(key: int) -> Button:
+    """It names the duel, so that a press clears the message once either player is forgotten."""
+    return home_button()._replace(custom_id=f"rps:duel:{key}:home")
 
 
 def _heading(duel: Duel) -> list[str]:
@@ -100,8 +124,8 @@ def _heading(duel: Duel) -> list[str]:
     first, second = _names(duel)
     if duel.players[1] is None:
         return [f"### {title}", phrase("An open challenge from **{name}**", name=first)]
-    # The mark keeps a name such as "1. Sam" from starting a list.
-    return [f"### {title}", f"\u200b{first} **{duel.score.wins} : {duel.score.losses}** {second}"]
+    # The mark keeps a name such as "1. Sam" from starting a list, and the line left to right.
+    return [f"### {title}", f"\u200e{first} **{duel.score.wins} : {duel.score.losses}** {second}"]
 
 
 def _last_round(duel: Duel) -> list[str]:

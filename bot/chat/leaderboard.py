@@ -1,6 +1,5 @@
 """`/rps leaderboard` and `/rps-admin remove`: which board is shown, and to whom."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
@@ -10,40 +9,46 @@ from rps.errors import Refused
 from rps.rules.sentences import say
 from rps.services.ranking_service import BOARDS, View
 
-from ..text.language import phrase
+from ..text.language import phrase, prepare, speaking
 from ..text.opponent_words import name_for
 from .buttons import ButtonHandler, with_home
-from .leaderboard_screen import AGAINST, view_screen
+from .home import home_page
+from .leaderboard_screen import AGAINST, heading, private_screen, public_screen, results_in
 from .request import Request
-from .sending.answers import Mode
+from .sending.follow_ups import send_privately
 from .ui.names import name_or_mention
+from .ui.pressed import lines_of
 from .ui.screen import Screen
-
-_Find = Callable[[int | None], Awaitable[View]]
-"""Takes the player whose place to show."""
 
 
 async def leaderboard_page(
     request: Request, typed: str | None = None, board: str | None = None, *, public: bool = False
 ) -> Screen:
-    game, server = request.game, request.server
+    game, server, player = request.game, request.server, request.player
     typed = typed and typed.strip()
     if typed and board:
         raise Refused(
             say(
                 "`opponent` and `board` each pick a leaderboard, so give just one. "
-                "Or leave both out, and use the menu."
+                "Or leave both out, and choose from there."
             )
         )
     if typed:
-        find: _Find = partial(game.rankings.against, server, name_for(game.opponents, typed))
+        view = await game.rankings.against(server, name_for(game.opponents, typed), player)
     elif board in BOARDS:
-        find = partial(game.rankings.board, server, board)
+        view = await game.rankings.board(server, board, player)
     elif board is None:
-        find = partial(game.rankings.most_useful, server)
+        view = await game.rankings.most_useful(server, player)
     else:
-        raise Refused(say("I have no such leaderboard. `/rps leaderboard` has a menu of them."))
-    return _draw(request, await find(request.player), public=public)
+        raise Refused(say("I have no such leaderboard. `/rps leaderboard` leads to them all."))
+    if view.ranking.own and not view.names[player]:
+        view = replace(view, names=view.names | {player: request.visit.name})
+    if not public:
+        return with_home(
+            request, private_screen(view, await game.rankings.opponents_played(server))
+        )
+    with request.in_language(public=True):
+        return public_screen(view, request.interaction.locale.value)
 
 
 async def remove_page(request: Request, user: discord.User) -> Screen:
@@ -61,27 +66,60 @@ async def remove_page(request: Request, user: discord.User) -> Screen:
     return Screen(phrase("{name} is not on this server's leaderboards.", name=name))
 
 
-def _draw(request: Request, view: View, *, public: bool) -> Screen:
-    if (own := view.ranking.own) and not view.names[own.player]:
-        view = replace(view, names=view.names | {own.player: request.visit.name})
-    with request.in_language(public=public):
-        return with_home(request, view_screen(view, request.game.opponents, public=public))
+async def _pressed(request: Request) -> Screen:
+    """Opens a page in place of a private leaderboard, and privately beside a public one."""
+    if request.pressed_in_private:
+        return await _chosen_page(request)
+    redrawn = await _redrawn_if_outdated(request)
+    try:
+        page = await _chosen_page(request)
+    except Refused:  # an old menu may offer an opponent that has gone
+        if redrawn is None:
+            raise
+        return redrawn
+    if redrawn is None:
+        return replace(page, aside=True)
+    return replace(redrawn, if_sent=partial(send_privately, request.interaction, page))
 
 
-async def _choose(request: Request) -> Screen:
-    game, owner = request.game, request.fields["owner"]
-    if owner and not await game.members.is_on(int(owner), request.server):
-        # It shows the place of someone who has since been forgotten or removed.
-        view = await game.rankings.most_useful(request.server, None)
-        return replace(_draw(request, view, public=True), replaces=True)
-    if request.chosen.startswith(AGAINST):
-        return await leaderboard_page(request, request.chosen.removeprefix(AGAINST))
-    return await leaderboard_page(request, board=request.chosen)
+async def _chosen_page(request: Request) -> Screen:
+    choice = request.fields["page"] or request.chosen
+    if choice == "home":
+        return await home_page(request)
+    if choice.startswith(AGAINST):
+        return await leaderboard_page(request, choice.removeprefix(AGAINST))
+    return await leaderboard_page(request, board=choice)
 
 
-def _privately(request: Request) -> Mode:
-    """A public leaderboard stays as it is: whoever picks another gets that one privately."""
-    return Mode.EDIT if request.pressed_in_private else Mode.PRIVATE
+async def _redrawn_if_outdated(request: Request) -> Screen | None:
+    """The pressed public board as it stands now, if it shows a row that no longer holds.
+
+    Nothing says whom a message lists, so this is what takes a forgotten or removed player off it.
+    """
+    shown = lines_of(request.interaction.message)
+    own_language = request.fields["language"] or "en-US"
+    await prepare(own_language)
+    with speaking(request.server_language or own_language):
+        screen = public_screen(await _view_headed(request, shown), own_language)
+    return None if results_in(shown) <= set((screen.content or "").splitlines()) else screen
 
 
-BUTTONS = (ButtonHandler(r"rps:leaderboard:(?P<owner>\d*)", _choose, _privately),)
+async def _view_headed(request: Request, shown: list[str]) -> View:
+    """The board whose heading is among those lines, which is all that an old message tells."""
+    game, server, owner = request.game, request.server, request.fields["owner"]
+    asker = int(owner) if owner else None
+    for board in BOARDS:
+        if heading(board) in shown:
+            return await game.rankings.board(server, board, asker)
+    for name in game.opponents.summaries():
+        if heading(None, game.opponents.spec(name) or name) in shown:
+            return await game.rankings.against(server, name, asker)
+    return await game.rankings.most_useful(server, asker)
+
+
+BUTTONS = (
+    # With no language and page it is a menu, which earlier releases put on public boards too.
+    ButtonHandler(
+        r"rps:leaderboard:(?P<owner>\d*)(?::(?P<language>[\w-]+):(?P<page>\w+))?", _pressed
+    ),
+)

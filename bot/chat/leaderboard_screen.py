@@ -1,17 +1,20 @@
 """How a leaderboard looks."""
 
-from discord import SelectOption
+from collections.abc import Iterable
+from dataclasses import replace
+
+from discord import ButtonStyle, SelectOption
 
 from rps.rules.rankings import Row
 from rps.rules.scores import DUELS, LADDER
 from rps.rules.sentences import say
-from rps.services.opponents import Opponents
 from rps.services.ranking_service import WEEK, WINNERS_NAMED, View
 
 from ..text.language import counted, phrase, translate
 from ..text.opponent_words import label_of
 from .ui.names import shown_name, width
-from .ui.screen import NEUTRAL, Menu, Screen, paragraphs, plain
+from .ui.navigation import home_button
+from .ui.screen import NEUTRAL, Button, Menu, Screen, paragraphs, plain
 
 AGAINST = "vs:"
 """In the menu, it comes before an opponent's name."""
@@ -21,7 +24,7 @@ _TITLES = {
     DUELS: say("Most duels won"),
 }
 _ORDERS = {
-    WEEK: say("Daily puzzle points, from Monday (UTC)."),
+    WEEK: say("Daily puzzle points since Monday."),
     LADDER: say("Rungs passed, then fewest tries."),
     DUELS: say("Most wins, then fewest losses."),
     None: say("Wins per 100 rounds. Until you have played 100, your wins so far."),
@@ -37,10 +40,42 @@ _LINE, _LEAST_FOR_A_NAME, _NAME_IN_A_SENTENCE = 16.5, 4.0, 12.0
 _MOST_OPTIONS, _LONGEST_OPTION = 25, 100
 
 
-def view_screen(view: View, opponents: Opponents, *, public: bool) -> Screen:
+def public_screen(view: View, language: str) -> Screen:
+    """The ids of its buttons hold the asker and the language, so that a press can redraw it."""
+    own = view.ranking.own
+    prefix = f"rps:leaderboard:{own.player if own else ''}:{language}"
+    labels = {WEEK: phrase("Week"), LADDER: phrase("Ladder"), DUELS: phrase("Duels")}
+    return replace(
+        _screen(view, public=True),
+        buttons=[Button(f"{prefix}:{b}", labels[b], ButtonStyle.secondary) for b in labels],
+        more_rows=[[home_button()._replace(custom_id=f"{prefix}:home")]],
+    )
+
+
+def private_screen(view: View, opponents: Iterable[str]) -> Screen:
+    """Its menu offers the boards of those `opponents`, after the three that every server has."""
+    labels = {board: translate(title) for board, title in _TITLES.items()}
+    for name in opponents:
+        if len(AGAINST + name) <= _LONGEST_OPTION:
+            labels[AGAINST + name] = _against(label_of(name))[:_LONGEST_OPTION]
+    options = [SelectOption(label=labels[value], value=value) for value in labels][:_MOST_OPTIONS]
+    menu = Menu("rps:leaderboard:", phrase("Other leaderboards"), options)
+    return replace(_screen(view, public=False), menus=[menu])
+
+
+def heading(board: str | None, spec: str = "") -> str:
+    """The first line of that board, or with None, of the board of the opponent `spec`."""
+    return f"### {translate(_TITLES[board]) if board else _against(plain(label_of(spec)))}"
+
+
+def results_in(lines: Iterable[str]) -> set[str]:
+    """Those of a board's lines that give someone's figures. Only they have bold text."""
+    return {line for line in lines if "**" in line}
+
+
+def _screen(view: View, *, public: bool) -> Screen:
     """A public one has many readers, so it calls nobody "you"."""
     ranking = view.ranking
-    title = translate(_TITLES[view.board]) if view.board else _against(plain(label_of(view.spec)))
     rows = [_row(view, row) for row in ranking.top] or [phrase("Nobody is on this board yet.")]
     if tied := ranking.tied_below_top:
         rows.append(
@@ -52,16 +87,13 @@ def view_screen(view: View, opponents: Opponents, *, public: bool) -> Screen:
             )
         )
     nameless = any(view.names[row.player] is None for row in ranking.shown)
-    owner = ranking.own.player if public and ranking.own else ""
-    others = Menu(f"rps:leaderboard:{owner}", phrase("Other leaderboards"), _options(opponents))
     return Screen(
         paragraphs(
-            [f"### {title}", f"-# {translate(_ORDERS[view.board])}", *rows],
+            [heading(view.board, view.spec), f"-# {translate(_ORDERS[view.board])}", *rows],
             _own(view, public=public),
             _winners(view),
         ),
         colour=NEUTRAL,
-        menus=[others],
         small_print=phrase("Players shown by number get their name when they next play.")
         if nameless
         else None,
@@ -142,11 +174,3 @@ def _winners(view: View) -> str | None:
         points,
         names=names,
     )
-
-
-def _options(opponents: Opponents) -> list[SelectOption]:
-    labels = {board: translate(title) for board, title in _TITLES.items()}
-    for name in opponents.summaries():
-        if len(AGAINST + name) <= _LONGEST_OPTION:
-            labels[AGAINST + name] = _against(label_of(name))[:_LONGEST_OPTION]
-    return [SelectOption(label=labels[value], value=value) for value in labels][:_MOST_OPTIONS]

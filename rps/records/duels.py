@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rps.rules.duels import Duel
-from rps.rules.scores import DUELS, UNPLAYED_DUELS, Score, day_number, duels_against, duels_expiring
+from rps.rules.scores import DUELS, UNANSWERED_DUELS, Score, duels_against
 
 
 def export_duels(player: int, duels: list[Duel]) -> list[dict[str, Any]]:
@@ -20,6 +20,8 @@ def export_duels(player: int, duels: list[Duel]) -> list[dict[str, Any]]:
             "result": duel.result_for(player),
             "throws": [{"player": pair[side], "rival": pair[1 - side]} for pair in duel.rounds],
             "own_pick": duel.picks[side],
+            "own_pick_at": duel.picked_at if duel.picks[side] else None,
+            "won_by_expiry": duel.won_by_expiry,
             "expires_at": duel.expires_at,
             "own_name": duel.names[side],
             "language": duel.language,
@@ -30,16 +32,18 @@ def export_duels(player: int, duels: list[Duel]) -> list[dict[str, Any]]:
 
 def duel_continues(later: Duel, earlier: Duel) -> bool:
     played = len(earlier.rounds)
-    ahead = len(later.rounds) > played or earlier.picks == (None, None)
+    if earlier.won_by_expiry and not later.won_by_expiry:
+        return False
+    ahead = len(later.rounds) > played or earlier.picks == (None, None) or later.won_by_expiry
     ahead = ahead and earlier.rematch in (None, later.rematch)
     return later.rounds[:played] == earlier.rounds and ahead
 
 
 def duel_scores(key: int, duel: Duel) -> Iterable[Score]:
     first, second = duel.players
+    if not duel.accepted:
+        yield Score(UNANSWERED_DUELS, first, 1)
     if (winner := duel.winner) is None or second is None:
-        board = duels_expiring(day_number(duel.expires_at)) if duel.rounds else UNPLAYED_DUELS
-        yield Score(board, first, 1)
         return
     for player, rival in (first, second), (second, first):
         for board in (DUELS, duels_against(rival)):
@@ -48,11 +52,14 @@ def duel_scores(key: int, duel: Duel) -> Iterable[Score]:
 
 @dataclass(frozen=True, slots=True)
 class Sweep:
-    """How far the search for unanswered duels has come. Without it, all are read once more."""
+    """How far the search for expired duels has come. Without it, all are read once more."""
 
     last_key: int = -1
     """Every duel up to this key has been read."""
-    count: int = 0
-    """How many those were. More of them now means that some were restored or migrated since."""
+    duels_read: int = 0
+    """How many those were. More of them now means that some were restored or migrated since.
+
+    0.2 had another name for it and watched no begun duel, so after it all are read once more.
+    """
     waiting: dict[str, float] = field(default_factory=dict)
-    """When each of them that had no round yet expires, by its key."""
+    """When each of them that was still open expires, by its key."""

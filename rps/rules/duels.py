@@ -9,8 +9,9 @@ from rps.rules.tallies import NO_ROUNDS, Tally
 from rps.rules.throws import Outcome, Throw
 
 EXPIRES_AFTER_S = 24 * 3600
-MOST_UNFINISHED = 10
+MOST_UNANSWERED = 10
 """For one challenger."""
+_AWAY_AFTER_S = 300
 Names = tuple[str | None, str | None]
 
 
@@ -29,6 +30,9 @@ class Duel:
     """The challenger's, for a message that has no server's language to follow."""
     rematch: int | None = None
     """The key of the duel that followed this one."""
+    picked_at: float | None = None
+    """When the hidden pick was made. Releases before 0.3 did not store it."""
+    won_by_expiry: bool = False
 
     @staticmethod
     def new(challenger: int, rival: int | None, first_to: int, now: float) -> "Duel":
@@ -48,7 +52,7 @@ class Duel:
     @property
     def winner(self) -> int | None:
         score = self.score
-        if max(score.wins, score.losses) < self.first_to:
+        if max(score.wins, score.losses) < self.first_to and not self.won_by_expiry:
             return None
         return self.players[score.losses > score.wins]
 
@@ -62,10 +66,30 @@ class Duel:
             raise ValueError("no duel can reach this state")
         if self.players[1] is None and self.accepted:
             raise ValueError("it has a rival's pick, but no rival")
+        if self.won_by_expiry and self.score.wins == self.score.losses:
+            raise ValueError("it was won by expiry, but nobody leads")
 
     def lapsed(self, now: float) -> bool:
         """Whether it expired before a round was played, which leaves nothing worth keeping."""
         return not self.rounds and now >= self.expires_at
+
+    def settled(self, now: float) -> "Duel":
+        """Gives an expired duel to a leader who has picked. Any other stays the very same.
+
+        A pick with no time does not win: it was made when expiry cost nobody anything.
+        """
+        if now < self.expires_at or self.picked_at is None:
+            return self
+        score = self.score
+        if score.wins == score.losses or not self.picks[score.losses > score.wins]:
+            return self
+        return replace(self, picks=(None, None), picked_at=None, won_by_expiry=True)
+
+    def kept_waiting(self, now: float) -> int | None:
+        """The player whose pick is so old that they have probably stopped watching."""
+        if self.picked_at is None or now - self.picked_at <= _AWAY_AFTER_S or not any(self.picks):
+            return None
+        return self.players[self.picks[0] is None]
 
     def side_of(self, player: int) -> int:
         """0 for the challenger and 1 for the rival. Raises NotYours for anyone else."""
@@ -84,12 +108,14 @@ class Duel:
     def pick(
         self, player: int, number: int, throw: Throw, now: float, name: str | None = None
     ) -> "Duel":
-        """`player` picks for round `number`. For any but the open round, nothing changes."""
+        """`player` picks for round `number`. For any but the open round, no pick is taken."""
         challenger, rival = self.players
         joins = rival is None and player != challenger
         side = 1 if joins else self.side_of(player)
         earlier = self.picks[side]
-        if not self.is_open(now) or number != len(self.rounds) + 1 or earlier is throw:
+        if not self.is_open(now):
+            return self.settled(now)
+        if number != len(self.rounds) + 1 or earlier is throw:
             return self
         if earlier:
             raise Refused(
@@ -106,11 +132,11 @@ class Duel:
         )
         first, second = (self.picks[0], throw) if side else (throw, self.picks[1])
         if first and second:
-            rounds = (*self.rounds, (first, second))
+            rounds, expiry = (*self.rounds, (first, second)), now + EXPIRES_AFTER_S
             return replace(
-                duel, picks=(None, None), rounds=rounds, expires_at=now + EXPIRES_AFTER_S
+                duel, picks=(None, None), picked_at=None, rounds=rounds, expires_at=expiry
             )
-        return replace(duel, picks=(first, second))
+        return replace(duel, picks=(first, second), picked_at=now)
 
     def check_call_off(self, player: int, *, declines: bool) -> None:
         """Raises Refused unless `player` may decline it, or else cancel it."""

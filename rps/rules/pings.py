@@ -1,4 +1,4 @@
-"""How often one person may be pinged about duels."""
+"""How often one person may be pinged about duels, and may cause a ping."""
 
 import hashlib
 from dataclasses import dataclass
@@ -13,6 +13,13 @@ class _Limit(NamedTuple):
 
 _LIMITS = (_Limit(3600, from_one=1, from_all=3), _Limit(24 * 3600, from_one=3, from_all=10))
 _KEPT_S = max(limit.within_s for limit in _LIMITS)
+MOST_CAUSED_IN_AN_HOUR = 10
+"""By one person, whoever gets them."""
+
+
+def is_within(seconds: int, at: float, now: float) -> bool:
+    """Either way, so that a time from a clock that was far ahead holds up no ping."""
+    return abs(now - at) < seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,20 +27,20 @@ class Pings:
     """One person's latest pings."""
 
     sent: tuple[tuple[float, int], ...] = ()
-    """When, and a tag for the challenger.
+    """When, and a tag for who caused it.
 
     An id would have to go when its owner is forgotten, who could then ping afresh. A tag has 16
-    bits: enough to tell a few challengers apart, and too few to say who they are.
+    bits: enough to tell a few people apart, and too few to say who they are.
     """
 
     def recent(self, now: float) -> "Pings":
-        return Pings(tuple(ping for ping in self.sent if now - ping[0] < _KEPT_S))
+        return Pings(tuple(ping for ping in self.sent if is_within(_KEPT_S, ping[0], now)))
 
-    def with_ping(self, challenger: int, rival: int, now: float) -> "Pings | None":
+    def with_ping(self, sender: int, receiver: int, now: float) -> "Pings | None":
         """None if one more would be too many."""
-        tag = int.from_bytes(hashlib.sha256(f"{challenger}:{rival}".encode()).digest()[:2])
+        tag = int.from_bytes(hashlib.sha256(f"{sender}:{receiver}".encode()).digest()[:2])
         for limit in _LIMITS:
-            tags = [by for at, by in self.sent if now - at < limit.within_s]
+            tags = [by for at, by in self.sent if is_within(limit.within_s, at, now)]
             if len(tags) >= limit.from_all or tags.count(tag) >= limit.from_one:
                 return None
         return Pings((*self.recent(now).sent, (now, tag)))

@@ -23,8 +23,8 @@ LADDER = "ladder"
 """Rungs passed, and the attempts made up to the last pass."""
 DUELS = "duels"
 """Wins and losses."""
-UNPLAYED_DUELS = "duels-unplayed"
-"""How many of a challenger's duels have had no round."""
+UNANSWERED_DUELS = "duels-unplayed"
+"""How many of a challenger's duels no rival has picked in."""
 
 
 def day_number(now: float) -> int:
@@ -49,11 +49,6 @@ def week_board(day: int) -> str:
 def duels_against(rival: int) -> str:
     """Wins and losses against that one player."""
     return f"duels:{rival}"
-
-
-def duels_expiring(day: int) -> str:
-    """How many of a challenger's half-played duels expire on that day."""
-    return f"duels-expiring:{day}"
 
 
 def members_of(server: int) -> str:

@@ -1,48 +1,49 @@
 """The service that runs duels. They touch no player's record, so they teach the bot nothing."""
 
-import logging
 import time
-from bisect import bisect_right
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from rps.errors import Conflict, Damaged, Deleted, Refused, StoreError, Unavailable, Unreadable
-from rps.records.duels import Sweep
-from rps.records.kinds import DUEL, PINGS, SWEEP
-from rps.records.store import ANY_REVISION, Store, Stored
-from rps.rules.duels import MOST_UNFINISHED, Duel, Names
-from rps.rules.pings import Pings
-from rps.rules.scores import (
-    DUELS,
-    UNPLAYED_DUELS,
-    day_number,
-    duels_against,
-    duels_expiring,
-)
+from rps.errors import Conflict, Damaged, Deleted, Refused, Unavailable, Unreadable
+from rps.records.kinds import DUEL
+from rps.records.store import Store, Stored
+from rps.rules.duels import MOST_UNANSWERED, Duel, Names
+from rps.rules.scores import DUELS, UNANSWERED_DUELS, duels_against
 from rps.rules.sentences import say
 from rps.rules.tallies import Tally
 from rps.rules.throws import Throw
 from rps.services.cache import Cache
 from rps.services.documents import update_document
+from rps.services.duel_sweep import sweep_duels
+from rps.services.ping_service import PingService
 from rps.services.scheduling.locks import KeyedLocks
 from rps.services.visit import BeforeSave, always_save
 
-log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 DOUBLE_TAP_S = 1.0
 
 
 class TooManyDuels(Refused):
-    """The challenger has as many unfinished duels as one may."""
+    """The challenger has as many unanswered duels as one may."""
 
 
 class Challenge(NamedTuple):
     duel: Duel
     may_ping: bool
     """If so, the ping has been counted toward the rival's limit."""
+
+
+class Pick(NamedTuple):
+    """What one press did to a duel."""
+
+    duel: Duel
+    changed: bool
+    """False for a repeat, and for a round that is not open."""
+    kept_waiting: int | None
+    """The other player, if this closed a round long after their own pick."""
 
 
 class _Tap(NamedTuple):
@@ -56,9 +57,12 @@ class DuelService:
     def __init__(self, store: Store, clock: Callable[[], float] = time.time) -> None:
         self._store = store
         self.clock = clock
+        self.pings = PingService(store)
         self._challenger_locks = KeyedLocks()
         # Every press on one message reaches the same process, so memory is enough.
         self._likely_double_taps: Cache[_Tap, float] = Cache()
+        self.called_off: Cache[int, bool] = Cache()
+        """The keys of the latest duels that were declined or cancelled."""
 
     async def start(self, key: int, challenger: int, rival: int | None, first_to: int) -> Duel:
         """Starts a duel. A second start with the same `key` returns the one that exists."""
@@ -77,9 +81,11 @@ class DuelService:
         duel = replace(Duel.new(*players, first_to, self.clock()), names=names, language=language)
         if existing := await self._create(key, duel):
             return Challenge(existing, may_ping=False)
-        return Challenge(duel, await self._count_ping(duel))
+        return await self._with_ping(key, duel)
 
-    async def rematch(self, key: int, new_key: int, player: int, name: str | None) -> Challenge:
+    async def rematch(
+        self, key: int, new_key: int, player: int, name: str | None, language: str | None = None
+    ) -> Challenge:
         """`player` challenges the other side of a finished duel. Only one of them can, once."""
 
         async def link(finished: Duel | None) -> Duel:
@@ -90,7 +96,7 @@ class DuelService:
         duel = replace(
             Duel.new(player, over.players[1 - side], over.first_to, self.clock()),
             names=(name or over.names[side], over.names[1 - side]),
-            language=over.language,
+            language=language,
         )
         if existing := await self._create(new_key, duel):
             return Challenge(existing, may_ping=False)
@@ -99,7 +105,7 @@ class DuelService:
         except Refused:  # the other side was quicker, or has just been forgotten
             await self._withdraw(new_key)
             raise
-        return Challenge(duel, await self._count_ping(duel))
+        return await self._with_ping(new_key, duel)
 
     async def pick(
         self,
@@ -111,18 +117,7 @@ class DuelService:
         before_save: BeforeSave = always_save,
     ) -> Duel:
         """Stores the player's throw for the round of that number."""
-
-        async def edit(before: Duel | None) -> Duel:
-            duel = _existing(before).pick(player, number, throw, self.clock(), name)
-            if duel is not before:
-                await before_save()
-            return duel
-
-        update = await update_document(self._store, DUEL, key, edit)
-        duel = _existing(update.after)
-        if update.changed and len(duel.rounds) == number:
-            self._likely_double_taps.put(_Tap(key, player, number + 1, throw), self.clock())
-        return duel
+        return (await self._pick(key, player, number, throw, name, before_save)).duel
 
     async def tap(
         self,
@@ -132,7 +127,7 @@ class DuelService:
         throw: Throw,
         name: str | None,
         before_save: BeforeSave = always_save,
-    ) -> Duel:
+    ) -> Pick:
         """Picks by button, unless it is the second half of a double tap.
 
         The pick that closes a round puts the next round's button under the finger. So the same
@@ -150,7 +145,7 @@ class DuelService:
                         number=number,
                     )
                 )
-        return await self.pick(key, player, number, throw, name, before_save)
+        return await self._pick(key, player, number, throw, name, before_save)
 
     async def call_off(self, key: int, player: int, *, declines: bool) -> Duel:
         """Deletes a duel that its rival declines or its challenger cancels, and returns it."""
@@ -158,20 +153,22 @@ class DuelService:
         async def delete(duel: Duel | None) -> None:
             _existing(duel).check_call_off(player, declines=declines)
 
-        return _existing((await update_document(self._store, DUEL, key, delete)).before)
+        duel = _existing((await update_document(self._store, DUEL, key, delete)).before)
+        self.called_off.put(key, True)
+        return duel
 
     async def cancel_all(self, challenger: int) -> int:
         """Cancels each of their challenges that nobody has accepted. Returns how many."""
-        return sum([await self._withdraw(key) for key in await self._unfinished(challenger)])
+        return sum([await self._withdraw(key) for key in await self._unanswered(challenger)])
 
     async def sweep(self) -> None:
-        """Deletes the duels that nobody played, and the pings that no longer count toward a limit.
+        """Deals with the duels that have expired, and deletes the pings that no longer count.
 
         Any process may run it at any time.
         """
         now = self.clock()
-        await _sweep_duels(self._store, now)
-        await _sweep_pings(self._store, now)
+        await sweep_duels(self._store, now)
+        await self.pings.sweep(now)
 
     async def of(self, player: int) -> list[Duel]:
         """The player's readable duels, oldest first."""
@@ -187,49 +184,75 @@ class DuelService:
         wins, losses, _ = await self._store.player_total(board, player)
         return Tally(wins, losses, 0)
 
+    async def exists(self, key: int) -> bool:
+        return await self._store.load_document(DUEL, key) is not None
+
+    async def require(self, key: int) -> Stored[Duel]:
+        """Loads the duel. Raises Deleted if there is none."""
+        return _existing(await self._store.load_document(DUEL, key))
+
+    async def _pick(
+        self,
+        key: int,
+        player: int,
+        number: int,
+        throw: Throw,
+        name: str | None,
+        before_save: BeforeSave,
+    ) -> Pick:
+        async def edit(before: Duel | None) -> Duel:
+            duel = _existing(before).pick(player, number, throw, self.clock(), name)
+            if duel is not before:
+                await before_save()
+            return duel
+
+        update = await update_document(self._store, DUEL, key, edit)
+        before, duel, now = _existing(update.before), _existing(update.after), self.clock()
+        if len(duel.rounds) == len(before.rounds):
+            return Pick(duel, update.changed, kept_waiting=None)
+        self._likely_double_taps.put(_Tap(key, player, number + 1, throw), now)
+        return Pick(duel, changed=True, kept_waiting=before.kept_waiting(now))
+
     async def _create(self, key: int, duel: Duel) -> Duel | None:
         """Stores a new duel, within its challenger's limit, or returns the one with this key."""
         challenger = duel.players[0]
         async with self._challenger_locks[challenger]:
             if existing := await self._store.load_document(DUEL, key):
                 return existing.value
-            if len(await self._unfinished(challenger)) < MOST_UNFINISHED:
+            if len(await self._unanswered(challenger)) < MOST_UNANSWERED:
                 try:
                     await self._store.save_document(DUEL, key, duel, None)
                 except Conflict:
                     return (await self.require(key)).value
                 # Another process may have taken the last place meanwhile.
-                if len(await self._unfinished(challenger)) <= MOST_UNFINISHED:
+                if len(await self._unanswered(challenger)) <= MOST_UNANSWERED:
                     return None
                 await self._withdraw(key)
         raise TooManyDuels(
             say(
-                "You have started {most} duels that are not finished, and that is the limit. "
-                "Finish or cancel one first.",
-                most=MOST_UNFINISHED,
+                "You have {most} challenges that nobody has answered, and that is the limit. "
+                "Cancel one first, or wait for an answer.",
+                most=MOST_UNANSWERED,
             )
         )
 
-    async def _unfinished(self, challenger: int) -> list[int]:
-        """The keys of their open challenges. It deletes the lapsed ones that it meets.
+    async def _unanswered(self, challenger: int) -> list[int]:
+        """The keys of their unanswered challenges. It deletes the lapsed ones that it meets.
 
         The index says how many to look for, and they are among the newest, so few duels are read.
         """
         now = self.clock()
-        today = day_number(now)
-        boards = UNPLAYED_DUELS, duels_expiring(today), duels_expiring(today + 1)
-        left = sum([(await self._store.player_total(board, challenger))[0] for board in boards])
+        left, _, _ = await self._store.player_total(UNANSWERED_DUELS, challenger)
         keys, found = await self._store.document_keys(DUEL, challenger) if left else [], []
         while left and keys:
             key = keys.pop()
             with suppress(Damaged, Unreadable, Conflict):
                 stored = await self._store.load_document(DUEL, key)
-                rows = DUEL.rows(key, stored.value) if stored else []
-                if stored and any(row.board in boards and row.player == challenger for row in rows):
+                if stored and stored.value.players[0] == challenger and not stored.value.accepted:
                     left -= 1
                     if stored.value.is_open(now):
                         found.append(key)
-                    elif stored.value.lapsed(now):
+                    else:
                         # A program's own store may be unable to delete, which must stop no duel.
                         with suppress(Unavailable):
                             await self._store.delete_document(DUEL, key, stored.revision)
@@ -243,24 +266,12 @@ class DuelService:
 
         return (await update_document(self._store, DUEL, key, edit)).changed
 
-    async def _count_ping(self, duel: Duel) -> bool:
-        """Counts a ping toward the rival's limit. False if it may not be sent."""
+    async def _with_ping(self, key: int, duel: Duel) -> Challenge:
         challenger, rival = duel.players
-        if rival is None:
-            return False
-
-        async def edit(pings: Pings | None) -> Pings | None:
-            return (pings or Pings()).with_ping(challenger, rival, self.clock()) or pings
-
-        try:
-            return (await update_document(self._store, PINGS, rival, edit)).changed
-        except StoreError as error:
-            log.warning("Sent no ping, since it could not be counted: %s", error)
-            return False
-
-    async def require(self, key: int) -> Stored[Duel]:
-        """Loads the duel. Raises Deleted if there is none."""
-        return _existing(await self._store.load_document(DUEL, key))
+        may_ping = rival is not None and await self.pings.allow(
+            key, challenger, rival, self.clock()
+        )
+        return Challenge(duel, may_ping)
 
 
 def _existing(duel: T | None) -> T:
@@ -278,47 +289,3 @@ def _ready_for_rematch(found: Duel | None, new_key: int, player: int) -> Duel:
     if duel.rematch not in (None, new_key):
         raise Refused(say("This duel has had its Rematch. Look further down, or use `/rps duel`."))
     return duel
-
-
-async def _sweep_duels(store: Store, now: float) -> None:
-    """Deletes the lapsed duels. It reads a duel only when it is new, and when it is due."""
-    before = Sweep()
-    with suppress(Damaged):
-        if stored := await store.load_document(SWEEP, 0):
-            before = stored.value
-    keys = await store.document_keys(DUEL)
-    known = before if bisect_right(keys, before.last_key) <= before.count else Sweep()
-    waiting, kept = {}, []
-    for key in keys:
-        expires_at = known.waiting.get(str(key))
-        if key > known.last_key or (expires_at is not None and now >= expires_at):
-            try:
-                duel = await store.load_document(DUEL, key)
-                if duel is None:
-                    continue
-                if duel.value.lapsed(now):
-                    await store.delete_document(DUEL, key, duel.revision)
-                    continue
-                expires_at = None if duel.value.rounds else duel.value.expires_at
-            except Conflict:
-                expires_at = now
-            except (Damaged, Unreadable) as error:
-                log.error("%s", error)
-                expires_at = now  # the host may mend it
-        kept.append(key)
-        if expires_at is not None:
-            waiting[str(key)] = expires_at
-    if (after := Sweep(max(kept, default=-1), len(kept), waiting)) != before:
-        await store.save_document(SWEEP, 0, after, ANY_REVISION)
-
-
-async def _sweep_pings(store: Store, now: float) -> None:
-    for player in await store.document_keys(PINGS):
-        try:
-            stored = await store.load_document(PINGS, player)
-            if stored and not stored.value.recent(now).sent:
-                await store.delete_document(PINGS, player, stored.revision)
-        except Conflict:
-            continue  # they have just been pinged again
-        except (Damaged, Unreadable) as error:
-            log.error("%s", error)

@@ -6,17 +6,23 @@ process at once.
 """
 
 import logging
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from rps.errors import Damaged, StoreError, Unreadable
 from rps.records.kinds import PROFILE
 from rps.records.player import NEW_PLAYER, PlayerRecord
 from rps.records.profile import with_name, without_server
-from rps.records.store import Store
+from rps.records.store import ANY_REVISION, Store
+from rps.rules.scores import members_of
 from rps.services.ledger import DeletedMeanwhile, Ledger
-from rps.services.profiles import edit_names
+from rps.services.profiles import Names, edit_names
 
 log = logging.getLogger(__name__)
+
+
+async def _always() -> bool:
+    return True
 
 
 class MemberService:
@@ -24,16 +30,35 @@ class MemberService:
         self._store = store
         self._ledger = ledger
 
-    async def seen(self, player: int, server: int, name: str | None) -> None:
+    async def seen(
+        self,
+        player: int,
+        server: int,
+        name: str | None,
+        still_stored: Callable[[], Awaitable[bool]] = _always,
+    ) -> None:
         """Puts the player on the server's boards, under that name.
 
-        A failure is only logged: the play that it follows has counted, and must be shown.
+        `still_stored` says whether the play that this follows is still there. If it is not, they
+        may just have been forgotten, so no profile is made.
+
+        A failure is only logged: that play has counted, and must be shown.
         """
+        is_new_here = False
+
+        def add(names: Names) -> Names:
+            nonlocal is_new_here
+            is_new_here = str(server) not in names
+            return with_name(names, server, name)
 
         async def edit(record: PlayerRecord) -> PlayerRecord:
             if record is not NEW_PLAYER:
                 return record.seen(server, name)
-            await edit_names(self._store, player, lambda names: with_name(names, server, name))
+            if await still_stored():
+                await edit_names(self._store, player, add)
+            # The player's lock keeps out a deletion by this process, but not by another.
+            if is_new_here and not await still_stored():
+                await edit_names(self._store, player, lambda names: without_server(names, server))
             return record
 
         try:
@@ -54,7 +79,15 @@ class MemberService:
 
         with suppress(DeletedMeanwhile):
             await self._ledger.change(player, edit)
-        return await edit_names(self._store, player, lambda n: without_server(n, server)) or was_on
+        try:
+            in_profile = await edit_names(self._store, player, lambda n: without_server(n, server))
+        except Damaged as error:
+            # The boards still go by what it last said. It held only names, which play brings back.
+            members = await self._store.board_totals(members_of(server), server)
+            if in_profile := any(member == player for member, *_ in members):
+                await self._store.delete_document(PROFILE, player, ANY_REVISION)
+                log.warning("Deleted a damaged profile, to take its player off a board: %s", error)
+        return in_profile or was_on
 
     async def is_on(self, player: int, server: int) -> bool:
         with suppress(Damaged, Unreadable):

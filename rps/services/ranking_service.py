@@ -74,6 +74,12 @@ class RankingService:
                 return await self._named(server, view)
         return await self._named(server, views[0])
 
+    async def opponents_played(self, server: int) -> list[str]:
+        """The names of the opponents whose boards have anyone on them."""
+        specs = {name: self._opponents.spec(name) or name for name in self._opponents.summaries()}
+        boards = await asyncio.gather(*(self._store.standings(server, s) for s in specs.values()))
+        return [name for name, standings in zip(specs, boards, strict=True) if standings]
+
     async def _against(self, server: int, spec: str, asker: int | None) -> View:
         standings = await self._store.standings(server, spec)
         return View(None, rankings.by_wins_per_hundred(standings, asker), spec)

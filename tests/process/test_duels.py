@@ -3,6 +3,7 @@
 import asyncio
 import re
 import sys
+from copy import deepcopy
 from random import Random
 
 import discord as discord_py
@@ -16,8 +17,14 @@ EXTERNAL_APPS = discord_py.Permissions(use_external_apps=True).value
 
 
 def pinged(reply):
-    assert reply.allowed_mentions["parse"] == []
-    return [int(user) for user in reply.allowed_mentions.get("users", ())]
+    """Whom its messages notify. Only one with plain content may."""
+    users = []
+    for message in reply.messages:
+        assert message.allowed_mentions["parse"] == []
+        for user in message.allowed_mentions.get("users", ()):
+            assert (f"<@{user}>" in message.content, message.components) == (True, [])
+            users.append(int(user))
+    return users
 
 
 def bot_after(setup):
@@ -28,30 +35,80 @@ def bot_after(setup):
 async def test_a_rival_is_pinged_once_and_repeated_events_count_once(discord, start, store_env):
     bot = await start(env=store_env)
     duel = await discord.slash("rps duel 124", duplicate=True)
-    assert pinged(duel) == [124]
-    assert "<@124>" in duel.text
+    await bot.until(lambda: pinged(duel))
+    challenge, ping = duel.messages
+    assert "challenges you to a duel" in ping.content
+    assert ping.content.endswith(f"/channels/456/{challenge.channel}/{challenge.id}")
     first = await discord.click(duel, "Rock", duplicate=True)
-    assert (pinged(duel), "<@" in duel.text) == ([], False)
+    assert (pinged(duel), "<@" in challenge.text) == ([124], False)
     last = await discord.click(duel, "Paper", user=124, duplicate=True)
     rematch = await discord.click(duel, "Rematch", user=124, duplicate=True)
+    await bot.until(lambda: pinged(rematch))
     assert pinged(rematch) == [123]
+    assert rematch.messages[1].content.endswith(f"/{rematch.message.id}")
 
     await bot.restart()
     for reply in (duel, first, last, rematch):
         reply.errors.clear()
         await discord.redeliver(reply)
         await bot.until(lambda reply=reply: reply.errors)
-        assert len(reply.messages) == 1
+        assert len(reply.messages) == (2 if reply in (duel, rematch) else 1)
     assert [duel["result"] for duel in (await exported(discord))["duels"]] == ["loss", None]
-    again = await discord.slash("rps duel 124")
+    again = await discord.slash("rps duel 124", linger=0.2)
     assert (pinged(again), "did not ping" in again.text) == ([], True)
 
 
-async def test_a_deferred_challenge_says_that_it_pinged_nobody(discord, tmp_path):
+async def test_a_deferred_challenge_pings_too(discord, tmp_path):
     at_once = "import bot.chat.sending.answers; bot.chat.sending.answers.DEFER_AFTER_S = 0"
-    await discord.start_bot(bot_after(at_once), cwd=tmp_path)
+    bot = await discord.start_bot(bot_after(at_once), cwd=tmp_path)
+    duel = await discord.slash("rps duel 124", name="Sam")
+    await bot.until(lambda: pinged(duel))
+    assert duel.deferred
+    assert duel.messages[1].content.startswith("<@124>, Sam challenges you to a duel! https://")
+
+
+async def test_a_duel_stands_when_its_ping_fails(discord, start):
+    bot = await start()
+    discord.inject(403, path="POST .*/webhooks/")
     duel = await discord.slash("rps duel 124")
-    assert (duel.deferred, pinged(duel), "did not ping" in duel.text) == (True, [], True)
+    await bot.until(lambda: "Could not follow up" in bot.output)
+    assert (len(duel.messages), "ping" in duel.text) == (1, False)
+    await discord.click(duel, "Rock")
+    assert "wins the duel" in (await discord.click(duel, "Paper", user=124)).text
+    assert "Traceback" not in bot.output
+
+
+async def test_repeated_events_and_double_taps_announce_a_duel_once(discord, tmp_path):
+    listener = (
+        "from bot.chat.client import RpsBot\n"
+        "async def listen(self, result): print('heard', result.winners, flush=True)\n"
+        "RpsBot.on_rps_result = listen\npass"
+    )
+    bot = await discord.start_bot(bot_after(listener), cwd=tmp_path)
+    duel = await discord.slash("rps duel 124")
+    await discord.click(duel, "Rock")
+    seen = deepcopy(duel.message)
+    for _ in range(2):
+        await discord.click(duel, "Paper", user=124, as_seen=seen, duplicate=True, linger=0.1)
+    await bot.until(lambda: "heard" in bot.output)
+    assert re.findall(r"heard .*\)", bot.output) == ["heard (124,)"]
+
+
+async def test_a_second_tap_on_decline_or_cancel_leaves_the_message(discord, start):
+    bot, taps = await start(), []
+    for label, user, said in ("Decline", 124, "declined"), ("Cancel", 123, "cancelled"):
+        duel = (await discord.slash("rps duel 124")).message
+
+        def tap(duel=duel, label=label, user=user, seen=deepcopy(duel)):  # noqa: B008
+            return discord.click(duel, label, user=user, as_seen=seen, timeout=0.5)
+
+        await asyncio.gather(tap(), tap())
+        assert f"{said} the duel" in duel.text
+        taps.append((tap, duel, duel.text))
+    await bot.restart()
+    await discord.slash("rps help")
+    for tap, duel, text in taps:
+        assert ((await tap()).ack_s is not None, duel.text) == (True, text)
 
 
 async def test_who_can_be_reached_and_who_joins(discord, start, monkeypatch):
@@ -104,7 +161,8 @@ async def test_the_message_keeps_one_language_and_refusals_follow_the_presser(di
     await discord.start_bot(bot_after(here), cwd=tmp_path)
     for server, challenger, place, label in (
         ("de", "en-US", {}, "Abbrechen"),
-        ("en-US", "de", {}, "Cancel"),
+        ("en-US", "de", {}, "Abbrechen"),
+        ("en-US", "en-US", {}, "Cancel"),
         ("en-US", "de", {"guild": None, "user_install": True}, "Abbrechen"),
     ):
         discord.guild_locale, discord.locale = server, challenger

@@ -225,6 +225,22 @@ async def test_old_offers_menus_and_questions_take_effect(bot, every_kind):
     assert (await bot.export(VETERAN))["rounds"] == []
 
 
+@pytest.mark.parametrize("board", ["week", "ladder", "duels"])
+async def test_a_press_on_an_old_leaderboard_takes_off_those_who_were_forgotten(
+    bot, every_kind, board
+):
+    await bot.start(every_kind, same_day=True)
+    message = bot.messages[f"{board} ranks"]
+    rows = re.findall(r"^\*\*\d+\.\*\* (.*) · ", message.text, re.MULTILINE)
+    assert rows
+    for player in expected(every_kind).keys() - {"recorded_at"}:
+        question = await bot.discord.slash("rps forget", user=int(player))
+        await bot.discord.click(question, "Delete my data", user=int(player))
+    await bot.press(message, *next(iter(controls(message))), user=RIVAL)
+    text = bot.discord.messages[message.id].text
+    assert [name for name in rows if name in text] == []
+
+
 async def test_the_backup_restores_all_rounds_puzzles_and_duels(every_kind, store_env):
     settings = Settings(store_env)
     await upkeep.restore(settings, every_kind / "backup.jsonl.gz", replace=False, missing=False)

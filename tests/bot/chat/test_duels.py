@@ -1,15 +1,20 @@
 import asyncio
 import time
+from dataclasses import replace
+from random import Random
 
 import pytest
 
 from rps import Throw
 from rps.errors import NotYours, Refused
-from rps.records.kinds import DUEL, PINGS
-from rps.rules.duels import EXPIRES_AFTER_S, MOST_UNFINISHED, Duel
+from rps.records.kinds import DUEL, PINGS, PROFILE, SWEEP
+from rps.records.store import ANY_REVISION
+from rps.rules.duels import EXPIRES_AFTER_S, MOST_UNANSWERED, Duel
+from rps.rules.results import Result
 from rps.rules.tallies import Tally
 from rps.services.duel_service import DuelService
-from tests.support import traces
+from storage import documents
+from tests.support import new_game, traces
 
 HOUR = 3600
 
@@ -73,7 +78,7 @@ async def test_picks_are_hidden_and_revealed_together_across_a_restart(chat):
         await chat.press(chat.b, board, second)
         await chat.press(chat.a, board, first)
     assert "**b wins the duel.**" in chat.text(board)
-    assert list(chat.buttons(board)) == ["Rematch"]
+    assert list(chat.buttons(board)) == ["Rematch", "Home"]
     assert "Duels: 1 won, 0 lost" in chat.text(await chat.rps(chat.b, "stats"))
     [duel] = (await chat.export(chat.a))["duels"]
     assert (duel["result"], duel["throws"][0]) == ("loss", {"player": "scissors", "rival": "rock"})
@@ -161,7 +166,7 @@ async def test_only_the_right_person_calls_a_duel_off(chat, label, said):
     await chat.press(right, board, label)
     assert f"{said} the duel" in chat.text(board)
     assert "rock" not in chat.text(board)
-    assert not chat.buttons(board)
+    assert list(chat.buttons(board)) == ["Home"]
     assert await chat.store.document_keys(DUEL) == []
 
 
@@ -225,7 +230,7 @@ async def test_quick_players_are_not_taken_for_a_double_tap(duels, clock):
     ):
         clock.now += pause
         for player, throw in taps:
-            duel = await duels.tap(5, player, number, Throw(throw), None)
+            duel = (await duels.tap(5, player, number, Throw(throw), None)).duel
         assert len(duel.rounds) == number
 
 
@@ -254,12 +259,12 @@ async def test_pings_are_limited_whatever_becomes_of_the_duels(store, clock):
     assert await pings(2)
 
 
-async def test_a_challenger_has_at_most_ten_unfinished_duels(chat):
-    boards = [await chat.rps(chat.a, "duel", user=chat.b) for _ in range(MOST_UNFINISHED)]
-    await chat.press(chat.b, boards[0], "Rock")
+async def test_a_challenger_has_at_most_ten_unanswered_challenges(chat):
+    boards = [await chat.rps(chat.a, "duel", user=chat.b) for _ in range(MOST_UNANSWERED)]
     refused = await chat.rps(chat.a, "duel")
     assert refused.ephemeral
-    assert "10 duels that are not finished" in chat.text(refused)
+    assert "10 challenges that nobody has answered" in chat.text(refused)
+    await chat.press(chat.b, boards[0], "Rock")
     assert not (await chat.rps(chat.b, "duel", user=chat.a)).ephemeral
     await chat.press(chat.a, refused, "Cancel the unanswered ones")
     assert "cancelled 9 duels" in chat.text(refused)
@@ -273,21 +278,17 @@ async def test_the_limit_holds_for_simultaneous_starts(store, processes):
     results = await asyncio.gather(*starts, return_exceptions=True)
     started = [key for key, result in enumerate(results) if not isinstance(result, Refused)]
     assert await store.document_keys(DUEL) == started
-    assert MOST_UNFINISHED - processes < len(started) <= MOST_UNFINISHED
+    assert MOST_UNANSWERED - processes < len(started) <= MOST_UNANSWERED
 
 
-async def test_half_played_duels_hold_a_place_until_they_expire(duels, clock):
-    for key in range(MOST_UNFINISHED):
-        await duels.start(key, 1, 2, 2)
-        await duels.pick(key, 1, 1, Throw.ROCK)
+@pytest.mark.parametrize("challenger_picks", [False, True])
+async def test_a_stranger_who_picks_once_and_leaves_holds_up_no_challenge(duels, challenger_picks):
+    for key in range(MOST_UNANSWERED + 1):
+        await duels.start(key, 1, None, 2)
+        if challenger_picks:
+            await duels.pick(key, 1, 1, Throw.ROCK)
         await duels.pick(key, 2, 1, Throw.PAPER)
-    clock.now += EXPIRES_AFTER_S - 1
-    with pytest.raises(Refused, match="limit"):
-        await duels.start(20, 1, 2, 1)
-    clock.now += 1
-    await duels.start(20, 1, 2, 1)
-    await duels.sweep()
-    assert len(await duels.of(1)) == MOST_UNFINISHED + 1
+    assert len(await duels.of(1)) == MOST_UNANSWERED + 1
 
 
 async def test_old_duels_are_not_read_for_stats_a_start_or_a_sweep(store, duels, clock, reads):
@@ -339,3 +340,221 @@ async def test_rematch_clears_the_result_of_someone_who_was_forgotten(chat):
     await chat.press(chat.b, board, "Rematch")
     assert chat.text(board) == "This duel has been deleted. One of its players erased their data."
     assert await chat.env.bot.game.duels.results(chat.b.id) == Tally(0, 0, 0)
+
+
+async def two_ahead(duels, key, leader=1, behind=2, challenger=1):
+    await duels.start(key, challenger, leader + behind - challenger, 3)
+    for number in (1, 2):
+        await duels.pick(key, leader, number, Throw.PAPER)
+        await duels.pick(key, behind, number, Throw.ROCK)
+
+
+@pytest.mark.parametrize("challenger", [1, 2])
+@pytest.mark.parametrize(("picker", "winner"), [(1, 1), (2, None), (None, None)])
+async def test_the_sweep_gives_an_expired_duel_to_a_leader_who_has_picked(
+    duels, clock, challenger, picker, winner
+):
+    await two_ahead(duels, 5, challenger=challenger)
+    await duels.sweep()
+    if picker:
+        await duels.pick(5, picker, 3, Throw.ROCK)
+    clock.now += EXPIRES_AFTER_S - 1
+    await duels.sweep()
+    assert await duels.results(1) == Tally(0, 0, 0)
+    clock.now += 1
+    await duels.sweep()
+    assert (await duels.require(5)).value.winner == winner
+    assert (await duels.results(1)).wins == (await duels.results(2)).losses == bool(winner)
+
+
+async def test_nobody_wins_by_expiry_when_level_or_with_an_earlier_releases_pick(
+    store, duels, clock
+):
+    await duels.start(4, 1, 2, 3)
+    for player, number in (1, 1), (2, 1), (1, 2):
+        await duels.pick(4, player, number, Throw.ROCK)
+    await two_ahead(duels, 5)
+    old = replace(await duels.pick(5, 1, 3, Throw.ROCK), picked_at=None)
+    await store.save_document(DUEL, 5, old, ANY_REVISION)
+    clock.now += EXPIRES_AFTER_S
+    await duels.sweep()
+    assert (await duels.pick(5, 2, 3, Throw.ROCK)) == old
+    assert [duel.winner for duel in await duels.of(1)] == [None, None]
+
+
+async def test_the_sweep_watches_a_begun_duel_that_an_earlier_releases_sweep_passed(
+    store, duels, clock
+):
+    await two_ahead(duels, 5)
+    document = {"version": 1, "last_key": 5, "count": 1, "waiting": {}}
+    document = documents.dump(SWEEP, SWEEP.type()) | document
+    del document["duels_read"]
+    await store.save_document(SWEEP, 0, documents.parse(SWEEP, document, "it"), None)
+    await duels.pick(5, 1, 3, Throw.ROCK)
+    clock.now += EXPIRES_AFTER_S
+    await duels.sweep()
+    assert await duels.results(1) == Tally(1, 0, 0)
+
+
+async def test_a_win_by_expiry_is_shown_and_survives_a_backup_and_a_move(chat, clock):
+    chat.env.bot.game.duels.clock = clock
+    board = await chat.rps(chat.a, "duel", user=chat.b, first_to=3)
+    for who, label in (chat.a, "Rock"), (chat.b, "Paper"), (chat.b, "Scissors"):
+        await chat.press(who, board, label)
+    assert "a leader who has picked wins" in chat.text(board)
+    [before] = await chat.env.bot.game.duels.of(chat.a.id)
+    clock.now += EXPIRES_AFTER_S
+    await chat.press(chat.a, board, "Rock")
+    assert "**b wins the duel.**\nTime ran out while a was behind" in chat.text(board)
+    assert "scissors" not in chat.text(board)
+    [after] = await chat.env.bot.game.duels.of(chat.a.id)
+    assert DUEL.without_secrets(after).winner == chat.b.id
+    assert (DUEL.continues(after, before), DUEL.continues(before, after)) == (True, False)
+
+
+async def pings_of(pressing):
+    result = await pressing
+    return [message.content for message in result.followups if not message.ephemeral]
+
+
+@pytest.mark.parametrize(
+    ("first_to", "answer", "told"),
+    [
+        (2, "Paper", "it is your turn against b."),
+        (1, "Rock", "it is your turn against b."),
+        (1, "Paper", "b won your duel."),
+        (1, "Scissors", "you won your duel with b!"),
+    ],
+)
+async def test_a_player_who_picked_long_ago_is_pinged_when_the_round_closes(
+    tinydb_chat, clock, first_to, answer, told
+):
+    chat = tinydb_chat
+    chat.env.bot.game.duels.clock = clock
+    board = await chat.rps(chat.a, "duel", user=chat.b, first_to=first_to)
+    assert await pings_of(chat.a.click(board, label="Rock")) == []
+    clock.now += 4 * HOUR
+    link = f"https://discord.com/channels/{chat.server.id}/{chat.channel.id}/{board.id}"
+    assert await pings_of(chat.b.click(board, label=answer)) == [f"<@{chat.a.id}>, {told} {link}"]
+
+
+async def test_turns_ping_only_after_five_minutes_and_within_the_limits(tinydb_chat, clock):
+    chat, pinged = tinydb_chat, []
+    chat.env.bot.game.duels.clock = clock
+    board = await chat.rps(chat.a, "duel", user=chat.b, first_to=9)
+    for wait in (300, 301, 301, HOUR):
+        await chat.press(chat.a, board, "Rock")
+        clock.now += wait
+        pinged.append(len(await pings_of(chat.b.click(board, label="Paper"))))
+    assert pinged == [0, 1, 0, 1]
+
+
+async def test_one_person_causes_at_most_ten_pings_an_hour(tinydb_chat, clock):
+    chat = tinydb_chat
+    chat.env.bot.game.duels.clock = clock
+
+    async def challenge(who, name):
+        result = await who.slash(chat.channel, "rps duel", user=chat.member(name))
+        assert ("did not ping" in chat.text(result.response)) == (not result.followups)
+        await chat.press(who, result.response, "Cancel")
+        return len(result.followups)
+
+    assert [await challenge(chat.a, f"m{n}") for n in range(12)] == [1] * 10 + [0] * 2
+    assert await challenge(chat.b, "other")
+    clock.now += HOUR
+    assert await challenge(chat.a, "later")
+
+
+async def test_a_ping_under_a_clock_that_was_far_ahead_holds_up_no_other(duels, clock):
+    clock.now += 365 * 24 * HOUR
+    assert (await duels.challenge(5, (1, 2), 1)).may_ping
+    clock.now -= 365 * 24 * HOUR
+    assert (await duels.challenge(6, (1, 2), 1)).may_ping
+
+
+async def test_a_finished_duel_is_announced_once_and_is_stored_by_then(chat):
+    heard = []
+
+    async def on_rps_result(result):
+        heard.append((result, await chat.env.bot.game.duels.results(chat.b.id)))
+
+    chat.env.bot.add_listener(on_rps_result)
+    board = await chat.rps(chat.a, "duel", user=chat.b)
+    for who, label in (chat.a, "Rock"), (chat.b, "Rock"), (chat.a, "Rock"):
+        await chat.press(who, board, label)
+    assert heard == []
+    await chat.press(chat.b, board, "Paper")
+    result = Result("duel", (chat.a.id, chat.b.id), (chat.b.id,), chat.server.id)
+    assert heard == [(result, Tally(1, 0, 0))]
+
+
+async def test_home_on_a_result_is_private_and_clears_it_once_a_player_is_forgotten(tinydb_chat):
+    chat = tinydb_chat
+    board = await chat.rps(chat.a, "duel", user=chat.b)
+    await chat.press(chat.a, board, "Rock")
+    await chat.press(chat.b, board, "Paper")
+    home = await chat.press(chat.b, board, "Home")
+    assert (home.ephemeral, chat.title(home)) == (True, "Home")
+    assert "b wins" in chat.text(board)
+    await chat.forget(chat.b)
+    await chat.press(chat.member("c"), board, "Home")
+    assert chat.text(board) == "This duel has been deleted. One of its players erased their data."
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("\u05d3\u05e0\u05d9", "\u2068\u05d3\u05e0\u05d9\u2069"),
+        ("\u3164", "Player "),
+        ("discord.gg/abc", "discord.\u200bgg/abc"),
+    ],
+)
+async def test_every_line_of_a_duel_and_its_ping_cleans_names(tinydb_chat, name, shown):
+    chat, odd = tinydb_chat, tinydb_chat.member(name)
+    result = await odd.slash(chat.channel, "rps duel", user=chat.b)
+    board, texts = result.response, [result.followups[0].content]
+    for who, label in (odd, "Paper"), (chat.b, "Rock"):
+        await chat.press(who, board, label)
+        texts.append(chat.text(board))
+    assert [text.count(shown) for text in texts] == [1, 2, 5]
+    assert not any(name in text.replace(shown, "") for text in texts)
+    assert f"\n\u200e{shown}" in texts[-1]
+
+
+@pytest.mark.parametrize("forgets", ["picker", "pinged"])
+async def test_a_pick_and_a_deletion_at_the_same_moment_leave_no_trace(chat, place, clock, forgets):
+    game, rng = chat.env.bot.game, Random(0)
+    game.duels.clock = clock
+
+    async def forget_soon(who):
+        await asyncio.sleep(rng.uniform(0, 0.012))
+        await game.forget(who.id)
+
+    for number in range(6):
+        waiter, picker = chat.member(f"w{number}"), chat.member(f"p{number}")
+        board = await chat.rps(waiter, "duel", user=picker)
+        await chat.press(waiter, board, "Rock")
+        clock.now += HOUR
+        who = picker if forgets == "picker" else waiter
+        await asyncio.gather(picker.click(board, label="Paper"), forget_soon(who))
+        assert traces(place, who.id) == []
+
+
+@pytest.mark.parametrize("kind", [PROFILE, PINGS], ids=lambda kind: kind.name)
+async def test_a_deletion_by_another_process_just_before_a_write_leaves_no_trace(
+    chat, place, clock, monkeypatch, kind
+):
+    chat.env.bot.game.duels.clock = clock
+    board = await chat.rps(chat.a, "duel", user=chat.b)
+    await chat.press(chat.a, board, "Rock")
+    clock.now += HOUR
+    who, save = chat.b if kind is PROFILE else chat.a, chat.store.save_document
+
+    async def forget_first(saved_kind, *arguments):
+        if saved_kind is kind:
+            await new_game(chat.store).forget(who.id)
+        return await save(saved_kind, *arguments)
+
+    monkeypatch.setattr(chat.store, "save_document", forget_first)
+    assert await pings_of(chat.b.click(board, label="Paper")) == []
+    assert traces(place, who.id) == []

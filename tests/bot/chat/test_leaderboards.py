@@ -16,6 +16,8 @@ from rps.records.store import ANY_REVISION
 from rps.rules.scores import DAY_S, DUELS, LADDER, Score, day_board, week_board
 from rps.rules.seals import Seal
 from rps.services.game import Visit
+from tests.loopback.model import walk
+from tests.postgres import execute
 from tests.support import new_game, traces
 
 MONDAY = 20_458  # 5 January 2026
@@ -170,22 +172,99 @@ async def test_a_place_below_the_top_ten_and_a_tie_across_its_end(tinydb_chat):
     assert "b: tied for place 9 of 14." in await shown(chat, chat.b)
 
 
-async def test_the_menu_of_a_public_board_answers_each_reader_privately(tinydb_chat):
+def menu_of(message):
+    return [
+        option["label"] for part in walk(message.components) for option in part.get("options", ())
+    ]
+
+
+async def test_no_public_message_has_a_menu(tinydb_chat):
     chat = tinydb_chat
-    await earn(chat, chat.a.id, "Asker", (DUELS, 2, 0), (LADDER, 1, 1))
-    await earn(chat, chat.b.id, "b", (DUELS, 1, 0))
-    public = await chat.rps(chat.a, "leaderboard")
-    before = chat.text(public)
-    assert "You" not in before
-    own = await chat.choose(chat.b, public, "Most duels")
-    assert own.ephemeral
-    assert "You are in place 2 of 2." in chat.text(own)
-    await chat.choose(chat.b, own, "Best against Dice")
-    assert (chat.title(own), chat.text(public)) == ("Best against Dice", before)
-    await chat.forget(chat.a)
-    await chat.choose(chat.b, public, "Most duels")
-    assert "Asker" not in chat.text(public)
-    assert "place" not in chat.text(public)
+    await chat.rps(chat.a, "rock")
+    for command in ("rock", "play", "stats", "duel", "leaderboard"):
+        message = await chat.rps(chat.a, command)
+        assert (message.ephemeral, menu_of(message)) == (False, []), command
+
+
+async def test_the_buttons_of_a_public_board_answer_each_reader_privately(tinydb_chat):
+    chat = tinydb_chat
+    await earn(chat, chat.a.id, "Asker", (LADDER, 2, 2))
+    await earn(chat, chat.b.id, "b", (LADDER, 1, 1))
+    await played(chat, 3, "Dicer", 1, 0, "random")
+    for options in {}, {"opponent": "random"}:
+        public = await chat.rps(chat.a, "leaderboard", **options)
+        before = chat.text(public)
+        assert "You" not in before
+        for label in ("Home", "Week", "Duels", "Ladder", "Ladder"):
+            own = await chat.press(chat.b, public, label)
+            assert own.ephemeral
+        assert "You are in place 2 of 2." in chat.text(own)
+        await chat.choose(chat.b, own, "Best against Dice")
+        assert (chat.title(own), chat.text(public)) == ("Best against Dice", before)
+
+
+async def test_no_opponents_board_is_offered_that_is_empty_here(chat):
+    await played(chat, 3, "Here", 1, 0, "random")
+    await played(chat, 4, "Elsewhere", 1, 0, "sequence:n=5", server=chat.server.id + 1)
+    menu = menu_of(await chat.rps(chat.a, "leaderboard", private=True))
+    assert menu[3:] == ["Best against Dice"]
+
+
+@pytest.mark.parametrize("label", ["Week", "Ladder", "Duels", "Home"])
+@pytest.mark.parametrize("role", ["asker", "listed", "last week's winner"])
+async def test_any_press_takes_a_forgotten_player_off_a_public_board(
+    tinydb_chat, monkeypatch, label, role
+):
+    chat = tinydb_chat
+    at(monkeypatch, MONDAY)
+    await earn(chat, 3, "Stays", *dailies({MONDAY: 9}))
+    await earn(chat, chat.b.id, "Gone", *dailies({MONDAY - (role == "last week's winner"): 5}))
+    public = await chat.rps(chat.b if role == "asker" else chat.a, "leaderboard")
+    assert "Gone" in chat.text(public)
+    await chat.forget(chat.b)
+    [page] = (await chat.member("c").click(public, label=label)).followups
+    assert page.ephemeral
+    assert rows_of(chat.text(public)) == ["1. Stays · 9 (9 today)"]
+    assert "Gone" not in chat.text(public) + chat.text(page)
+    assert str(chat.b.id) not in str(public.components)
+
+
+async def test_a_redrawn_board_is_still_the_same_board(tinydb_chat):
+    chat = tinydb_chat
+    await earn(chat, 3, "Climber", (LADDER, 1, 1))
+    await played(chat, chat.b.id, "Gone", 1, 0, "random")
+    public = await chat.rps(chat.a, "leaderboard", opponent="random")
+    await chat.forget(chat.b)
+    await chat.press(chat.a, public, "Home")
+    assert (chat.title(public), rows_of(chat.text(public))) == ("Best against Dice", [])
+
+
+async def test_the_week_is_true_after_a_clock_is_put_back(tinydb_chat, monkeypatch):
+    chat = tinydb_chat
+    await earn(chat, 1, "One", *dailies({MONDAY - 1: 7, MONDAY: 5, MONDAY + 364: 30}))
+    for day, row in (MONDAY + 364, "1. One · 30 (30 today)"), (MONDAY, "1. One · 5 (5 today)"):
+        at(monkeypatch, day)
+        text = await shown(chat, board="week")
+        assert (rows_of(text), "UTC" in text) == ([row], False)
+    assert "winner: **One**, with 7 points" in text
+
+
+async def test_someone_whose_profile_is_cut_short_can_be_removed(chat, place):
+    admin, elsewhere = admin_of(chat), chat.member("elsewhere")
+    await earn(chat, chat.b.id, "Climber", (LADDER, 1, 1))
+    await chat.env.bot.game.seen(Visit(elsewhere.id, chat.server.id + 1))
+    assert rows_of(await shown(chat))
+    if isinstance(place, str):
+        await execute(place, "UPDATE profiles SET document = left(document, 20)")
+    else:
+        for path in place.rglob("profile-*.json"):
+            path.write_bytes(path.read_bytes()[:20])
+    assert "is not on" in await remove(chat, admin, elsewhere)
+    assert "is off this server's leaderboards" in await remove(chat, admin, chat.b)
+    assert rows_of(await shown(chat, board="ladder")) == []
+    assert await chat.store.document_keys(PROFILE) == [elsewhere.id]
+    await chat.env.bot.game.seen(Visit(chat.b.id, chat.server.id, name="Back"))
+    assert rows_of(await shown(chat)) == ["1. Back · rung 1, 1 try"]
 
 
 async def test_only_a_public_board_is_in_the_servers_language(tinydb_chat, tmp_path, monkeypatch):

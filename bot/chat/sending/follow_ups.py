@@ -1,0 +1,52 @@
+"""Sends one more message after an interaction's answer. The answer stands if that fails."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import discord
+
+from ..ui.screen import Screen
+from . import wire
+from .delivery import SEND_ERRORS
+
+log = logging.getLogger(__name__)
+
+_WITHIN_S = 5.0
+
+
+async def send_ping(
+    interaction: discord.Interaction, user: int, line: str, about: discord.Message | None = None
+) -> None:
+    """Notifies `user` with a line and a link to a message, by default to the answer itself.
+
+    The line is plain content, since Components V2 reach a phone as a notification with no text.
+    """
+    only_them = discord.AllowedMentions(
+        everyone=False, users=[discord.Object(user)], roles=False, replied_user=False
+    )
+    async with _one_try(interaction):
+        message = about or await interaction.original_response()
+        place = f"{interaction.guild_id or '@me'}/{interaction.channel_id}/{message.id}"
+        await interaction.followup.send(
+            f"{line} https://discord.com/channels/{place}",
+            allowed_mentions=only_them,
+            suppress_embeds=True,
+        )
+
+
+async def send_privately(interaction: discord.Interaction, screen: Screen) -> None:
+    async with _one_try(interaction):
+        await interaction.followup.send(**wire.as_new(screen), ephemeral=True)
+
+
+@asynccontextmanager
+async def _one_try(interaction: discord.Interaction) -> AsyncIterator[None]:
+    """No retry: a try that seems to have failed may have arrived, and would then show twice."""
+    try:
+        async with asyncio.timeout(_WITHIN_S):
+            yield
+    except SEND_ERRORS as error:
+        why = str(error) or "no reply in time"
+        log.warning("Could not follow up interaction %d: %s", interaction.id, why)

@@ -1,0 +1,64 @@
+"""Counts the pings about duels, and says which may be sent."""
+
+import logging
+
+from rps.errors import Conflict, Damaged, StoreError, Unreadable
+from rps.records.kinds import DUEL, PINGS
+from rps.records.store import Store
+from rps.rules.pings import MOST_CAUSED_IN_AN_HOUR, Pings, is_within
+from rps.services.cache import Cache
+from rps.services.documents import update_document
+from rps.services.scheduling.locks import KeyedLocks
+
+log = logging.getLogger(__name__)
+
+
+class PingService:
+    """What a person has received is stored. What they have caused is only in memory."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._sender_locks = KeyedLocks()
+        self._caused_at: Cache[int, list[float]] = Cache(10_000)
+
+    async def allow(self, duel: int, sender: int, receiver: int, now: float) -> bool:
+        """Counts a ping about the duel with that key. False if it may not be sent."""
+        async with self._sender_locks[sender]:
+            caused = [at for at in self._caused_at.peek(sender) or () if is_within(3600, at, now)]
+            if len(caused) >= MOST_CAUSED_IN_AN_HOUR:
+                return False
+            try:
+                if allowed := await self._count_received(duel, sender, receiver, now):
+                    self._caused_at.put(sender, [*caused, now])
+            except StoreError as error:
+                log.warning("Sent no ping, since it could not be counted: %s", error)
+                return False
+            return allowed
+
+    async def sweep(self, now: float) -> None:
+        """Deletes the pings that no longer count toward a limit."""
+        for player in await self._store.document_keys(PINGS):
+            try:
+                stored = await self._store.load_document(PINGS, player)
+                if stored and not stored.value.recent(now).sent:
+                    await self._store.delete_document(PINGS, player, stored.revision)
+            except Conflict:
+                continue  # they have just been pinged again
+            except (Damaged, Unreadable) as error:
+                log.error("%s", error)
+
+    async def _count_received(self, duel: int, sender: int, receiver: int, now: float) -> bool:
+        async def add(pings: Pings | None) -> Pings | None:
+            return (pings or Pings()).with_ping(sender, receiver, now) or pings
+
+        async def take_back(pings: Pings | None) -> Pings | None:
+            others = tuple(ping for ping in pings.sent if ping[0] != now) if pings else ()
+            return Pings(others) if others else None
+
+        if not (await update_document(self._store, PINGS, receiver, add)).changed:
+            return False
+        if await self._store.load_document(DUEL, duel):
+            return True
+        # The receiver may just have been forgotten, and the count would be a trace of them.
+        await update_document(self._store, PINGS, receiver, take_back)
+        return False
