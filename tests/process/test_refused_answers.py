@@ -1,5 +1,8 @@
 """Answers that Discord refuses, takes slowly, or has had from another process."""
 
+import asyncio
+
+from tests.loopback import rest
 from tests.process.observe import exported
 
 AUTOMOD, UPLOADS_LIMITED, ALREADY_ANSWERED = 200000, 400001, 40060
@@ -40,12 +43,17 @@ async def test_what_counted_is_said_to_have_counted_when_automod_refuses_it(disc
     assert (await exported(discord))["duels"] == []
 
 
-async def test_a_chart_arrives_over_a_slow_line(discord, start):
+async def test_a_chart_arrives_over_a_slow_line(discord, start, monkeypatch):
+    read_body = rest._read_body
+
+    async def at_20_kb_a_second(request):
+        payload, files = await read_body(request)
+        await asyncio.sleep(sum(map(len, files.values())) / 20_000)
+        return payload, files
+
+    monkeypatch.setattr(rest, "_read_body", at_20_kb_a_second)
     await start()
     await throw_a_habit(discord)
-    quick = await discord.slash("rps stats")
-    upload_s = sum(map(len, quick.files.values())) / 20_000
-    discord.inject("slow", path=upload_of(quick), delay=upload_s, times=9)
     reply = await discord.slash("rps stats")
     assert (len(reply.files), reply.errors) == (1, [])
 
