@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rps.rules.duels import Duel
-from rps.rules.scores import DUELS, UNANSWERED_DUELS, Score, duels_against
+from rps.rules.scores import DUELS, UNPLAYED_DUELS, Score, duels_against
 
 
 def export_duels(player: int, duels: list[Duel]) -> list[dict[str, Any]]:
@@ -42,7 +42,7 @@ def duel_continues(later: Duel, earlier: Duel) -> bool:
 def duel_scores(key: int, duel: Duel) -> Iterable[Score]:
     first, second = duel.players
     if not duel.accepted:
-        yield Score(UNANSWERED_DUELS, first, 1)
+        yield Score(UNPLAYED_DUELS, first, 1)
     if (winner := duel.winner) is None or second is None:
         return
     for player, rival in (first, second), (second, first):

@@ -23,7 +23,7 @@ LADDER = "ladder"
 """Rungs passed, and the attempts made up to the last pass."""
 DUELS = "duels"
 """Wins and losses."""
-UNANSWERED_DUELS = "duels-unplayed"
+UNPLAYED_DUELS = "duels-unplayed"
 """How many of a challenger's duels no rival has picked in."""
 
 

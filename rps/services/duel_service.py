@@ -10,7 +10,7 @@ from rps.errors import Conflict, Damaged, Deleted, Refused, Unavailable, Unreada
 from rps.records.kinds import DUEL
 from rps.records.store import Store, Stored
 from rps.rules.duels import MOST_UNANSWERED, Duel, Names
-from rps.rules.scores import DUELS, UNANSWERED_DUELS, duels_against
+from rps.rules.scores import DUELS, UNPLAYED_DUELS, duels_against
 from rps.rules.sentences import say
 from rps.rules.tallies import Tally
 from rps.rules.throws import Throw
@@ -242,7 +242,7 @@ class DuelService:
         The index says how many to look for, and they are among the newest, so few duels are read.
         """
         now = self.clock()
-        left, _, _ = await self._store.player_total(UNANSWERED_DUELS, challenger)
+        left, _, _ = await self._store.player_total(UNPLAYED_DUELS, challenger)
         keys, found = await self._store.document_keys(DUEL, challenger) if left else [], []
         while left and keys:
             key = keys.pop()
