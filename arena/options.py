@@ -69,7 +69,13 @@ def add_log_format(parser: argparse.ArgumentParser) -> None:
         metavar="COLUMN",
         help="the other side's; default: opponent",
     )
-    add("--player", metavar="COLUMN", help="who played; default: player, or else one person")
+    add(
+        "--player",
+        action="append",
+        metavar="COLUMN",
+        help="who played, in one column or several, as in batch,game; "
+        "default: player, or else one person",
+    )
     add(
         "--throws",
         type=_three_spellings,
@@ -88,8 +94,9 @@ def add_log_format(parser: argparse.ArgumentParser) -> None:
 
 
 def log_format(args: argparse.Namespace) -> LogFormat:
+    player = None if args.player is None else ",".join(args.player)
     return LogFormat(
-        args.human, args.opponent, args.player, args.throws, tuple(args.missed), args.layout
+        args.human, args.opponent, player, args.throws, tuple(args.missed), args.layout
     )
 
 

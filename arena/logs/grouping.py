@@ -37,20 +37,22 @@ def _guess_layout(log: Log, rows: list[Row], notify: Notify) -> str:
             if any(row.mark or len(row.human + row.opponent) == 1 for row in rows)
             else "games"
         )
+    columns = f"the column{'s' * (len(log.player) > 1)} {' and '.join(log.player)}"
     if not any(times):
         others = ", ".join(log.other_columns()[:30])
         notify(
             f"{log.path}: read one round a row, all as one person. "
             + (f"If a column says who played, name it with --player: {others}. " if others else "")
+            + ("Several columns go with commas. " if len(log.other_columns()) > 1 else "")
             + "If each row is another person, add --layout games."
         )
         return "rounds"
     if any(row.player for row in repeated) or 2 * times[""] > len(singles):
-        notify(f"{log.path}: read one round a row, grouped by the column {log.player}.")
+        notify(f"{log.path}: read one round a row, grouped by {columns}.")
         return "rounds"
     notify(
-        f"{log.path}: read as {len(singles):,} people with one throw each, since nothing in the "
-        f"column {log.player} comes twice. If another column says who played, name it with "
+        f"{log.path}: read as {len(singles):,} people with one throw each, since nothing in "
+        f"{columns} comes twice. If another column says who played, name it with "
         "--player; if all is one person's, add --player= with no name."
     )
     return "games" if times[""] else "rounds"
@@ -97,7 +99,8 @@ def _join_rounds(log: Log, rows: list[Row], notify: Notify) -> Iterator[Row]:
             missed.append(row.line)
         elif named and not row.player:
             raise ArenaError(
-                f"{log.place(row.line)}: {log.player} is empty, so this round is nobody's; "
+                f"{log.place(row.line)}: {' or '.join(log.player)} is empty, "
+                "so this round is nobody's; "
                 "fill it in on every row, or add --layout games if each row is another person"
             )
         else:

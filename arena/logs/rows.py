@@ -19,6 +19,7 @@ _LONGEST_ROW = 10_000_000
 _MOST_CELLS = 100_000
 _MOST_LINES = 5_000_000
 _DELIMITERS = ",;\t|"
+_SAME_COLUMN = "--human, --opponent and --player must name different columns"
 _ROUND_COLUMN = re.compile(r"(game_)?(round|trial|period|turn)(_?(id|index|no|num|number))?")
 
 
@@ -29,7 +30,7 @@ class LogFormat:
     human: str = "human"
     opponent: str = "opponent"
     player: str | None = None
-    """None takes a column called player if there is one. Empty takes none."""
+    """A column, or several with commas. None takes one called player, if any. Empty takes none."""
     throws: tuple[str, ...] = ()
     missed: tuple[str, ...] = ()
     layout: str | None = None
@@ -85,14 +86,15 @@ class Log:
         csv.field_size_limit(max(_LONGEST_ROW, csv.field_size_limit()))
         self.path = path
         self.sides = _column(form.human), _column(form.opponent)
-        self.player = "player" if form.player is None else _column(form.player)
-        if self.sides[0] == self.sides[1] or (form.player and self.player in self.sides):
-            raise ArenaError("--human, --opponent and --player must name different columns")
+        if self.sides[0] == self.sides[1]:
+            raise ArenaError(_SAME_COLUMN)
         self._spellings = Spellings(form.throws, form.missed)
         self._read_cell = lru_cache(64)(self._spellings.read)
         self._lines = _Lines(path, text)
         self._header_line, self._delimiter, self.header = self._find_header()
-        for name in (*self.sides, *([self.player] if form.player else [])):
+        self.player = self._player_columns(form.player)
+        """The columns that together say who played. There may be none."""
+        for name in (*self.sides, *self.player):
             if name not in self.header:
                 raise ArenaError(
                     f"{self.place(self._header_line)}: no column is called {name}; "
@@ -102,8 +104,15 @@ class Log:
                 raise ArenaError(
                     f"{self.place(self._header_line)}: two columns are called {name}; rename one"
                 )
-        if self.player in self.sides or self.player not in self.header:
-            self.player = ""
+
+    def _player_columns(self, given: str | None) -> list[str]:
+        if given is None:
+            return ["player"] if "player" in self.other_columns() else []
+        names = [given] if _column(given) in self.header else given.split(",")
+        columns = list(dict.fromkeys(filter(None, map(_column, names))))
+        if set(columns) & set(self.sides):
+            raise ArenaError(_SAME_COLUMN)
+        return columns
 
     def place(self, line: int) -> str:
         return f"{self.path}, line {line}"
@@ -146,7 +155,7 @@ class Log:
                 ) from None
             if not throws[-1] and cell.strip():
                 mark = name, cell.strip()
-        player = cells.get(self.player, "").strip() if self.player else ""
+        player = _person([cells.get(name, "").strip() for name in self.player])
         rule, number = cells.get("opponent_rule", ""), cells.get(counter, "") if counter else ""
         return Row(line, player, throws[0], throws[1], rule.strip(), number.strip(), mark)
 
@@ -192,6 +201,13 @@ class Log:
             f"line {top + 1} has {_listed(names)}. Name the person's throws with --human, "
             "the other side's with --opponent, and who played with --player"
         )
+
+
+def _person(parts: list[str]) -> str:
+    """One name for the cells that say who played, which no other cells give. Empty if one is."""
+    if len(parts) == 1:
+        return parts[0]
+    return " / ".join(part.replace("/", "//") for part in parts) if all(parts) else ""
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

@@ -57,6 +57,32 @@ def test_one_person_a_row_needs_no_notice(rows, flags):
     assert read(HEAD + rows, **flags) == (TWO, "")
 
 
+BATCHES = "batch,game,n,human,opponent\n1,1,1,R,P\n1,11,1,P,P\n11,1,1,S,S\n1,1,2,S,S\n"
+
+
+@pytest.mark.parametrize("player", ["batch,game", " Batch , game,"])
+def test_several_columns_can_name_a_person(player):
+    people, notices = read(BATCHES, player=player)
+    assert people == [("1 / 1", "RS", "PS"), ("1 / 11", "P", "P"), ("11 / 1", "S", "S")]
+    assert "grouped by the columns batch and game" in notices
+
+
+@pytest.mark.parametrize("flags", ["--player batch,game", "--player batch --player game"])
+def test_the_flag_takes_several_columns(capsys, flags):
+    Path("log.csv").write_text(BATCHES)
+    assert main(f"replay log.csv -s random {flags} --workers 1 --json".split()) == 0
+    assert json.loads(capsys.readouterr().out)["people"] == 3
+
+
+def test_a_column_may_have_a_comma_in_its_name():
+    assert read('"a, b",human,opponent\np1,RS,PS\np2,P,P', player="a, b")[0] == TWO
+
+
+def test_cells_that_hold_the_separator_do_not_merge_people():
+    people, _ = read("a,b,human,opponent\nx / y,z,R,P\nx,y / z,S,S", player="a,b", layout="rounds")
+    assert len(people) == 2
+
+
 def test_the_two_layouts_in_the_manual_hold_the_same_people():
     by_person, by_round = doc_blocks("arena.md", "csv")
     assert read(by_person)[0] == read(by_round)[0] == [("ann", "RRP", "PSS"), ("bo", "SP", "RR")]
@@ -100,6 +126,9 @@ def test_the_layout_can_be_stated(layout, people):
         ("Log\nid,me,cpu\n1,r,p", {}, "line 2 has id, me, cpu. Name the person's throws"),
         ("rock,paper\nrock,rock", {}, "start it with the line"),
         (HEAD + "a,R,P", {"player": "name"}, "no column is called name; give --player one of"),
+        (BATCHES, {"player": "batch,gme"}, "no column is called gme; give --player one of"),
+        (BATCHES, {"player": "batch,human"}, "must name different columns"),
+        (BATCHES + ",1,3,R,R", {"player": "batch,game"}, "line 6: batch or game is empty"),
         (HEAD + "a,R,P", {"human": "opponent"}, "must name different columns"),
     ],
 )
