@@ -10,6 +10,7 @@ from typing import NoReturn
 
 import strategies
 from arena import options, replay, stress, sweep, tournament, watch
+from arena.classroom.entries import Entry
 from arena.classroom.entry_process import stop_entries
 from arena.errors import ArenaError, notify
 from arena.logs.recordings import read_recordings
@@ -30,9 +31,8 @@ def main(argv: Sequence[str]) -> int:
     try:
         args = parser.parse_args(argv)
         if "handler" in args:
-            args.handler(args)
-        else:
-            parser.print_help()
+            return args.handler(args) or 0
+        parser.print_help()
     except (ArenaError, SpecError) as error:
         notify(f"rps-bot: {error}")
         return 2
@@ -46,7 +46,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
     def add(
-        name: str, handler: Callable[[argparse.Namespace], object], text: str
+        name: str, handler: Callable[[argparse.Namespace], int | None], text: str
     ) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=text, description=text)
         command.set_defaults(handler=handler)
@@ -130,7 +130,8 @@ def _stress_flags(parser: argparse.ArgumentParser) -> None:
     options.add_common(parser)
 
 
-def _tournament(args: argparse.Namespace) -> None:
+def _tournament(args: argparse.Namespace) -> int:
+    """Gives the exit status: 1 if every file forfeited, or if forfeits left no table."""
     scripted = [] if args.no_scripted else roster.scripted()
     bots = [] if args.no_bots else roster.bots()
     players = _entrants(args, args.players + args.strategy, beside=scripted + bots)
@@ -141,6 +142,12 @@ def _tournament(args: argparse.Namespace) -> None:
     _report(args, result, tournament.describe(result))
     if not (bots or args.no_bots):
         notify(f"{roshambo.INSTALL}.")
+    ranked = {row.player for row in result.standings} | {row.player for row in result.population}
+    files = {player for player in players if isinstance(player, Entry)}
+    if files and files.isdisjoint(ranked):
+        notify("rps-bot: no file has a result; mend those that forfeited, and run it again")
+        return 1
+    return 0
 
 
 def _watch(args: argparse.Namespace) -> None:

@@ -18,6 +18,11 @@ from rps.strategy import Strategy
 
 Factory = Callable[[], Strategy]
 
+FORECAST_FORM = (
+    "a forecast must give each throw a chance, and they must add up to 1, "
+    "as in {Throw.ROCK: 0.5, Throw.PAPER: 0.3, Throw.SCISSORS: 0.2}"
+)
+
 
 class CheckFailed(AssertionError):
     """A strategy broke its contract."""
@@ -30,12 +35,47 @@ def check_strategy(factory: Factory) -> None:
 
 
 def check_decision(decision: object) -> Decision:
-    """Returns `decision` if it is a well-formed Decision."""
-    if not isinstance(decision, Decision) or not isinstance(decision.throw, Throw):
-        raise CheckFailed("choose() must return a Decision whose throw is a Throw")
+    """Returns `decision` if a game can play it. Raises CheckFailed, which says what to write."""
+    if not isinstance(decision, Decision):
+        raise CheckFailed(
+            f"choose() must return a Decision, not {briefly(decision)}; "
+            f"write `return Decision({_as_code(decision)})`"
+        )
+    if not isinstance(decision.throw, Throw):
+        raise CheckFailed(
+            f"choose() must return a Decision whose throw is a Throw, not {briefly(decision.throw)}"
+            f"; write `Decision({_as_code(decision.throw)})`"
+        )
     if not isinstance(decision.predicted, Throw | None) or not isinstance(decision.reason, str):
-        raise CheckFailed("a Decision's predicted must be a Throw or None, and its reason a str")
+        raise CheckFailed(
+            "a Decision's predicted must be a Throw or None, and its reason a str; "
+            'write `Decision(Throw.PAPER, predicted=Throw.ROCK, reason="...")`'
+        )
     return decision
+
+
+def chances_in(decision: Decision) -> dict[Throw, float] | None:
+    """The forecast as plain floats from 0 to 1. None if it has no number for some throw."""
+    if decision.forecast is None:
+        return None
+    try:
+        return {throw: min(1.0, max(0.0, float(decision.forecast[throw]))) for throw in THROWS}
+    except (LookupError, TypeError, ValueError, OverflowError):
+        return None
+
+
+def briefly(answer: object) -> str:
+    """Quotes a wrong answer for a message, in the same words on every run."""
+    text = _as_code(answer) if isinstance(answer, Throw) else repr(answer)
+    return f"a {type(answer).__name__}" if " at 0x" in text else text[:80]
+
+
+def _as_code(meant: object) -> str:
+    """How to write the throw that was meant, or rock as an example."""
+    try:
+        return f"Throw.{Throw.parse(meant if isinstance(meant, str) else '').name}"
+    except ValueError:
+        return "Throw.ROCK"
 
 
 def decisions_are_well_formed(factory: Factory) -> None:
@@ -46,11 +86,12 @@ def _check_forecasts(decisions: Iterable[Decision]) -> None:
     for decision in decisions:
         forecast = check_decision(decision).forecast
         if forecast is not None and not (
-            set(forecast) == set(THROWS)
+            chances_in(decision)
+            and set(forecast) == set(THROWS)
             and min(forecast.values()) >= 0
             and math.isclose(sum(forecast.values()), 1, abs_tol=1e-4)
         ):
-            raise CheckFailed("a forecast must give each throw a chance, and they must add up to 1")
+            raise CheckFailed(FORECAST_FORM)
 
 
 def same_seed_gives_same_game(factory: Factory) -> None:

@@ -13,6 +13,8 @@ from strategies.plugins.files import split_path
 TIME_LIMIT_S = 10.0
 """For loading, and for all of an entry's thinking in each 1,000 rounds of a game."""
 
+_PLAYS = re.compile(rb"\bdef\s+choose\b|^(def\s+)?move\b", re.MULTILINE)
+
 Source = tuple[Path, str]
 """A file, and its parameters with their colon."""
 
@@ -53,13 +55,13 @@ def sources_in(word: str) -> list[Source]:
 
 
 def without_helpers(sources: Sequence[Source]) -> list[Source]:
-    """Leaves out each module that has no `choose`, and that a file beside it imports."""
+    """Leaves out each module that has no `choose` or `move`, and that a file beside it imports."""
     texts = {path: _text(path) for path, _ in sources}
 
     def is_helper(path: Path) -> bool:
         name = re.escape(path.stem).encode(errors="replace")
         imported = re.compile(rb"^\s*(from\s+%b\b|import\s+(.*,\s*)?%b\b)" % (name, name), re.M)
-        return not re.search(rb"\bdef\s+choose\b", texts[path]) and any(
+        return not _PLAYS.search(texts[path]) and any(
             other != path and other.parent == path.parent and imported.search(text)
             for other, text in texts.items()
         )

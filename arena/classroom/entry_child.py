@@ -1,7 +1,7 @@
 """Plays an entry in its own process. It is told only a seed of its own, and finished rounds.
 
 A request is one line: a sign for what to do, then its data. A reply is one line of JSON: null
-once the file has loaded, a decision as a list, or the text of a fault.
+once the file has loaded, a decision and its warning as a list, or the text of a fault.
 """
 
 import json
@@ -18,9 +18,11 @@ from traceback import walk_stack
 from typing import IO, Any
 
 from rps import THROWS, Crowd, Round, Strategy
-from rps.checks import CheckFailed, check_decision
+from rps.checks import CheckFailed
 from strategies import spec as specs
+from strategies.plugins.answers import ask, place_of_choice
 from strategies.plugins.files import describe_fault, is_beside, load_class, place_in
+from strategies.plugins.functions import FunctionStrategy
 from strategies.plugins.processes import exit_after, take_pipes
 
 NEW_GAME, LEARN, CHOOSE = b"N", b"L", b"C"
@@ -51,7 +53,8 @@ class _Player:
         try:
             for request in requests:
                 if request.startswith(CHOOSE):
-                    self._doing = "choose"
+                    is_function = isinstance(self._strategy, FunctionStrategy)
+                    self._doing = "move" if is_function else "choose"
                     self._reply(self._timed(self._choose, request[1:].strip()))
                 elif request.startswith(LEARN):
                     self._doing = "learn"
@@ -64,10 +67,8 @@ class _Player:
                     self._timed(self._begin, int(request[1:]))
                     self._round, self._spent = 1, 0
                     self._reply(_line(None))
-        except specs.SpecError as error:
+        except (specs.SpecError, CheckFailed) as error:
             self._give_up("failed", str(error))
-        except CheckFailed as error:
-            self._give_up("failed", str(error) + self._place_of_choose())
         except BaseException as error:
             self._give_up("failed", describe_fault(error, self._path))
 
@@ -91,7 +92,8 @@ class _Player:
             self._deadline = float("inf")
         self._spent += time.perf_counter() - start
         if self._spent > self._limit:
-            self._out_of_time(self._place_of_choose() if self._doing == "choose" else "")
+            choosing = self._doing in ("choose", "move")
+            self._out_of_time(place_of_choice(self._strategy) if choosing else "")
         return result
 
     def _begin(self, seed: int) -> None:
@@ -114,25 +116,11 @@ class _Player:
         self._strategy = factory(**specs.arguments(self._path.name, factory, texts))
 
     def _choose(self, counts: bytes) -> bytes:
-        if counts:
-            answer = self._strategy.choose_with_crowd(self._rng, Crowd(json.loads(counts)))
-        else:
-            answer = self._strategy.choose(self._rng)
-        try:
-            decision = check_decision(answer)
-        except CheckFailed as error:
-            raise CheckFailed(f"{error}, but it gave {_brief(answer)}") from None
-        forecast = None
-        if decision.forecast is not None:
-            try:
-                forecast = tuple(min(1.0, max(0.0, float(decision.forecast[t]))) for t in THROWS)
-            except (LookupError, TypeError, ValueError):  # a game can do without one
-                forecast = None
-        return _encoded(decision.throw, decision.predicted, decision.reason[:_MAX_REASON], forecast)
-
-    def _place_of_choose(self) -> str:
-        code = getattr(getattr(getattr(self, "_strategy", None), "choose", None), "__code__", None)
-        return place_in([(code.co_filename, code.co_firstlineno)], self._path) if code else ""
+        crowd = Crowd(json.loads(counts)) if counts else None
+        decision, warning = ask(self._strategy, self._rng, crowd)
+        reason = decision.reason[:_MAX_REASON]
+        forecast = tuple(decision.forecast.values()) if decision.forecast else None
+        return _encoded(decision.throw, decision.predicted, reason, forecast, warning)
 
     def _out_of_time(self, place: str) -> None:
         scope = f" for {ROUNDS_PER_LIMIT:,} rounds" if self._doing else ""
@@ -158,12 +146,6 @@ def _encoded(*decision: object) -> bytes:
 
 def _line(value: object) -> bytes:
     return json.dumps(value, ensure_ascii=False).encode(errors="replace") + b"\n"
-
-
-def _brief(answer: object) -> str:
-    text = repr(answer)
-    # An address would differ from run to run.
-    return f"a {type(answer).__name__}" if " at 0x" in text else text[:80]
 
 
 def main(path: str, parameters: str, limit: str) -> None:

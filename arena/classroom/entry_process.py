@@ -11,7 +11,7 @@ import subprocess
 import sys
 import weakref
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from random import Random
 from typing import Any
 
@@ -20,7 +20,7 @@ import psutil
 
 from arena.classroom.entries import Entry, printable
 from arena.classroom.entry_child import CHOOSE, NEW_GAME, ROUND_CODES
-from arena.errors import ArenaError
+from arena.errors import ArenaError, notify
 from rps import THROWS, Crowd, Decision, Round, Strategy, Throw
 from strategies.plugins.processes import Watchdog, command
 
@@ -31,7 +31,7 @@ _MAX_REPLY = 65_536
 _MAX_IDLE = 16
 
 _REPLY = msgspec.json.Decoder(
-    str | None | tuple[Throw, Throw | None, str, tuple[float, float, float] | None]
+    str | None | tuple[Throw, Throw | None, str, tuple[float, float, float] | None, str]
 )
 
 
@@ -166,8 +166,15 @@ def _decoded(line: bytes) -> Decision | str | None:
     reply: Any = _REPLY.decode(line)
     if not isinstance(reply, tuple):
         return None if reply is None else str(reply)
-    throw, predicted, reason, chances = reply
+    throw, predicted, reason, chances, warning = reply
+    if warning:
+        _warn_once(printable(warning))
     return Decision(throw, predicted, reason, chances and dict(zip(THROWS, chances, strict=True)))
+
+
+@cache
+def _warn_once(warning: str) -> None:
+    notify(warning)
 
 
 def _process_for(entry: Entry) -> _Process:

@@ -6,6 +6,7 @@ from random import Random
 
 from arena.opponents import roster
 from rps import THROWS, Round
+from rps.checks import chances_in
 from strategies.adaptive.strategy import Adaptive
 
 
@@ -46,7 +47,7 @@ class Copy:
         twin = self._twin
         decision = twin.choose(self._rng)
         intended = decision.throw
-        if chance := decision.forecast:
+        if chance := chances_in(decision):
             intended = max(THROWS, key=lambda t: chance[t.counter.counter] - chance[t.counter])
         trust = twin.guard.stake if isinstance(twin, Adaptive) else decision.predicted is not None
         return Insight(decision.throw.number, intended.number, trust, self._rounds)

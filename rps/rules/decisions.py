@@ -16,4 +16,7 @@ class Decision:
     reason: str = ""
     """One plain sentence for the player, who reads it after the reveal."""
     forecast: Mapping[Throw, float] | None = None
-    """The chance of each of the other side's throws."""
+    """The chance of each of the other side's throws: a dict from each Throw to a float.
+
+    They add up to 1, as in `{Throw.ROCK: 0.5, Throw.PAPER: 0.3, Throw.SCISSORS: 0.2}`.
+    """

@@ -35,7 +35,7 @@ class Throw(StrEnum):
 
     @property
     def number(self) -> int:
-        """The place in `THROWS`. Each throw beats the one before it, modulo 3."""
+        """0 for rock, 1 for paper and 2 for scissors. Each beats the one before it, modulo 3."""
         return _NUMBERS[self]
 
     @property

@@ -3,19 +3,22 @@
 import json
 import os
 import pickle
+import random
 import signal
+import sys
 import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from importlib.metadata import EntryPoint
-from random import Random
 from typing import IO, Any
 
-from rps import THROWS, Crowd, Decision, Round, Strategy
-from rps.checks import check_decision
+from rps import Crowd, Decision, Round, Strategy
+from rps.checks import CheckFailed
 from rps.rules.sentences import Sentence
 from rps.services.learning.learner import teach
+from strategies.plugins.answers import ask
 from strategies.plugins.files import StrategyFile
 from strategies.plugins.processes import exit_after, take_pipes
 from strategies.registry import GROUP, Registry
@@ -40,17 +43,14 @@ class _Calls:
         return version, needed
 
     def choose(self, key: int, seed: int, crowd: Crowd | None) -> Decision:
-        strategy, rng = self.instances[key], Random(seed)
-        decision = check_decision(
-            strategy.choose(rng) if crowd is None else strategy.choose_with_crowd(rng, crowd)
-        )
-        reason, chances = decision.reason, decision.forecast or {}
-        reason = reason if type(reason) is Sentence else "".join(reason)
-        try:
-            forecast = {throw: float(chances[throw]) for throw in THROWS}
-        except (LookupError, TypeError, ValueError):  # the game can do without one
-            forecast = None
-        return Decision(decision.throw, decision.predicted, reason, forecast)
+        rng = random.Random(seed)
+        # A function `move` has no rng, and `play --seed` should fix its throws too.
+        random.seed(seed + 1)
+        decision, warning = ask(self.instances[key], rng, crowd)
+        if warning:
+            _warn_once(warning)
+        reason = decision.reason if type(decision.reason) is Sentence else "".join(decision.reason)
+        return Decision(decision.throw, decision.predicted, reason, decision.forecast)
 
     def teach(self, key: int, rounds: list[Round], inherited: int) -> tuple[int, str | None]:
         return teach(self.instances[key], rounds, inherited)
@@ -60,6 +60,11 @@ class _Calls:
 
     def restore(self, key: int, state: Any) -> None:
         self.instances[key].restore(state)
+
+
+@cache
+def _warn_once(warning: str) -> None:
+    print(warning, file=sys.stderr)
 
 
 class _Server:
@@ -100,6 +105,8 @@ class _Server:
                 reply = pickle.dumps((number, getattr(self._calls, method)(*arguments), None))
             except SpecError as error:
                 reply = pickle.dumps((number, None, SpecError(str(error))))
+            except CheckFailed as error:  # it names the author's line, and a traceback only ours
+                reply = pickle.dumps((number, None, CheckFailed(str(error))))
             except BaseException:
                 reply = pickle.dumps((number, None, RuntimeError(traceback.format_exc())))
         with self._lock:

@@ -5,19 +5,24 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Collection
+from codecs import BOM_UTF8
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from traceback import extract_tb
 from types import ModuleType, TracebackType
+from typing import Any
 
 from rps import Strategy
+from rps.checks import CheckFailed
 from rps.services.opponents import DEFAULT_WORD
+from strategies.plugins.functions import FIRST_LINE, class_for
 from strategies.spec import SpecError
 
 _MODULE = "rps_entry"
 # A drive has one letter, and `adaptive:weights=odd.py` names no file of this kind.
 _FILE_SPEC = re.compile(r"(?![\w -]{2,}:\s*\w+\s*=)(.+?\.py)(:[^\\/=]+=.*)?", re.IGNORECASE)
 _FOLDERS = re.compile(r"""(?<![\w)])(?:[A-Za-z]:)?[\\/]+(?:[^\\/'"()]+[\\/]+)+""")
+_BINDS_MOVE = re.compile(rb"(def\s+|class\s+|(from|import)\s.*)?\bmove\b|from\s.*\*")
 _MAX_NAME = 40
 # A first entry is often saved in the project's own folder.
 _OUR_PACKAGES = [Path(__file__).parents[2] / name for name in ("arena", "rps", "strategies")]
@@ -66,21 +71,53 @@ def as_plug_in(spec: str, taken: Collection[str]) -> tuple[list[StrategyFile], s
 
 
 def load_class(path: Path) -> type[Strategy]:
-    """Runs the file afresh, and gives the one Strategy that it defines. Raises Unusable."""
+    """Runs the file afresh, and gives its one Strategy, or else its `move`. Raises Unusable."""
     # Last, so that a classmate's random.py does not stand in for Python's own.
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
-    module = sys.modules[_MODULE] = ModuleType(_MODULE)
-    module.__file__ = str(path)
     try:
-        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+        source = path.read_bytes()
+        names = _run(source, path)
     except (Exception, SystemExit) as error:
         raise Unusable(describe_fault(error, path)) from error
     defined = {
         value
-        for value in vars(module).values()
+        for value in names.values()
         if isinstance(value, type) and issubclass(value, Strategy) and value.__module__ == _MODULE
     }
+    if defined:
+        return _entry_among(defined, path)
+    if "move" in names:
+        return _from_move(names["move"], source, path)
+    raise Unusable(
+        f"{path.name} has no Strategy and no move(); write a function {FIRST_LINE} "
+        "with no indent, or a class such as `class Mine(Strategy):`"
+    )
+
+
+def _run(source: bytes, path: Path) -> dict[str, Any]:
+    module = sys.modules[_MODULE] = ModuleType(_MODULE)
+    module.__file__ = str(path)
+    exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    return vars(module)
+
+
+def _from_move(move: Any, source: bytes, path: Path) -> type[Strategy]:
+    try:
+        # An imported one may be a classmate's, or shutil's, which moves files.
+        if not callable(move) or getattr(move, "__module__", None) != _MODULE:
+            raise CheckFailed(
+                f"move is not a function of this file's own; write {FIRST_LINE} in it, "
+                "and import or assign nothing else under that name"
+            )
+        return class_for(move, lambda: _run(source, path)["move"])
+    except CheckFailed as error:
+        lines = enumerate(source.removeprefix(BOM_UTF8).splitlines(), 1)
+        found = [(str(path), number) for number, line in lines if _BINDS_MOVE.match(line)]
+        raise Unusable(f"{error}{place_in(found, path) or f', in {path.name}'}") from None
+
+
+def _entry_among(defined: set[type[Strategy]], path: Path) -> type[Strategy]:
     # A class that another one builds on is not the entry.
     last = [one for one in defined if not any(one in other.__mro__[1:] for other in defined)]
     last = [one for one in last if not one.__name__.startswith("_")] or last
@@ -93,11 +130,9 @@ def load_class(path: Path) -> type[Strategy]:
             f"{path.name} has more than one Strategy: {names}; "
             "keep one, or begin the others' names with _"
         )
-    if last:
-        nearest = min(last, key=lambda one: one.__name__)
-        missing = " or ".join(f"{name}()" for name in sorted(nearest.__abstractmethods__))
-        raise Unusable(f"{nearest.__name__} in {path.name} has no {missing}; add it")
-    raise Unusable(f"{path.name} has no Strategy; write a class such as `class Mine(Strategy):`")
+    nearest = min(last, key=lambda one: one.__name__)
+    missing = " or ".join(f"{name}()" for name in sorted(nearest.__abstractmethods__))
+    raise Unusable(f"{nearest.__name__} in {path.name} has no {missing}; add it")
 
 
 def is_beside(file: str, entry: Path) -> bool:
@@ -108,7 +143,7 @@ def is_beside(file: str, entry: Path) -> bool:
     return path.parent == entry.parent and path not in _OUR_PACKAGES
 
 
-def place_in(frames: list[tuple[str, int | None]], entry: Path) -> str:
+def place_in(frames: Sequence[tuple[str, int | None]], entry: Path) -> str:
     """`, at entry.py:12` for the last of the frames that the entry's author wrote, if any."""
     own = [(file, line) for file, line in frames if line and is_beside(file, entry)]
     return f", at {Path(own[-1][0]).name}:{own[-1][1]}" if own else ""
@@ -116,7 +151,8 @@ def place_in(frames: list[tuple[str, int | None]], entry: Path) -> str:
 
 def describe_fault(error: BaseException, entry: Path) -> str:
     """One line, with the file and line where there is one, and no folder."""
-    frames, text = _frames(error.__traceback__), str(error)
+    frames = _frames(error.__traceback__)
+    text = "; ".join([str(error), *getattr(error, "__notes__", ())])
     if isinstance(error, SyntaxError):
         frames.append((error.filename or str(entry), error.lineno))
         text = error.msg

@@ -59,7 +59,7 @@ def arena(capfd):
         started = set(psutil.Process().children(recursive=True)) - before
         assert [one for one in started if "entry_child" in " ".join(one.cmdline())] == []
         out, err = capfd.readouterr()
-        return err if status else json.loads(out) if "--json" in line else out
+        return err if status == 2 else json.loads(out) if "--json" in line else out
 
     return run
 
@@ -149,13 +149,16 @@ def test_a_result_that_was_ruled_out_is_not_heard_even_if_it_ran(workers):
         (ROCK, "input()", "while loading (EOFError: there is nobody to answer input(), at a.py:3)"),
         ("sys.exit(3)", "", "SystemExit: 3, at a.py:9"),
         ("os._exit(3)", "", "ended its process in round 1 (exit status 3, in a.py)"),
-        ("return 'rock'", "", "but it gave 'rock', at a.py:8"),
+        ("return 'rock'", "", "not 'rock'; write `return Decision(Throw.ROCK)`, at a.py:8"),
+        ("return Throw.PAPER", "", "write `return Decision(Throw.PAPER)`, at a.py:8"),
+        ("return Decision('s')", "", "not 's'; write `Decision(Throw.SCISSORS)`, at a.py:8"),
+        ("return Decision(Throw.ROCK, 'Why not?')", "", 'reason="...")`, at a.py:8'),
         ("open(__file__ + '.txt')", "", "'a.py.txt', at a.py:9"),
     ],
 )
 def test_a_forfeit_names_the_line_and_no_folder(arena, choose, top, words):
     entry("a.py", choose, top)
-    result = arena(f"tournament class random {ALONE} --workers 1")
+    result = arena(f"tournament class random {ALONE} --workers 1", 1)
     assert result["standings"] == []
     assert words in reasons(result)["a"]
 
@@ -184,6 +187,31 @@ def test_time_runs_out(arena, monkeypatch, choose, top):
 def test_a_file_that_does_not_load_says_why(top, words):
     with pytest.raises(strategies.SpecError, match=words):
         strategies.create(str(entry("a.py", top=top)))
+
+
+def test_a_tournament_fails_when_every_file_forfeits_though_others_have_a_table(arena):
+    entry("a.py", "return Throw.ROCK")
+    entry("b.py", "pass")
+    result = arena(f"tournament class random always-rock {ALONE} --workers 1", 1)
+    assert (len(result["standings"]), len(result["forfeits"])) == (2, 2)
+
+
+def test_a_bare_throw_is_told_what_to_write_in_play_too():
+    played = rps_bot("play", "--strategy", str(entry("a.py", "return Throw.PAPER")), stdin="r")
+    assert "write `return Decision(Throw.PAPER)`, at a.py:8" in played.stderr
+
+
+@pytest.mark.parametrize("forecast", ["numpy.ones(3) / 3", "{'r': 1}"])
+def test_an_unreadable_forecast_gets_one_verdict_in_a_tournament_and_in_play(capfd, forecast):
+    warning = "Ignored a forecast, at a.py:8: a forecast must give each throw a chance"
+    path = entry("a.py", f"return Decision(Throw.PAPER, forecast={forecast})", "import numpy")
+    entry_process._warn_once.cache_clear()
+    entry_process._decoded.cache_clear()
+    assert main(f"tournament class always-rock {ALONE} --workers 1".split()) == 0
+    out, err = capfd.readouterr()
+    assert (returns(json.loads(out))["a"], err.count(warning)) == (1000, 1)
+    played = rps_bot("play", "--strategy", str(path), stdin="r r r")
+    assert (played.stdout.count("your rock, my paper"), played.stderr.count(warning)) == (3, 1)
 
 
 def test_an_entry_in_the_projects_folder_is_not_blamed_for_our_lines():
@@ -243,7 +271,7 @@ def test_the_teachers_page_works_as_written(arena):
     entry("bo.py")
     for path in ("ada.py", "class/ada.py"):
         Path(path).write_text(starter)
-    assert "  ada         paper     You throw rock most.\n" in arena(watch)
+    assert "Round 2: a draw, 0-0\n  ada         paper\n" in arena(watch)
     assert " 1 ada" in arena(f"{tournament} --rounds 20 --workers 1")
     assert "your rock, my paper" in rps_bot("play", "--strategy", "ada.py", stdin="r r").stdout
 
