@@ -5,7 +5,7 @@ import time
 
 from rps.errors import Damaged
 from rps.records.kinds import SERVER
-from rps.records.server import ServerSettings
+from rps.records.server import NO_SETTINGS, ServerSettings
 from rps.records.store import Store
 from rps.services.cache import Cache
 from rps.services.documents import update_document
@@ -35,8 +35,8 @@ class ServerService:
         """
         name = self._opponents.read(typed)
 
-        async def edit(_: ServerSettings | None) -> ServerSettings:
-            return ServerSettings(name, time.time())
+        async def edit(settings: ServerSettings | None) -> ServerSettings:
+            return (settings or NO_SETTINGS).changed(opponent=name)
 
         await update_document(self._store, SERVER, server, edit)
         self._choices.put(server, (name, time.monotonic()))

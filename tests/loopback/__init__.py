@@ -6,7 +6,7 @@
         await bot.restart()
 
 It follows Discord's documentation and has never been compared with the live service. It does not
-model rate-limit buckets or channel permissions.
+model rate-limit buckets, and of channel permissions only whether the bot may post.
 """
 
 import shutil

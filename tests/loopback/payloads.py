@@ -25,6 +25,15 @@ def channel_of(guild: int | None, user: int = 0) -> int:
     return user + 2 if guild is None else guild + 1
 
 
+def guild_of(channel: int) -> int:
+    return channel - 1
+
+
+def sent_at(message: Message) -> float:
+    """In seconds since 1970, by Discord's clock."""
+    return ((message.id >> 22) + DISCORD_EPOCH_MS) / 1000
+
+
 def attachment_id(message: Message, name: str) -> str:
     return str(message.id + zlib.crc32(name.encode()))
 
@@ -105,7 +114,7 @@ class Payloads:
                 {"id": attachment_id(message, name), "filename": name, "size": len(data)}
                 | {"url": url, "proxy_url": url, "content_type": mimetypes.guess_type(name)[0]}
             )
-        created = datetime.fromtimestamp(((message.id >> 22) + DISCORD_EPOCH_MS) / 1000, UTC)
+        created = datetime.fromtimestamp(sent_at(message), UTC)
         payload = {
             "id": str(message.id),
             "channel_id": str(message.channel),

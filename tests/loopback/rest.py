@@ -1,4 +1,4 @@
-"""The HTTP side: login, command sync, interaction responses and injected faults."""
+"""The HTTP side: login, command sync, interaction responses, posts and injected faults."""
 
 from __future__ import annotations
 
@@ -32,6 +32,9 @@ from tests.loopback.model import (
     Message,
     Reply,
 )
+from tests.loopback.payloads import guild_of, sent_at
+
+_NONCE_LIFE_S = 120
 
 
 @dataclass
@@ -96,6 +99,10 @@ class Rest(Messages):
         self.syncs: list[int | None] = []  # the scope of each bulk overwrite
         self.requests: deque[tuple[str, str, int]] = deque(maxlen=10_000)  # method, path, status
         self.errors: list[ApiError] = []  # every rejected request, but not injected faults
+        self.posts: list[Message] = []  # the messages that answer no interaction
+        self.read_only: set[int] = set()  # channels in which the bot may not send
+        self.roles_given: list[tuple[int, int, int]] = []  # guild, user, role
+        self._nonces: dict[object, Message] = {}
         self._replies: dict[str, Reply] = {}
         self._faults: list[_Fault] = []
 
@@ -112,6 +119,8 @@ class Rest(Messages):
             ("POST", API + "/interactions/{id}/{token}/callback", self._callback),
             ("POST", hook, self._followup),
             ("*", hook + "/messages/{message}", self._webhook_message),
+            ("POST", API + "/channels/{channel}/messages", self._post),
+            ("PUT", API + "/guilds/{guild}/members/{user}/roles/{role}", self._give_role),
             ("*", "/{path:.*}", self._unknown),
         ):
             app.router.add_route(method, path, handler)
@@ -249,6 +258,27 @@ class Rest(Messages):
             return await self._unknown(request)
         translations = request.method == "PUT" or request.query.get("with_localizations") == "true"
         return _response(_as_stored(self.commands.get(guild, []), translations))
+
+    async def _post(self, request: web.Request) -> web.Response:
+        data, files = await _read_body(request)
+        channel = int(request.match_info["channel"])
+        if (guild := guild_of(channel)) not in self.guilds:
+            raise ApiError(403, 50001, "Missing Access")
+        if channel in self.read_only:
+            raise ApiError(403, 50013, "Missing Permissions")
+        limit("nonce", len(str(data.get("nonce", ""))), 25)
+        message = self._nonces.get(data.get("nonce")) if data.get("enforce_nonce") else None
+        if message is None or time.time() + self._clock_offset - sent_at(message) > _NONCE_LIFE_S:
+            message = Message(self._new_id(), channel, guild)
+            self._edit(message, data, files)
+            self.messages[message.id] = self._nonces[data.get("nonce")] = message
+            self.posts.append(message)
+        return _response(self._message_json(message))
+
+    async def _give_role(self, request: web.Request) -> web.Response:
+        guild, user, role = (int(request.match_info[key]) for key in ("guild", "user", "role"))
+        self.roles_given.append((guild, user, role))
+        return web.Response(status=204)
 
     async def _callback(self, request: web.Request) -> web.Response:
         body, files = await _read_body(request)

@@ -1,26 +1,42 @@
 """The morning post, and `/rps-admin channel`, which chooses where it goes."""
 
+import logging
+
 import discord
 
+from rps.errors import StoreError
+from rps.records.server import StopReason
 from rps.services.game import Game
 
-from ..buttons import ButtonHandler
-from ..request import Request
-from ..ui.screen import Screen
+from . import admin
+from .poster import Poster
+
+log = logging.getLogger(__name__)
 
 
 class MorningPosts:
+    """The feature as the cog sees it."""
+
+    buttons = admin.BUTTONS
+    channel_page = staticmethod(admin.channel_page)
+
     def __init__(self, game: Game, client: discord.Client | None) -> None:
-        self.buttons: tuple[ButtonHandler, ...] = ()
+        self._game = game
+        self._poster = Poster(game, client) if client else None
 
     def start(self) -> None:
         """Begins to post. With no client it does not."""
+        if self._poster:
+            self._poster.start()
 
     async def stop(self) -> None:
         """Returns once nothing more is stored or sent."""
-
-    async def channel_page(self, request: Request, channel: discord.TextChannel | None) -> Screen:
-        raise NotImplementedError
+        if self._poster:
+            await self._poster.stop()
 
     async def left(self, server: int) -> None:
         """Stops the posts of a server that the bot has left."""
+        try:
+            await self._game.posts.stop(server, StopReason.LEFT)
+        except StoreError as error:  # they stop anyway: see `lost_channel`
+            log.warning("Could not note that the bot left server %d: %s", server, error)

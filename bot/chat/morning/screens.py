@@ -1,0 +1,71 @@
+"""How the morning post and its greeting look. No press redraws either, or shows a name again."""
+
+from discord import ButtonStyle
+
+from rps.rules import daily
+from rps.rules.rankings import Row
+from rps.services.post_service import Best, Morning
+
+from ...text.language import counted, phrase, translate
+from ..ui.names import shown_name, width
+from ..ui.navigation import go_button
+from ..ui.screen import NEUTRAL, Screen, paragraphs
+
+# In multiples of the font's size, a card's line on a phone 390 px wide.
+_LINE = 16.5
+
+
+def greeting_screen(next_time: int) -> Screen:
+    title = phrase("The daily puzzle")
+    about = phrase("Each day I follow a new secret rule. Work it out, and win all you can.")
+    promise = phrase(
+        "The next day at {when}, I post this server's best five here and reveal the rule.",
+        when=f"<t:{next_time}:t>",
+    )
+    return _card(paragraphs([f"### {title}", about], promise))
+
+
+def post_screen(morning: Morning) -> Screen:
+    blocks = []
+    if best := morning.yesterday:
+        title, rule = phrase("Yesterday's best"), phrase("Yesterday's rule")
+        played = counted(
+            "{count} person played daily puzzle #{number}.",
+            "{count} people played daily puzzle #{number}.",
+            best.players,
+            number=str(daily.number_of(morning.day - 1)),
+        )
+        blocks.append([f"### {title}", f"-# {played}", *_rows(best)])
+        blocks.append([f"**{rule}**", *map(translate, morning.rule)])
+    if best := morning.last_week:
+        title = phrase("Last week's best")
+        about = phrase("Daily puzzle points, from Monday to Sunday.")
+        blocks.append([f"### \U0001f3c6 {title}", f"-# {about}", *_rows(best)])
+    return _card(paragraphs(*blocks))
+
+
+def _card(text: str) -> Screen:
+    label = phrase("Play today's puzzle")
+    play = go_button("daily", label, on_board=True, style=ButtonStyle.primary)
+    return Screen(text, colour=NEUTRAL, buttons=[play])
+
+
+def _rows(best: Best) -> list[str]:
+    rows = [_row(row, best.names[row.player]) for row in best.rows]
+    if best.tied_below:
+        rows.append(
+            counted(
+                "…and {count} more in place {place}",
+                "…and {count} more in place {place}",
+                best.tied_below,
+                place=best.rows[-1].place,
+            )
+        )
+    return rows
+
+
+def _row(row: Row, name: str | None) -> str:
+    place = phrase("{place}.", place=row.place)
+    points = counted("{count} point", "{count} points", row.figure)
+    room = _LINE - width(f"{place}  · {points}")
+    return f"**{place}** {shown_name(row.player, name, room)} · **{points}**"

@@ -1,0 +1,330 @@
+"""The morning post and `/rps-admin channel`, with the game's clock in the test's hands."""
+
+import asyncio
+import re
+from dataclasses import replace
+from zoneinfo import ZoneInfo
+
+import discord
+import pytest
+
+from bot.chat.client import RpsBot
+from bot.chat.morning.poster import CHECK_EVERY_S
+from bot.chat.morning.sample import add_sample_post
+from rps.errors import Unavailable
+from rps.records.kinds import PUZZLE, SERVER
+from rps.records.puzzles import PuzzleRecord
+from rps.records.server import PostChannel
+from rps.records.store import ANY_REVISION
+from rps.rules.calendar import Calendar
+from rps.rules.results import Result
+from storage.tinydb_store import TinyDBStore
+from storage.transfer.move import move
+from tests.rps.puzzles.playing import MONDAY, play
+from tests.support import new_game
+
+SUNDAY, TUESDAY, WEDNESDAY = MONDAY - 1, MONDAY + 1, MONDAY + 2
+
+
+class Mornings:
+    def __init__(self, chat):
+        self.chat, self.calendar, self.results = chat, Calendar(), []
+        role = chat.server.create_role("Host", permissions=discord.Permissions(manage_guild=True))
+        self.admin = chat.member("admin", roles=[role])
+        self.news = chat.server.create_text_channel("news")
+        self._adopt(chat.env.bot)
+        self.set_time(MONDAY, 12)
+
+    def _adopt(self, bot):
+        async def on_rps_result(result):
+            self.results.append(result)
+
+        self.game = bot.game
+        self.game.puzzles.clock = lambda: self.now
+        self.game.puzzles.calendar = self.calendar
+        bot.add_listener(on_rps_result)
+        return bot
+
+    def set_time(self, day, hour):
+        self.now = self.calendar.time_on(day, int(hour)) + hour % 1 * 3600
+
+    async def at(self, day, hour=8):
+        """Returns the text of each post that the time brings."""
+        before = len(self.news.history())
+        self.set_time(day, hour)
+        await self.chat.env.advance_time(CHECK_EVERY_S + 1)
+        return [text_of(post) for post in self.news.history()[before:]]
+
+    async def restart(self, day, hour):
+        self.set_time(day, hour)
+        await self.chat.env.restart_bot(self._adopt(RpsBot(new_game(self.chat.store))))
+        await self.at(day, hour)
+
+    async def command(self, which="channel", **options):
+        result = await self.admin.slash(self.chat.channel, f"rps-admin {which}", **options)
+        assert result.response.ephemeral
+        return result.response
+
+    async def choose(self, channel=None):
+        return self.chat.text(await self.command(channel=channel or self.news))
+
+    async def settings(self):
+        return self.chat.text(await self.command())
+
+    async def stored(self):
+        return await self.chat.store.load_document(SERVER, self.chat.server.id)
+
+    async def scored(self, player, points, name=None, server=None):
+        """`points` is by day."""
+        record = PuzzleRecord(0, points=tuple(sorted(points.items())))
+        await self.chat.store.save_document(PUZZLE, player, record, ANY_REVISION)
+        await self.game.members.seen(player, server or self.chat.server.id, name or f"p{player}")
+
+    def channel(self):
+        return self.chat.env.bot.get_channel(self.news.id)
+
+
+@pytest.fixture
+def mornings(tinydb_chat):
+    return Mornings(tinydb_chat)
+
+
+@pytest.fixture
+async def chosen(mornings):
+    """The channel was chosen on Monday at noon, and someone plays every day."""
+    await mornings.choose()
+    await mornings.scored(1, dict.fromkeys(range(SUNDAY, MONDAY + 6), 20))
+    return mornings
+
+
+def text_of(post):
+    items = discord.ui.LayoutView.from_message(post).walk_children()
+    return "\n".join(item.content for item in items if isinstance(item, discord.ui.TextDisplay))
+
+
+def rows(text):
+    return re.findall(r"^\*\*(\d)\.\*\* (.*) · \*\*(\d+) ", text, re.MULTILINE)
+
+
+async def test_the_greeting_has_no_rule_and_a_button_for_whoever_presses(mornings):
+    chat = mornings.chat
+    await mornings.scored(1, {SUNDAY: 20})
+    assert mornings.news.mention in await mornings.choose()
+    [greeting] = mornings.news.history()
+    assert f"<t:{Calendar().time_on(TUESDAY, 8)}:t>" in text_of(greeting)
+    for day in (SUNDAY, MONDAY):
+        assert (await mornings.game.puzzles.rule_in_words(day))[0] not in text_of(greeting)
+    for who in (chat.a, chat.b):
+        board = await chat.press(who, greeting, "Play today's puzzle")
+        assert board.ephemeral
+        assert "Daily puzzle" in chat.title(board)
+    await mornings.restart(MONDAY, 13)
+    assert len(mornings.news.history()) == 1  # this morning's post would be stale
+
+
+async def test_at_eight_it_posts_yesterdays_best_five_once(chat):
+    mornings = Mornings(chat)
+    await mornings.choose()
+    for player, points in enumerate([12, 27, 19, 19, 12, 3, 12], 1):
+        await mornings.scored(player, {MONDAY: points})
+    await mornings.scored(8, {MONDAY: 30}, server=999)
+    assert await mornings.at(TUESDAY, 7.99) == []
+    await play(mornings.game.puzzles, await mornings.game.puzzles.daily(2), "WW")
+    [post] = await mornings.at(TUESDAY, 8)
+    assert [" ".join(row) for row in rows(post)] == [
+        *("1 p2 27", "2 p3 19", "2 p4 19", "4 p1 12", "4 p5 12")
+    ]
+    assert "and 1 more in place 4" in post
+    assert "7 people played" in post
+    assert "\n".join(await mornings.game.puzzles.rule_in_words(MONDAY)) in post
+    assert "week" not in post
+    await mornings.restart(TUESDAY, 9)
+    assert len(mornings.news.history()) == 2
+    assert mornings.results == []
+
+
+async def test_a_channel_chosen_before_eight_gets_that_mornings_post(mornings):
+    await mornings.scored(1, {MONDAY: 1})
+    await mornings.at(TUESDAY, 7)
+    await mornings.choose()
+    [post] = await mornings.at(TUESDAY, 8)
+    assert "1 person played" in post
+
+
+async def test_eight_is_by_the_hosts_zone(chosen):
+    chosen.game.puzzles.calendar = Calendar(ZoneInfo("America/New_York"))
+    assert await chosen.at(TUESDAY, 12.99) == []
+    assert len(await chosen.at(TUESDAY, 13)) == 1
+
+
+async def test_it_is_silent_after_a_day_without_play_but_for_mondays_winners(mornings):
+    await mornings.choose()
+    for player, points in enumerate([20, 25, 25, 9, 0], 1):
+        await mornings.scored(player, {WEDNESDAY: points, WEDNESDAY + 1: points})
+    assert await mornings.at(TUESDAY) == []
+    [post] = await mornings.at(MONDAY + 7)
+    assert rows(post) == [("1", "p2", "50"), ("1", "p3", "50"), ("3", "p1", "40")]
+    assert "Yesterday" not in post
+    assert mornings.results == [Result("week", (2, 3, 1), (2, 3), mornings.chat.server.id, 50)]
+    assert await mornings.at(MONDAY + 14) == []
+    assert len(mornings.results) == 1
+
+
+async def test_back_from_days_away_it_posts_for_that_day_alone(chosen):
+    await chosen.restart(WEDNESDAY + 1, 7)
+    assert len(chosen.news.history()) == 1
+    await chosen.restart(WEDNESDAY + 2, 23.9)
+    assert len(chosen.news.history()) == 2
+
+
+async def test_a_clock_that_was_a_year_fast_does_not_silence_it(chosen):
+    await chosen.at(TUESDAY + 365)
+    assert len(await chosen.at(TUESDAY)) == 1
+
+
+async def test_names_stay_text_and_a_press_shows_no_forgotten_one(mornings):
+    chat = mornings.chat
+    await mornings.choose()
+    await mornings.scored(chat.a.id, {MONDAY: 9}, "Forgotten")
+    await mornings.scored(2, {MONDAY: 5}, "@everyone **<@1>")
+    [text] = await mornings.at(TUESDAY)
+    assert "Forgotten" in text
+    assert not re.search("@everyone|<@1>", text)
+    await chat.forget(chat.a)
+    post = mornings.news.last_message
+    assert "Forgotten" not in chat.text(await chat.press(chat.b, post, "Play today's puzzle"))
+    assert mornings.news.last_message.edited_at is None
+
+
+async def test_the_bare_command_changes_nothing_and_its_button_stops_the_posts(mornings):
+    chat = mornings.chat
+    assert "It is off" in await mornings.settings()
+    assert await mornings.stored() is None
+    await mornings.command("default", name="markov")
+    await mornings.choose()
+    assert await mornings.game.servers.default(chat.server.id) == "markov:n=3"
+    await mornings.command("default", name="random")
+    before, page = await mornings.stored(), await mornings.command()
+    assert mornings.news.mention in chat.text(page)
+    assert await mornings.stored() == before
+    assert "It is off" in chat.text(await chat.press(mornings.admin, page, "Stop the posts"))
+    assert (await mornings.stored()).value.opponent == "random"
+    await mornings.scored(1, {MONDAY: 1})
+    assert await mornings.at(TUESDAY) == []
+
+
+async def test_the_button_needs_manage_server_too(chosen):
+    page, before = await chosen.command(), await chosen.stored()
+    role = chosen.chat.env.bot.get_guild(chosen.chat.server.id).get_role(
+        chosen.chat.server.roles["Host"].id
+    )
+    await role.edit(permissions=discord.Permissions.none())
+    assert "Manage Server" in chosen.chat.text(
+        await chosen.chat.press(chosen.admin, page, "Stop the posts")
+    )
+    assert await chosen.stored() == before
+
+
+@pytest.mark.parametrize(
+    ("denied", "named"), [("view_channel", "View Channel"), ("send_messages", "Send Messages")]
+)
+async def test_a_closed_channel_is_refused_with_what_it_lacks(mornings, denied, named):
+    server = mornings.chat.server
+    overwrites = {
+        server.default_role: discord.PermissionOverwrite(**{denied: False}),
+        mornings.admin: discord.PermissionOverwrite(**{denied: True}),
+    }
+    closed = server.create_text_channel("closed", overwrites=overwrites)
+    assert f"Give me {named}" in await mornings.choose(closed)
+    assert await mornings.stored() is None
+
+
+async def test_a_choice_that_cannot_be_stored_takes_its_greeting_back(mornings, monkeypatch):
+    monkeypatch.setattr(mornings.chat.store, "save_document", unavailable)
+    assert "Nothing was changed" in await mornings.choose()
+    assert mornings.news.history() == []
+
+
+async def test_a_deleted_channel_stops_the_posts_and_says_so(chosen, caplog):
+    await chosen.channel().delete()
+    for day in (TUESDAY, WEDNESDAY):
+        chosen.set_time(day, 8)
+        await chosen.chat.env.advance_time(CHECK_EVERY_S + 1)
+    assert caplog.text.count("Stopped the morning post") == 1
+    assert "has been deleted" in await chosen.settings()
+
+
+async def test_being_invited_back_does_not_start_them_again(chosen):
+    """As when it was removed while it was down, and so heard nothing of it."""
+    await chosen.game.posts.choose(chosen.chat.server.id, PostChannel(chosen.news.id, "en-US", 0))
+    assert "I was removed" in await chosen.settings()
+    assert await chosen.at(TUESDAY) == []
+
+
+async def unavailable(*_):
+    raise Unavailable("the disk is gone")
+
+
+@pytest.mark.parametrize("method", ["document_keys", "board_totals", "save_document"])
+async def test_a_store_that_fails_at_eight_only_delays_the_post(chosen, monkeypatch, method):
+    with monkeypatch.context() as patch:
+        patch.setattr(chosen.chat.store, method, unavailable)
+        assert await chosen.at(TUESDAY) == []
+    assert len(await chosen.at(TUESDAY, 8.01)) == 1
+
+
+async def test_a_damaged_servers_settings_cost_no_other_its_post(chosen, folder):
+    (folder / "servers" / "1.json").write_text("{")
+    assert len(await chosen.at(TUESDAY)) == 1
+
+
+async def test_between_mornings_it_leaves_the_store_alone(chosen, monkeypatch, caplog):
+    await chosen.game.posts.choose(999, PostChannel(1, "en-US", 0))  # another process's server
+    assert len(await chosen.at(TUESDAY)) == 1
+    for method in ("document_keys", "load_document"):
+        monkeypatch.setattr(chosen.chat.store, method, unavailable)
+    for day, hour in ((TUESDAY, 9), (WEDNESDAY, 0), (WEDNESDAY, 7.9)):
+        await chosen.at(day, hour)
+    assert "must wait" not in caplog.text
+    await chosen.at(WEDNESDAY)
+    assert "must wait" in caplog.text
+
+
+async def test_of_several_processes_one_gets_to_post(store):
+    games = [new_game(store) for _ in range(5)]
+    games[0].puzzles.clock = lambda: Calendar().time_on(MONDAY, 12)
+    await games[0].posts.choose(1, channel := PostChannel(2, "de", 0))
+    claims = await asyncio.gather(*(game.posts.claim(1, TUESDAY) for game in games))
+    assert list(filter(None, claims)) == [channel]
+
+
+async def test_migrating_an_older_copy_in_brings_no_second_post(chosen, tmp_path):
+    async with TinyDBStore(tmp_path / "copy") as copy:
+        await move(chosen.chat.store, copy)
+        assert len(await chosen.at(TUESDAY)) == 1
+        assert (await move(copy, chosen.chat.store)).problems == []
+        assert (await move(chosen.chat.store, copy)).problems == []
+        assert await new_game(copy).posts.waiting(TUESDAY) == []
+    await chosen.restart(TUESDAY, 9)
+    assert len(chosen.news.history()) == 2
+
+
+@pytest.mark.parametrize(("hour", "posts"), [(7, 1), (9, 0)])
+async def test_a_post_that_may_have_gone_out_is_not_repeated(chosen, hour, posts):
+    unmarked = replace((await chosen.stored()).value, posted_day=None)
+    await chosen.chat.store.save_document(SERVER, chosen.chat.server.id, unmarked, ANY_REVISION)
+    await chosen.restart(TUESDAY, hour)
+    await chosen.at(TUESDAY, 10)
+    assert len(chosen.news.history()) == 1 + posts
+    assert len(await chosen.at(WEDNESDAY)) == 1
+
+
+async def test_in_the_demo_a_sample_follows_the_greeting(mornings):
+    chat = mornings.chat
+    add_sample_post(chat.env.bot, mornings.game, chat.store)
+    await mornings.settings()
+    await mornings.choose()
+    await mornings.settings()
+    _, sample = map(text_of, mornings.news.history())
+    assert [name[:6] for _, name, _ in rows(sample)] == ["Script"] * 5
+    assert "its players are scripts" in sample
