@@ -16,6 +16,7 @@ from benchmarks import rebuilds
 from benchmarks.leaderboards import leaderboards
 from benchmarks.limits import fair_share, overload
 from benchmarks.load import Load, load
+from benchmarks.morning import morning
 from benchmarks.population import SPEC, add_player, fill_folder
 from benchmarks.rig import FIRST, NULL_BOT, PASSES, RNG, Rig, compare, cpu_of, report, running
 from rps import THROWS, Round
@@ -161,7 +162,7 @@ async def postgresql(home: Path) -> None:
 
 PARTS = {
     part.__name__: part
-    for part in (throws, overload, fair_share, veteran, postgresql, leaderboards, crowd)
+    for part in (throws, overload, fair_share, veteran, postgresql, leaderboards, morning, crowd)
 }
 
 

@@ -8,6 +8,7 @@ import runpy
 import struct
 import sys
 import time
+from pathlib import Path
 
 _OFFSET = struct.Struct("d")
 
@@ -29,7 +30,7 @@ class Clock:
 
 
 if __name__ == "__main__":
-    with open(sys.argv[1], "rb") as shared:
+    with Path(sys.argv[1]).open("rb") as shared:
         memory = mmap.mmap(shared.fileno(), 0, access=mmap.ACCESS_READ)
     real_time = time.time
     time.time = lambda: real_time() + _OFFSET.unpack(memory)[0]

@@ -46,14 +46,18 @@ class Payloads:
         self.guilds = {DEFAULT_GUILD}
         self.names: dict[int, str] = {APP_ID: "Bot"}  # display names by user id
         self.bots = {APP_ID}
+        self.community_locales: dict[int, str] = {}  # by guild, as the gateway tells them
         self.set_clock(0)
 
     def set_clock(self, offset: float) -> None:
         """Puts Discord's clock, as ids show it, that many seconds ahead of this machine's."""
         self._clock_offset, self._last_id = offset, 0
 
+    def now(self) -> float:
+        return time.time() + self._clock_offset
+
     def _new_id(self) -> int:
-        now = (int((time.time() + self._clock_offset) * 1000) - DISCORD_EPOCH_MS) << 22
+        now = (int(self.now() * 1000) - DISCORD_EPOCH_MS) << 22
         self._last_id = max(self._last_id + 1, now)
         return self._last_id
 
@@ -100,7 +104,8 @@ class Payloads:
             "owner_id": str(OWNER_ID),
             "member_count": 1,
             "joined_at": JOINED,
-            "preferred_locale": "en-US",
+            "preferred_locale": self.community_locales.get(guild, "en-US"),
+            "features": ["COMMUNITY"] if guild in self.community_locales else [],
             "roles": [self._role_json(guild, "@everyone")],
             "channels": [self._channel_json(guild)],
             "members": [self._member_json(APP_ID)],

@@ -101,7 +101,7 @@ class Rest(Messages):
         self.errors: list[ApiError] = []  # every rejected request, but not injected faults
         self.posts: list[Message] = []  # the messages that answer no interaction
         self.read_only: set[int] = set()  # channels in which the bot may not send
-        self.roles_given: list[tuple[int, int, int]] = []  # guild, user, role
+        self.limited_at: list[float] = []  # when each request came that the global limit counts
         self._nonces: dict[object, Message] = {}
         self._replies: dict[str, Reply] = {}
         self._faults: list[_Fault] = []
@@ -120,7 +120,6 @@ class Rest(Messages):
             ("POST", hook, self._followup),
             ("*", hook + "/messages/{message}", self._webhook_message),
             ("POST", API + "/channels/{channel}/messages", self._post),
-            ("PUT", API + "/guilds/{guild}/members/{user}/roles/{role}", self._give_role),
             ("*", "/{path:.*}", self._unknown),
         ):
             app.router.add_route(method, path, handler)
@@ -161,6 +160,8 @@ class Rest(Messages):
             return await handler(request)
         path, delay = request.path.removeprefix(API), self.latency / 2
         line = f"{request.method} {path}"
+        if "token" not in request.match_info:
+            self.limited_at.append(self.now())
         fault = next((f for f in self._faults if f.times > 0 and f.path.search(line)), None)
         if fault is not None:
             fault.times -= 1
@@ -268,17 +269,12 @@ class Rest(Messages):
             raise ApiError(403, 50013, "Missing Permissions")
         limit("nonce", len(str(data.get("nonce", ""))), 25)
         message = self._nonces.get(data.get("nonce")) if data.get("enforce_nonce") else None
-        if message is None or time.time() + self._clock_offset - sent_at(message) > _NONCE_LIFE_S:
+        if message is None or self.now() - sent_at(message) > _NONCE_LIFE_S:
             message = Message(self._new_id(), channel, guild)
             self._edit(message, data, files)
             self.messages[message.id] = self._nonces[data.get("nonce")] = message
             self.posts.append(message)
         return _response(self._message_json(message))
-
-    async def _give_role(self, request: web.Request) -> web.Response:
-        guild, user, role = (int(request.match_info[key]) for key in ("guild", "user", "role"))
-        self.roles_given.append((guild, user, role))
-        return web.Response(status=204)
 
     async def _callback(self, request: web.Request) -> web.Response:
         body, files = await _read_body(request)

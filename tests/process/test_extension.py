@@ -6,7 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from rps.rules.scores import DAY_S
 from storage.tinydb_store import TinyDBStore
+from tests.loopback.clock import Clock
+from tests.loopback.model import MANAGE_GUILD
+from tests.process.members import MONDAY_NOON, play_daily
 from tests.process.observe import assert_kept, exported, shown
 from tests.support import ROOT, doc_blocks
 
@@ -59,7 +63,7 @@ async def host(discord, tmp_path):
 async def test_the_manuals_example_plays_when_the_hosts_code_is_called_bot(
     discord, tmp_path, file, command
 ):
-    [example] = doc_blocks("extension.md", "python")
+    example, _ = doc_blocks("extension.md", "python")
     Path(file).parent.mkdir(exist_ok=True)
     Path(file).with_name("__init__.py").touch()
     Path(file).write_text(example)
@@ -105,3 +109,52 @@ async def test_what_keeps_it_from_loading_is_named_in_one_line(host, folder):
     async with TinyDBStore(folder):
         assert "another rps-bot is using" in await host("load")
     assert await host("load") == "done"
+
+
+LISTENING_HOST = """
+import asyncio, os
+import discord
+from discord.ext import commands
+
+host = commands.Bot("!", intents=discord.Intents(guilds=True), guild_ready_timeout=0.1,
+                    allowed_mentions=discord.AllowedMentions.all())
+
+@host.listen("on_rps_result")
+async def slow(result):
+    await asyncio.sleep(3600)
+
+@host.listen("on_rps_result")
+async def faulty(result):
+    raise RuntimeError(f"heard of {result.kind} {result.players} {result.winners}")
+
+async def setup_hook():
+    await host.load_extension("rps_bot")
+    await host.tree.sync()
+
+host.setup_hook = setup_hook
+host.run(os.environ["DISCORD_TOKEN"])
+"""
+
+
+async def test_it_posts_and_plays_whatever_the_hosts_listeners_do(discord, tmp_path):
+    Path("host.py").write_text(LISTENING_HOST)
+    clock = Clock(discord, tmp_path / "clock")
+    clock.set(MONDAY_NOON - DAY_S)
+    bot = await discord.start_bot(clock.command("host"), cwd=tmp_path)
+    board = await discord.slash("rps play 1")
+    while any(button["label"] == "Rock" for button in board.buttons):
+        board = await discord.click(board, "Rock")
+        assert board.ok
+    await bot.until(lambda: "heard of match (123,)" in bot.output)
+
+    for guild in (456, 460):
+        await discord.slash(f"rps-admin channel {guild + 1}", guild=guild, permissions=MANAGE_GUILD)
+    await play_daily(discord, 123, rounds=20)
+    await discord.slash("rps rock", guild=460)
+    await bot.kill()
+    clock.set(MONDAY_NOON)
+    await bot.start()
+    await bot.until(lambda: bot.output.count("RuntimeError: heard of week (123,) (123,)") == 2)
+    assert [post.guild for post in discord.posts] == [456, 460] * 2
+    assert all(post.allowed_mentions == {"parse": []} for post in discord.posts)
+    assert shown(await discord.slash("rps rock"))

@@ -7,15 +7,17 @@ import discord
 from discord.ext import commands
 
 from rps import THROWS
-from rps.records.store import Store
+from rps.records.kinds import PUZZLE
+from rps.records.store import ANY_REVISION, Store
 from rps.rules.scores import DAY_S
-from rps.services.game import Game, Visit
+from rps.services.game import Game
+from rps.services.puzzle_service import PuzzleService
 
 from ...text.language import phrase, speaking
 from . import channels
 from .screens import post_screen
 
-_SCRIPTS = 6
+_SCRIPTS, _ROUNDS_APART = 6, 4
 
 
 def add_sample_post(bot: commands.AutoShardedBot, game: Game, store: Store) -> None:
@@ -39,11 +41,17 @@ def add_sample_post(bot: commands.AutoShardedBot, game: Game, store: Store) -> N
 
 
 async def _play_yesterday(game: Game, store: Store, server: int) -> None:
-    """Scripts play yesterday's daily at random, in a game whose clock is a day behind."""
-    past = Game(store, game.opponents, calendar=game.puzzles.calendar)
-    past.puzzles.clock = lambda: game.puzzles.clock() - DAY_S
-    for number in range(1, _SCRIPTS + 1):
-        visit, rng = Visit(number, server, name=f"Script {number}"), Random(number)
-        board = await past.open_daily(visit)
-        while seal := board.next_seal:
-            board = await past.press_in_puzzle(visit, rng.choice(THROWS), board.key, seal)
+    """Scripts play yesterday's daily: at random, and then as if they had worked out the rule."""
+    past = PuzzleService(store, game.opponents.catalog, Random(), game.puzzles.calendar)
+    past.clock = lambda: game.puzzles.clock() - DAY_S
+    for script in range(1, _SCRIPTS + 1):
+        await past.daily(script)
+        record, rng = await past.record(script), Random(script)
+        assert record and record.latest_daily
+        puzzle = record.latest_daily
+        while not puzzle.over:  # in memory, since a write for each round would take seconds
+            mine = puzzle.scripted_throw() or rng.choice(THROWS)
+            knows = len(puzzle.player) >= script * _ROUNDS_APART
+            puzzle = puzzle.play(mine.counter if knows else rng.choice(THROWS), mine)
+        await store.save_document(PUZZLE, script, record.with_puzzle(puzzle), ANY_REVISION)
+        await game.members.seen(script, server, f"Script {script}")

@@ -7,10 +7,14 @@ from zoneinfo import ZoneInfo
 
 import discord
 import pytest
+import simcord
+from discord.ext import commands
 
 from bot.chat.client import RpsBot
+from bot.chat.cog import RpsCog
 from bot.chat.morning.poster import CHECK_EVERY_S
 from bot.chat.morning.sample import add_sample_post
+from bot.chat.sending.answers import Answers
 from rps.errors import Unavailable
 from rps.records.kinds import PUZZLE, SERVER
 from rps.records.puzzles import PuzzleRecord
@@ -20,8 +24,9 @@ from rps.rules.calendar import Calendar
 from rps.rules.results import Result
 from storage.tinydb_store import TinyDBStore
 from storage.transfer.move import move
+from tests.bot.chat.conftest import Chat
 from tests.rps.puzzles.playing import MONDAY, play
-from tests.support import new_game
+from tests.support import doc_blocks, new_game
 
 SUNDAY, TUESDAY, WEDNESDAY = MONDAY - 1, MONDAY + 1, MONDAY + 2
 
@@ -326,5 +331,30 @@ async def test_in_the_demo_a_sample_follows_the_greeting(mornings):
     await mornings.choose()
     await mornings.settings()
     _, sample = map(text_of, mornings.news.history())
-    assert [name[:6] for _, name, _ in rows(sample)] == ["Script"] * 5
+    assert [name[:6] for _, name, _ in rows(sample)[:5]] == ["Script"] * 5
     assert "its players are scripts" in sample
+
+
+async def test_the_manuals_example_moves_a_role_to_the_weeks_winner(tinydb):
+    _, example = doc_blocks("extension.md", "python")
+    exec(example, scope := {"commands": commands, "discord": discord})
+
+    class Host(commands.Bot):
+        game = new_game(tinydb)
+
+        async def setup_hook(self):
+            await self.add_cog(RpsCog(self.game, Answers(), self))
+            await self.add_cog(scope["Champion"](self))
+            await self.tree.sync()
+
+    host = Host("!", intents=discord.Intents(guilds=True, members=True))
+    async with simcord.run(host) as env:
+        mornings = Mornings(chat := Chat(env, tinydb))
+        role = chat.server.create_role("RPS champion")
+        former = chat.member("former", roles=[role])
+        await mornings.choose()
+        await mornings.scored(former.id, {TUESDAY: 20})
+        await mornings.scored(chat.a.id, {TUESDAY: 21})
+        await mornings.at(MONDAY + 7)
+        holders = host.get_guild(chat.server.id).get_role(role.id).members
+        assert [member.id for member in holders] == [chat.a.id]
