@@ -72,7 +72,7 @@ def _in_play(key: int, duel: Duel) -> Screen:
         buttons=throw_buttons(f"rps:duel:{key}:{number}"),
         more_rows=[] if duel.accepted else [_ways_out(key, duel)],
         colour=NEUTRAL,
-        small_print=paragraphs([expiry, stakes if duel.rounds else None]),
+        small_print=paragraphs([expiry, stakes if duel.score.wins != duel.score.losses else None]),
     )
 
 
