@@ -47,3 +47,13 @@ async def test_sigterm_is_obeyed_while_an_import_hangs(start, env):
     assert await bot.terminate() == 0
     assert "is disabled" not in bot.output  # it did not wait for the limit
     assert not unruly.is_running()
+
+
+async def test_the_bot_plays_a_file_that_holds_only_a_function(discord, start):
+    Path("ada.py").write_text("def move(mine, theirs):\n    return theirs[-1:] or 'p'\n")
+    await start("--strategy", "ada.py")
+    for throw in ("scissors", "rock"):
+        await discord.slash(f"rps {throw}")
+    rounds = (await exported(discord))["rounds"]
+    assert [one["bot"] for one in rounds] == ["paper", "scissors"]
+    assert {one["strategy"] for one in rounds} == {"ada"}
