@@ -44,6 +44,8 @@ class LiveParty:
         self.party = Party(request.player, bot.first_throw())
         self._names = {request.player: interaction.user.display_name}
         self.writer = Writer(interaction, self._draw, self.call_off)
+        # A countdown goes by Discord's clock, since the host's may be wrong.
+        self._discords_lead = interaction.created_at.timestamp() - time.monotonic()
         self._start_timer(waits.first)
 
     def screen(self) -> Screen:
@@ -92,7 +94,7 @@ class LiveParty:
                 self._request.announce(Result("party", tuple(party.lives), party.winners, server))
 
     def _start_timer(self, seconds: float) -> None:
-        self._closes_at = time.time() + seconds
+        self._closes_at = time.monotonic() + self._discords_lead + seconds
         self._timer = asyncio.get_running_loop().call_later(seconds, self._time_is_up)
 
     def _time_is_up(self) -> None:

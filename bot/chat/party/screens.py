@@ -15,7 +15,7 @@ from rps.rules.party import FEWEST_PLAYERS, LAST_ROUND, LIVES, Party, PartyRound
 from ...text.language import counted, phrase
 from ..board import seal_line, throw_buttons
 from ..ui.names import shown_name, width
-from ..ui.screen import HANDS, NEUTRAL, Button, Screen, paragraphs
+from ..ui.screen import NEUTRAL, SIGNS, Button, Screen, paragraphs
 
 START_ID = "rps:party:new"
 
@@ -41,7 +41,7 @@ def party_screen(prefix: str, party: Party, names: Names, closes_at: float) -> S
     title = f"### {phrase('Party: round {number}', number=party.number)}"
     if party.rounds:
         closing = phrase("Picks close {when}.", when=when)
-        content = paragraphs([title, *_last_round(party)], _players(party, names), closing)
+        content = paragraphs([title, *_last_round(party, names)], closing)
     else:
         starter = shown_name(party.starter, names[party.starter])
         closing = phrase("It starts {when}, or when {name} presses Start.", when=when, name=starter)
@@ -82,8 +82,7 @@ def _end(party: Party, names: Names) -> Screen:
     at_limit = phrase("After round {number}, the most lives win.", number=LAST_ROUND)
     return _closed(
         paragraphs(
-            [f"### {phrase('Party')}", *_last_round(party)],
-            _players(party, names),
+            [f"### {phrase('Party')}", *_last_round(party, names)],
             [verdict, at_limit if len(party.standing) > 1 else None],
         )
     )
@@ -103,19 +102,22 @@ def _invitation() -> list[str]:
     ]
 
 
-def _last_round(party: Party) -> list[str]:
+def _last_round(party: Party, names: Names) -> list[str]:
+    """The bot's throw comes last, so that it is in view with the buttons in a full room too."""
     played, number = party.rounds[-1], len(party.rounds)
     seal = played.bot.seal
+    opened = phrase("Round {number} was sealed as `{text}`", number=number, text=seal.text)
     return [
+        f"-# {opened}",
+        *_players(party, names),
         phrase(
             "Round {number}: my {hand} **{throw}**",
             number=number,
-            hand=HANDS[seal.throw],
+            hand=SIGNS[seal.throw],
             throw=seal.throw,
         ),
         f"-# {_expectation(played)}",
         f"-# {phrase('You threw: {text}', text=_by_throw(Counter(played.picks.values())))}",
-        f"-# {phrase('Sealed text: `{text}`', text=seal.text)}",
     ]
 
 
@@ -127,12 +129,12 @@ def _expectation(played: PartyRound) -> str:
 
 def _by_throw(counts: Mapping[Throw, float]) -> str:
     return " · ".join(
-        phrase("{hand} {n}", hand=HANDS[throw], n=round(counts[throw], 1)) for throw in THROWS
+        phrase("{hand} {n}", hand=SIGNS[throw], n=round(counts[throw], 1)) for throw in THROWS
     )
 
 
 def _players(party: Party, names: Names) -> list[str]:
-    """For each: whether they have picked, their lives, and what they threw last."""
+    """For each: what they threw last, their lives, and whether they have picked again."""
     played, winners, marks = party.rounds[-1], party.winners, {}
     for player, lives in party.lives.items():
         lost = player in played.losers
@@ -147,7 +149,7 @@ def _players(party: Party, names: Names) -> list[str]:
         else:
             hearts = f" {_LIFE * lives}{_JUST_LOST * lost}{_LOST * (LIVES - lives - lost)} "
         pick = played.picks.get(player)
-        marks[player] = state + hearts + (HANDS[pick] if pick else _NO_PICK if lost else _NOT_IN)
+        marks[player] = (SIGNS[pick] if pick else _NO_PICK if lost else _NOT_IN) + hearts + state
     return _table(marks, names)
 
 

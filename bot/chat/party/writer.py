@@ -70,13 +70,13 @@ class Writer:
     async def _write(self) -> None:
         while self._is_stale:
             await asyncio.sleep(self._sent_at + _EDIT_EVERY_S - time.monotonic())
-            self._is_stale, before = False, self._newest
+            self._is_stale = False
             self._newest = await self._draw()
             self._sent_at = time.monotonic()
             edit = self._spawn(self._edit(self._newest))
             await asyncio.wait([edit], timeout=_OVERTAKE_AFTER_S)
-            if not edit.done() and self._newest != before:  # it may hang, so it gets a second try
-                self._is_stale = True
+            if not edit.done() and self.shown != self._newest and self._may_retry():
+                self._is_stale = True  # it may hang
         self._is_writing = False
 
     async def _edit(self, screen: Screen) -> None:
@@ -90,13 +90,15 @@ class Writer:
         if screen != self._newest:
             self.redraw()
 
+    def _may_retry(self) -> bool:
+        return time.monotonic() < self._failing_since + _KEEP_TRYING_S
+
     def _failed(self, error: Exception) -> None:
-        now = time.monotonic()
-        self._failing_since = min(self._failing_since, now)
+        self._failing_since = min(self._failing_since, time.monotonic())
         is_refusal = isinstance(error, discord.HTTPException) and not isinstance(
             error, discord.DiscordServerError
         )
-        if is_refusal or now - self._failing_since > _KEEP_TRYING_S:
+        if is_refusal or not self._may_retry():
             log.warning("Could not draw a party: %s", str(error) or "no reply in time")
             self._on_give_up()
         else:
