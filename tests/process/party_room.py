@@ -12,15 +12,10 @@ PICKED = "\u2705"
 _EDITS = "PATCH .*@original"
 
 
-def _late_edits(discord):
-    """The next two edits land after those that follow them."""
-    for delay in 4.5, 2.5:
-        discord.inject("slow", path=_EDITS, delay=delay)
-
-
 def _late_answers(discord):
+    """The first ten answers, and the first edit, land after those that follow them."""
     discord.inject("slow", path="/callback", delay=1.2, times=10)
-    _late_edits(discord)
+    discord.inject("slow", path=_EDITS, delay=3.5)
 
 
 def _slow_network(discord):
@@ -38,8 +33,7 @@ TROUBLES = {
     "answers out of order": _late_answers,
     "edits that fail": _failing_edits,
 }
-SETTLES_WITHIN_S = 6.0
-"""The latest of those faults has landed by then."""
+_LATE_EDIT_LANDS_BY_S = 5.5
 
 
 @dataclass
@@ -89,17 +83,16 @@ async def rush(discord, message, is_newest, settle_s):
     )
 
 
-async def two_rushes(discord, trouble, guild):
+async def two_rushes(discord, trouble):
     """Fifty people join a party and then play its second round, each time under that trouble."""
-    settle_s = SETTLES_WITHIN_S if TROUBLES[trouble] is _late_answers else 0
-    message = (await discord.slash("rps party", user=1, guild=guild)).message
+    settle_s = _LATE_EDIT_LANDS_BY_S if TROUBLES[trouble] is _late_answers else 0
+    message = (await discord.slash("rps party", user=1)).message
     TROUBLES[trouble](discord)
     joining = await rush(discord, message, lambda t: t.count(PICKED) == MOST_PLAYERS, settle_s)
     await press(discord, message, "Start", 1)
     await until(lambda: "Party: round 2" in message.text)
     TROUBLES[trouble](discord)
     playing = await rush(discord, message, lambda text: "Party: round 3" in text, settle_s)
-    discord.latency = 0
     return joining, playing
 
 

@@ -25,7 +25,7 @@ async def in_second_round(discord):
 )
 async def test_fifty_presses_in_a_second_are_all_counted_and_shown(discord, start, trouble):
     await start()
-    for rush in await two_rushes(discord, trouble, DEFAULT_GUILD):
+    for rush in await two_rushes(discord, trouble):
         assert len(rush.acknowledged_s) == rush.counted == 50
         assert rush.shown_after_s is not None
         assert rush.edits < 10

@@ -78,7 +78,7 @@ class LiveParty:
             self.writer.redraw()
 
         async def redraw_with_its_token() -> None:
-            self.writer.interaction = request.interaction
+            self.writer.interactions.append(request.interaction)
             self.writer.redraw()
 
         return Screen(unchanged=True, if_sent=redraw_with_its_token, if_lost=redraw)

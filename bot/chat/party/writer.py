@@ -4,6 +4,7 @@ import asyncio
 import logging
 import math
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
 
 import discord
@@ -18,10 +19,11 @@ _EDIT_EVERY_S = 1.0
 _OVERTAKE_AFTER_S = 2.0
 _EDIT_TIMEOUT_S = 20.0
 _KEEP_TRYING_S = 30.0
+_TOKENS_KEPT = 5
 
 
 class Writer:
-    """Edits a message at most once a second, through the token of `interaction`.
+    """Edits a message at most once a second, through the token of the latest of `interactions`.
 
     A slow edit is overtaken, but not cancelled: its reply tells when it has landed on a newer one.
     """
@@ -33,7 +35,9 @@ class Writer:
         on_give_up: Callable[[], None],
     ) -> None:
         """`on_give_up` is called when Discord refuses an edit, or has failed for too long."""
-        self.interaction = interaction
+        self.interactions = deque([interaction], _TOKENS_KEPT)
+        """Each was answered by making or updating the message. Append a newer one."""
+        self._in_use: list[discord.Interaction] = []
         self.shown: Screen | None = None
         """What the latest edit that Discord confirmed has put there."""
         self._draw, self._on_give_up = draw, on_give_up
@@ -80,12 +84,17 @@ class Writer:
         self._is_writing = False
 
     async def _edit(self, screen: Screen) -> None:
+        # discord.py sends one request at a time for each token, so overtaking takes another.
+        interaction = min(reversed(self.interactions), key=self._in_use.count)
+        self._in_use.append(interaction)
         try:
             async with asyncio.timeout(_EDIT_TIMEOUT_S):
-                await self.interaction.edit_original_response(**wire.as_edit(screen))
+                await interaction.edit_original_response(**wire.as_edit(screen))
         except SEND_ERRORS as error:
             self._failed(error)
             return
+        finally:
+            self._in_use.remove(interaction)
         self.shown, self._failing_since = screen, math.inf
         if screen != self._newest:
             self.redraw()
