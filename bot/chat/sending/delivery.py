@@ -145,7 +145,7 @@ class Delivery:
             return await self._log_failure(self._first_answer(lambda: self._respond(screen())))
         if (deferred := await self._defer()) is not Sent.YES:
             return Sent.LOST if deferred is Sent.FAULTY else deferred
-        return await self._log_failure(self._after_defer(lambda: screen().if_deferred or screen()))
+        return await self._log_failure(self._after_defer(screen))
 
     def _defer(self) -> asyncio.Task[Sent]:
         if self._deferral is None:

@@ -10,6 +10,7 @@ from discord import ui
 
 from ..ui.screen import Button, Menu, Screen
 
+# Given each time, since in someone else's bot the client's default is theirs.
 _NO_PINGS = discord.AllowedMentions.none()
 _LONGEST_CONTENT = 2000
 _MOST_COMPONENTS = 40
@@ -32,7 +33,7 @@ async def respond_briefly(interaction: discord.Interaction, text: str) -> None:
 
 def as_new(screen: Screen) -> dict[str, Any]:
     """The arguments that send it."""
-    fields = {"view": _layout(screen), "allowed_mentions": _mentions(screen)}
+    fields = {"view": _layout(screen), "allowed_mentions": _NO_PINGS}
     return fields | {"files": _files(screen)} if screen.file else fields
 
 
@@ -43,7 +44,7 @@ def as_edit(screen: Screen) -> dict[str, Any]:
         "embeds": [],
         "view": _layout(screen),
         "attachments": _files(screen),
-        "allowed_mentions": _mentions(screen),
+        "allowed_mentions": _NO_PINGS,
     }
 
 
@@ -52,15 +53,8 @@ def as_plain_upload(screen: Screen) -> dict[str, Any]:
     return {
         "content": (screen.content or "")[:_LONGEST_CONTENT],
         "files": _files(screen),
-        "allowed_mentions": _mentions(screen),
+        "allowed_mentions": _NO_PINGS,
     }
-
-
-def _mentions(screen: Screen) -> discord.AllowedMentions:
-    """Given each time, since in someone else's bot the client's default is theirs."""
-    if screen.ping is None:
-        return _NO_PINGS
-    return _NO_PINGS.merge(discord.AllowedMentions(users=[discord.Object(screen.ping)]))
 
 
 def _files(screen: Screen) -> list[discord.File]:

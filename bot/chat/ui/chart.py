@@ -69,7 +69,8 @@ def _draw(read: Read) -> bytes:
     height = y + _MARGIN
     pen.rectangle((0, 0, _WIDTH - 1, height - 1), outline=_TRACK, width=3)
     png = io.BytesIO()
-    image.crop((0, 0, _WIDTH, height)).save(png, "PNG", compress_level=2)
+    # With few colours it is small enough to go with the first answer, even on a slow line.
+    image.crop((0, 0, _WIDTH, height)).quantize(16, Image.Quantize.FASTOCTREE).save(png, "PNG")
     return png.getvalue()
 
 

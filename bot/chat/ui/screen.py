@@ -62,11 +62,7 @@ class Screen:
     small_print: str | None = None
     replaces: bool = False
     """Put it in place of the pressed message, whatever kind of answer was planned."""
-    ping: int | None = None
-    """The one user whose mention may notify them."""
     more_rows: Sequence[Sequence[Button]] = ()
-    if_deferred: "Screen | None" = None
-    """Sent instead once the answer has been deferred, which makes it an edit that may not ping."""
     only_redraws: bool = False
     """It answers a tap that played no round."""
     unchanged: bool = False

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from random import Random
 
+from rps.checks import CheckFailed
 from rps.errors import StoreError
 from rps.records.player import Learned, PlayerRecord
 from rps.records.store import Store
@@ -71,8 +72,11 @@ class LearnerPool:
                 "The {name} opponent failed, so I threw at random. It is now switched off.",
                 name=name_of(spec),
             )
-        except StrategyFailed:
-            log.exception("%s failed, so this throw is random", spec)
+        except StrategyFailed as error:
+            if isinstance(error.__cause__, CheckFailed):  # its words say more than our traceback
+                log.error("%s failed, so this throw is random: %s", spec, error.__cause__)
+            else:
+                log.exception("%s failed, so this throw is random", spec)
             reason = say("The {name} opponent failed, so I threw at random.", name=name_of(spec))
         finally:
             if learner and not learner.hung:
