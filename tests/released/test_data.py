@@ -16,7 +16,10 @@ from tests.support import new_game, rps_bot
 
 
 def expected(release):
-    return json.loads((release / "expected.json").read_text())
+    known = json.loads((release / "expected.json").read_text())
+    for export in known["exports"].values():
+        export.pop("tells", None)  # they are not stored, but read anew from the latest rounds
+    return known
 
 
 async def exported_by(game, player):

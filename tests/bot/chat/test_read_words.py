@@ -76,7 +76,10 @@ async def test_moving_up_after_a_loss_is_what_the_picture_shows(tinydb, monkeypa
     assert next(iter(written)) == "What you do after a loss"
     labels = "Repeat your throw", "Switch to what beats it", "Switch to what loses to it"
     mark = ImageColor.getrgb(chart._MARK)
-    full = [image.getpixel((image.width - 50, written[label] + 80)) == mark for label in labels]
+    full = [
+        image.convert("RGB").getpixel((image.width - 50, written[label] + 80)) == mark
+        for label in labels
+    ]
     assert full == [False, True, False]
 
 
