@@ -94,9 +94,7 @@ async def test_each_server_gets_its_own_language_or_its_reason_for_stopping(disc
     assert [error.code for error in discord.errors] == [50013]
 
 
-async def test_a_morning_on_which_discord_is_out_of_reach_only_delays_the_post(
-    discord, clock, start
-):
+async def test_neither_an_outage_nor_a_clean_stop_loses_the_post(discord, clock, start):
     bot = await start()
     await choose(discord)
     await play_daily(discord, 1, 1)
@@ -104,8 +102,11 @@ async def test_a_morning_on_which_discord_is_out_of_reach_only_delays_the_post(
     await restart_at(bot, clock, MONDAY_NOON + DAY_S)
     await bot.until(lambda: "The morning posts must wait" in bot.output)
     discord.clear_faults()
+    first_try = discord.inject("drop", path="POST /channels/")
     await bot.restart()
-    await bot.until(lambda: len(discord.posts) == 2)
+    await bot.until(lambda: not first_try.times)
+    assert await bot.terminate() == 0
+    assert len(discord.posts) == 2
 
 
 async def test_processes_on_one_database_each_post_to_their_own_servers(

@@ -41,7 +41,8 @@ def post_screen(morning: Morning) -> Screen:
         title = phrase("Last week's best")
         about = phrase("Daily puzzle points, from Monday to Sunday.")
         blocks.append([f"### \U0001f3c6 {title}", f"-# {about}", *_rows(best)])
-    return _card(paragraphs(*blocks))
+    # Or yesterday's rule, which is in the present tense, would read as a hint for today.
+    return _card(paragraphs(*blocks, phrase("Today I follow a new rule.")))
 
 
 def _card(text: str) -> Screen:
