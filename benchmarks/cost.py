@@ -17,6 +17,7 @@ from benchmarks.leaderboards import leaderboards
 from benchmarks.limits import fair_share, overload
 from benchmarks.load import Load, load
 from benchmarks.morning import morning
+from benchmarks.party import party
 from benchmarks.population import SPEC, add_player, fill_folder
 from benchmarks.rig import FIRST, NULL_BOT, PASSES, RNG, Rig, compare, cpu_of, report, running
 from rps import THROWS, Round
@@ -162,7 +163,17 @@ async def postgresql(home: Path) -> None:
 
 PARTS = {
     part.__name__: part
-    for part in (throws, overload, fair_share, veteran, postgresql, leaderboards, morning, crowd)
+    for part in (
+        throws,
+        overload,
+        fair_share,
+        veteran,
+        postgresql,
+        leaderboards,
+        party,
+        morning,
+        crowd,
+    )
 }
 
 
