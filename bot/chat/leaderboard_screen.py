@@ -21,18 +21,18 @@ AGAINST = "vs:"
 _TITLES = {
     WEEK: say("This week's best"),
     LADDER: say("Highest on the ladder"),
-    DUELS: say("Most duels won"),
+    DUELS: say("Best in duels"),
 }
 _ORDERS = {
     WEEK: say("Daily puzzle points since Monday."),
     LADDER: say("Rungs passed, then fewest tries."),
-    DUELS: say("Most wins, then fewest losses."),
+    DUELS: say("Different people beaten, then wins."),
     None: say("Wins per 100 rounds. Until you have played 100, your wins so far."),
 }
 _WAYS_ON = {
     WEEK: say("Play `/rps daily` here to get on this board."),
     LADDER: say("Pass a rung of `/rps ladder` here to get on this board."),
-    DUELS: say("Finish a `/rps duel` here to get on this board."),
+    DUELS: say("Win a `/rps duel` here to get on this board."),
     None: say("Pick this opponent with `/rps opponent`, and play here to get on this board."),
 }
 # In multiples of the font's size. The first is a card's line on a phone 390 px wide.
@@ -123,7 +123,12 @@ def _figures(view: View, row: Row) -> str:
             rung=row.figure,
         )
     if view.board == DUELS:
-        return phrase("**{wins} won**, {losses} lost", wins=row.figure, losses=row.beside)
+        return counted(
+            "**{people} beaten**, {count} win",
+            "**{people} beaten**, {count} wins",
+            row.beside,
+            people=row.figure,
+        )
     return counted(
         "**{wins}** ({count} round)", "**{wins}** ({count} rounds)", row.beside, wins=row.figure
     )

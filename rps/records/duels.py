@@ -46,8 +46,9 @@ def duel_scores(key: int, duel: Duel) -> Iterable[Score]:
     if (winner := duel.winner) is None or second is None:
         return
     for player, rival in (first, second), (second, first):
-        for board in (DUELS, duels_against(rival)):
-            yield Score(board, player, int(player == winner), int(rival == winner))
+        won, lost = int(player == winner), int(rival == winner)
+        yield Score(DUELS, player, won, lost, tag=rival if won else 0)
+        yield Score(duels_against(rival), player, won, lost)
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from rps.records.kinds import Kind, scored_kinds
 from rps.records.player import PART_SIZE, Learned, PlayerRecord
 from rps.rules.history import History
 from rps.rules.rankings import Standing
-from rps.rules.scores import Score, Sums, Total, members_of, summed
+from rps.rules.scores import Score, Sums, Total, members_of, totals_of
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -116,15 +116,15 @@ class Store(ABC):
         rows = [row async for row in self._scores(None)]
         members = {row.player for row in rows if row.board == members_of(server)}
         totals = []
-        for _, player, first, second, third in summed(row for row in rows if row.board == board):
-            if player in members or server in await self._servers_of(player):
-                totals.append((player, first, second, third))
+        for total in totals_of([row for row in rows if row.board == board]):
+            if total[0] in members or server in await self._servers_of(total[0]):
+                totals.append(total)
         return sorted(totals, key=lambda total: -total[1])[:best]
 
     async def player_total(self, board: str, player: int) -> Sums:
         """The sums of one player's rows, wherever they play. This default reads their documents."""
         rows = [row async for row in self._scores(player) if row[:2] == (board, player)]
-        return summed(rows)[0][2:] if rows else (0, 0, 0)
+        return totals_of(rows)[0][1:] if rows else (0, 0, 0)
 
     async def some_players(self, most: int) -> list[int]:
         """Any `most` of them, or all. This default lists everyone first."""

@@ -88,9 +88,9 @@ def by_rungs(totals: Iterable[Total], asker: int | None) -> Ranking:
     return _rank([(-rungs, tries, p, tries) for p, rungs, tries, _ in totals if rungs], asker)
 
 
-def by_duels_won(totals: Iterable[Total], asker: int | None) -> Ranking:
-    """Then by fewest lost."""
-    return _rank([(-won, lost, player, lost) for player, won, lost, _ in totals], asker)
+def by_people_beaten(totals: Iterable[Total], asker: int | None) -> Ranking:
+    """Then by duels won, so that beating one second account again and again earns little."""
+    return _rank([(-beaten, -won, p, won) for p, won, _, beaten in totals if won], asker)
 
 
 def winners(totals: Sequence[Total]) -> list[Row]:

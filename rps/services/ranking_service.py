@@ -87,7 +87,7 @@ class RankingService:
     async def _board(self, server: int, board: str, asker: int | None) -> View:
         if board == WEEK:
             return await self._week(server, asker)
-        rank = {LADDER: rankings.by_rungs, DUELS: rankings.by_duels_won}[board]
+        rank = {LADDER: rankings.by_rungs, DUELS: rankings.by_people_beaten}[board]
         return View(board, rank(await self._store.board_totals(board, server), asker))
 
     async def _week(self, server: int, asker: int | None) -> View:

@@ -38,7 +38,8 @@ CREATE INDEX IF NOT EXISTS {table}_unscored ON {table} (id) WHERE scored IS DIST
 """
 _COLUMNS = "board, player, first, second, third"
 _TYPES = ("text", "bigint", "bigint", "bigint", "bigint")
-_SUMS = ", ".join(f"coalesce(sum({column}), 0)::bigint" for column in ("first", "second", "third"))
+_SUMS = """coalesce(sum(first), 0)::bigint, coalesce(sum(second), 0)::bigint,
+    count(DISTINCT third) FILTER (WHERE third <> 0)"""
 
 
 async def create_tables(connection: Connection[Any] | PoolConnectionProxy[Any]) -> None:

@@ -241,6 +241,13 @@ async def test_a_press_on_an_old_leaderboard_takes_off_those_who_were_forgotten(
     assert [name for name in rows if name in text] == []
 
 
+async def test_old_duels_count_toward_the_people_beaten(bot, every_kind):
+    await bot.start(every_kind, same_day=True)
+    board = await bot.discord.slash("rps leaderboard", options={"board": "duels"})
+    assert f"user{CHALLENGER} · **1 beaten**, 2 wins" in board.text
+    assert f"user{RIVAL}" not in board.text
+
+
 async def test_the_backup_restores_all_rounds_puzzles_and_duels(every_kind, store_env):
     settings = Settings(store_env)
     await upkeep.restore(settings, every_kind / "backup.jsonl.gz", replace=False, missing=False)

@@ -1,7 +1,7 @@
 """The leaderboards, through the cog. A kind of the tests' own stands for any that earns points."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import discord
 import pytest
@@ -10,9 +10,10 @@ from bot.chat.ui.names import fitted, width
 from bot.text import language
 from rps import Decision, Throw
 from rps.records import kinds
-from rps.records.kinds import PROFILE, Kind
+from rps.records.kinds import DUEL, PROFILE, Kind
 from rps.records.player import NEW_PLAYER
 from rps.records.store import ANY_REVISION
+from rps.rules.duels import Duel
 from rps.rules.scores import DAY_S, DUELS, LADDER, Score, day_board, week_board
 from rps.rules.seals import Seal
 from rps.services.game import Visit
@@ -133,14 +134,27 @@ async def test_many_winners_of_last_week_are_counted(chat, monkeypatch):
     assert "Last week 5 players shared first place." in await shown(chat, board="week")
 
 
-async def test_fewer_tries_and_fewer_losses_break_ties(tinydb_chat):
+async def test_fewer_tries_break_a_tie_on_the_ladder(tinydb_chat):
     chat = tinydb_chat
     for player, numbers in enumerate([(3, 9), (3, 4), (1, 1), (0, 2)]):
-        await earn(chat, player, f"P{player}", (LADDER, *numbers), (DUELS, *numbers))
+        await earn(chat, player, f"P{player}", (LADDER, *numbers))
     ladder = ["1. P1 · rung 3, 4 tries", "2. P0 · rung 3, 9 tries", "3. P2 · rung 1, 1 try"]
     assert rows_of(await shown(chat, board="ladder")) == ladder
-    duels = rows_of(await shown(chat, board="duels"))
-    assert duels[::3] == ["1. P1 · 3 won, 4 lost", "4. P3 · 0 won, 2 lost"]
+
+
+async def test_the_duel_board_ranks_by_different_people_beaten_and_then_by_wins(chat):
+    farmer, sociable, once, beaten = 1, 2, 3, 4
+    pairs = [(farmer, beaten)] * 20 + [(sociable, rival) for rival in (farmer, once, beaten)]
+    for key, pair in enumerate([*pairs, (once, beaten)]):
+        duel = replace(Duel.new(*pair, 1, 0), rounds=((Throw.PAPER, Throw.ROCK),))
+        await chat.store.save_document(DUEL, key, duel, None)
+    for player, name in enumerate(["Farmer", "Sociable", "Once", "Beaten"], 1):
+        await chat.env.bot.game.seen(Visit(player, chat.server.id, name=name))
+    assert rows_of(await shown(chat, board="duels")) == [
+        "1. Sociable · 3 beaten, 3 wins",
+        "2. Farmer · 1 beaten, 20 wins",
+        "3. Once · 1 beaten, 1 win",
+    ]
 
 
 async def test_bare_it_shows_the_best_board_that_has_players(tinydb_chat, monkeypatch):
@@ -151,7 +165,7 @@ async def test_bare_it_shows_the_best_board_that_has_players(tinydb_chat, monkey
     for step, title in (
         (lambda: played(chat, 1, "x", 1, 0, "random"), "Best against Dice"),
         (lambda: played(chat, 2, "x", 1, 0, "sequence:n=5"), "Best against Historian"),
-        (lambda: earn(chat, 3, "x", (DUELS, 1, 0), (LADDER, 0, 0)), "Most duels won"),
+        (lambda: earn(chat, 3, "x", (DUELS, 1, 0, 7), (LADDER, 0, 0)), "Best in duels"),
         (lambda: earn(chat, 4, "x", (LADDER, 1, 1)), "Highest on the ladder"),
         (lambda: earn(chat, 5, "x", *dailies({MONDAY: 5})), "This week's best"),
     ):
@@ -162,13 +176,13 @@ async def test_bare_it_shows_the_best_board_that_has_players(tinydb_chat, monkey
 async def test_a_place_below_the_top_ten_and_a_tie_across_its_end(tinydb_chat):
     chat = tinydb_chat
     for player in range(12):
-        await earn(chat, player, f"P{player}", (DUELS, max(12 - player, 4), 0))
-    await earn(chat, chat.a.id, "a", (DUELS, 1, 0))
-    await earn(chat, chat.b.id, "b", (DUELS, 4, 0))
+        await earn(chat, player, f"P{player}", (DUELS, max(12 - player, 4), 0, 7))
+    await earn(chat, chat.a.id, "a", (DUELS, 1, 0, 7))
+    await earn(chat, chat.b.id, "b", (DUELS, 4, 0, 7))
     text = await shown(chat, private=True)
     assert "and 3 more in place 9" in text
     assert "You are in place 14 of 14." in text
-    assert rows_of(text)[9:] == ["9. P9 · 4 won, 0 lost", "14. a · 1 won, 0 lost"]
+    assert rows_of(text)[9:] == ["9. P9 · 1 beaten, 4 wins", "14. a · 1 beaten, 1 win"]
     assert "b: tied for place 9 of 14." in await shown(chat, chat.b)
 
 
@@ -316,7 +330,7 @@ async def test_a_removed_player_is_on_no_board_until_they_play_here(
 
 
 async def test_only_manage_server_removes_and_it_makes_no_record(chat):
-    await earn(chat, chat.b.id, "Duellist", (DUELS, 1, 0))
+    await earn(chat, chat.b.id, "Duellist", (DUELS, 1, 0, 7))
     [command] = [c for c in await chat.env.bot.tree.fetch_commands() if c.name == "rps-admin"]
     admin = admin_of(chat)
     chat.server.set_command_permissions(command, {chat.a: True, admin: True})
@@ -329,7 +343,7 @@ async def test_only_manage_server_removes_and_it_makes_no_record(chat):
 
 
 async def test_rounds_elsewhere_count_where_someone_had_only_duelled(chat):
-    await earn(chat, chat.b.id, "Duellist", (DUELS, 1, 0))
+    await earn(chat, chat.b.id, "Duellist", (DUELS, 1, 0, 7))
     await chat.env.bot.game.throw(Visit(chat.b.id), Throw.ROCK)
     for view in ({"opponent": "sequence"}, {"board": "duels"}):
         assert "Duellist" in await shown(chat, **view)
@@ -337,9 +351,9 @@ async def test_rounds_elsewhere_count_where_someone_had_only_duelled(chat):
 
 async def test_only_the_last_name_is_kept(tinydb_chat):
     chat = tinydb_chat
-    await earn(chat, chat.a.id, "Old name", (DUELS, 1, 0))
+    await earn(chat, chat.a.id, "Old name", (DUELS, 1, 0, 7))
     await chat.rps(chat.a, "rock")
-    assert rows_of(await shown(chat)) == ["1. a · 1 won, 0 lost"]
+    assert rows_of(await shown(chat)) == ["1. a · 1 beaten, 1 win"]
     export = await chat.export(chat.a)
     assert (export["names"], export["profiles"]) == ({str(chat.server.id): "a"}, [])
 
@@ -366,7 +380,7 @@ def test_a_name_is_plain_text_of_a_bounded_width(name, text):
 
 async def test_the_widest_and_the_blank_names_keep_their_rows_to_one_line(tinydb_chat):
     for player, name in enumerate(["W" * 32, "\U0001f600" * 32, "\u3164"]):
-        await earn(tinydb_chat, player, name, (DUELS, 100, 100 + player))
+        await earn(tinydb_chat, player, name, (DUELS, 100 - player, 0, 7))
     rows = rows_of(await shown(tinydb_chat))
     assert rows[2].startswith("3. Player 2 ")
     assert max(map(width, rows)) <= 16.5
