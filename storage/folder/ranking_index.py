@@ -139,7 +139,7 @@ class RankingIndex:
 
     def _send_batch_if_due(self) -> None:
         waiting = len(self._changed) + len(self._changed_rows)
-        if waiting >= _BATCH or time.time() - self._sent_at > _BATCH_S:
+        if waiting >= _BATCH or abs(time.time() - self._sent_at) > _BATCH_S:
             self._send_batch()
 
     def _send_batch(self) -> None:
@@ -186,7 +186,9 @@ class RankingIndex:
         return job
 
     def _catch_up(self, db: sqlite3.Connection, until: float) -> None:
-        complete = dict(db.execute("SELECT kind, until FROM caught_up"))
+        # A mark from the future says nothing: the clock has been put back since.
+        marked = "SELECT kind, until FROM caught_up WHERE until <= ?"
+        complete = dict(db.execute(marked, (until + _SLACK_S,)))
         kinds: list[Kind[Any]] = [PLAYER, *scored_kinds()]
         stale = [kind for kind in kinds if self._behind or kind.name not in complete]
         self._behind = bool(stale)

@@ -4,6 +4,7 @@ import asyncio
 import shutil
 import sqlite3
 import threading
+import time
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -149,6 +150,22 @@ async def test_saves_and_deletions_that_a_crash_kept_from_the_index_are_found(
     async with TinyDBStore(crashed) as store:
         assert await totals(store) == [(A, 2, 1, 1), (B, 1, 2, 1)]
     assert traces(crashed, C) == []
+
+
+async def test_a_crash_after_the_clock_was_put_back_keeps_no_save_from_the_index(
+    tinydb, folder, tmp_path, monkeypatch
+):
+    await three_duels(tinydb)
+    with monkeypatch.context() as wrong:
+        next_year = time.time() + 365 * 86_400
+        wrong.setattr(time, "time", lambda: next_year)
+        await totals(tinydb)
+    crashed = shutil.copytree(folder, tmp_path / "copy", ignore=shutil.ignore_patterns("*.lock"))
+    await win(tinydb, 3, B, A)
+    unindexed = shutil.ignore_patterns("*.lock", "ranking-index*")
+    shutil.copytree(folder, crashed, ignore=unindexed, dirs_exist_ok=True)
+    async with TinyDBStore(crashed) as store:
+        assert [total[:2] for total in await totals(store)] == [(A, 2), (B, 1)]
 
 
 @pytest.mark.parametrize("index", ["missing", "older"])
