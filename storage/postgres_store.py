@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -130,6 +130,11 @@ class PostgresStore(Store):
                    FROM players, jsonb_to_record(ranked -> $2) AS t(wins int, losses int, draws int)
                    WHERE servers @> ARRAY[$1::bigint] AND ranked ? $2"""
         return await self._four_columns(query, server, spec)
+
+    async def specs_played(self, server: int, specs: Collection[str]) -> set[str]:
+        query = """SELECT DISTINCT jsonb_object_keys(ranked) FROM players
+                   WHERE servers @> ARRAY[$1::bigint]"""
+        return {row[0] for row in await self._fetch(query, server)}.intersection(specs)
 
     async def board_totals(self, board: str, server: int, best: int | None = None) -> list[Total]:
         query = scores.board_totals_query(best)

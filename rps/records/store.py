@@ -2,7 +2,7 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, Self, TypeVar, cast
 
@@ -125,6 +125,10 @@ class Store(ABC):
         """The sums of one player's rows, wherever they play. This default reads their documents."""
         rows = [row async for row in self._scores(player) if row[:2] == (board, player)]
         return totals_of(rows)[0][1:] if rows else (0, 0, 0)
+
+    async def specs_played(self, server: int, specs: Collection[str]) -> set[str]:
+        """Those of `specs` that have any standings on the server. This default fetches each's."""
+        return {spec for spec in specs if await self.standings(server, spec)}
 
     async def some_players(self, most: int) -> list[int]:
         """Any `most` of them, or all. This default lists everyone first."""

@@ -77,8 +77,8 @@ class RankingService:
     async def opponents_played(self, server: int) -> list[str]:
         """The names of the opponents whose boards have anyone on them."""
         specs = {name: self._opponents.spec(name) or name for name in self._opponents.summaries()}
-        boards = await asyncio.gather(*(self._store.standings(server, s) for s in specs.values()))
-        return [name for name, standings in zip(specs, boards, strict=True) if standings]
+        played = await self._store.specs_played(server, specs.values())
+        return [name for name, spec in specs.items() if spec in played]
 
     async def _against(self, server: int, spec: str, asker: int | None) -> View:
         standings = await self._store.standings(server, spec)
