@@ -140,6 +140,10 @@ class PostgresStore(Store):
         query = scores.board_totals_query(best)
         return await self._four_columns(query, board, server, members_of(server))
 
+    async def board_distinct(self, board: str, server: int) -> list[Total]:
+        query = scores.board_totals_query(None, scores.SUMS_AND_DISTINCT)
+        return await self._four_columns(query, board, server, members_of(server))
+
     async def player_total(self, board: str, player: int) -> Sums:
         [(first, second, third)] = await self._fetch(scores.player_total_query(), board, player)
         return first, second, third

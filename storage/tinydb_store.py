@@ -158,6 +158,9 @@ class TinyDBStore(Store):
     async def board_totals(self, board: str, server: int, best: int | None = None) -> list[Total]:
         return await self._index_for_writing().board_totals(board, server, best)
 
+    async def board_distinct(self, board: str, server: int) -> list[Total]:
+        return await self._index_for_writing().board_distinct(board, server)
+
     async def player_total(self, board: str, player: int) -> Sums:
         # Stats and duels need this, and must not wait for a busy index or fail with a full disk.
         if self._index:

@@ -253,9 +253,26 @@ class RpsCog(commands.Cog, name=COG_NAME):
         await self._answer(interaction, Mode.PRIVATE, partial(remove_page, user=user))
 
     @opponent.autocomplete("name")
-    @leaderboard.autocomplete("opponent")
     @default.autocomplete("name")
     async def _suggest(
+        self, interaction: Interaction, typed: str
+    ) -> list[app_commands.Choice[str]]:
+        return await self._suggestions(interaction, typed)
+
+    @leaderboard.autocomplete("opponent")
+    async def _suggest_played(
+        self, interaction: Interaction, typed: str
+    ) -> list[app_commands.Choice[str]]:
+        """Offers only the opponents whose leaderboards have anyone on them here."""
+        server = interaction.guild_id
+        played = await self.game.rankings.opponents_played(server) if server else []
+        return [
+            choice
+            for choice in await self._suggestions(interaction, typed)
+            if choice.value in played
+        ]
+
+    async def _suggestions(
         self, interaction: Interaction, typed: str
     ) -> list[app_commands.Choice[str]]:
         await prepare(interaction.locale.value)

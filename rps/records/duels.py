@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rps.rules.duels import Duel
-from rps.rules.scores import DUELS, UNPLAYED_DUELS, Score, duels_against
+from rps.rules.scores import DUEL_WINS, DUELS, UNPLAYED_DUELS, Score, duels_against
 
 
 def export_duels(player: int, duels: list[Duel]) -> list[dict[str, Any]]:
@@ -45,10 +45,10 @@ def duel_scores(key: int, duel: Duel) -> Iterable[Score]:
         yield Score(UNPLAYED_DUELS, first, 1)
     if (winner := duel.winner) is None or second is None:
         return
+    yield Score(DUEL_WINS, winner, 1, 0, second if winner == first else first)
     for player, rival in (first, second), (second, first):
-        won, lost = int(player == winner), int(rival == winner)
-        yield Score(DUELS, player, won, lost, tag=rival if won else 0)
-        yield Score(duels_against(rival), player, won, lost)
+        for board in (DUELS, duels_against(rival)):
+            yield Score(board, player, int(player == winner), int(rival == winner))
 
 
 @dataclass(frozen=True, slots=True)

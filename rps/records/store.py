@@ -2,6 +2,7 @@
 
 import logging
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import AsyncIterator, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, Self, TypeVar, cast
@@ -11,7 +12,7 @@ from rps.records.kinds import Kind, scored_kinds
 from rps.records.player import PART_SIZE, Learned, PlayerRecord
 from rps.rules.history import History
 from rps.rules.rankings import Standing
-from rps.rules.scores import Score, Sums, Total, members_of, totals_of
+from rps.rules.scores import Score, Sums, Total, members_of, summed
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -116,15 +117,24 @@ class Store(ABC):
         rows = [row async for row in self._scores(None)]
         members = {row.player for row in rows if row.board == members_of(server)}
         totals = []
-        for total in totals_of([row for row in rows if row.board == board]):
-            if total[0] in members or server in await self._servers_of(total[0]):
-                totals.append(total)
+        for _, player, first, second, third in summed(row for row in rows if row.board == board):
+            if player in members or server in await self._servers_of(player):
+                totals.append((player, first, second, third))
         return sorted(totals, key=lambda total: -total[1])[:best]
+
+    async def board_distinct(self, board: str, server: int) -> list[Total]:
+        """Like `board_totals`, but it counts each player's different third numbers."""
+        thirds = defaultdict(set)
+        async for row in self._scores(None):
+            if row.board == board:
+                thirds[row.player].add(row.third)
+        totals = await Store.board_totals(self, board, server)
+        return [(player, first, second, len(thirds[player])) for player, first, second, _ in totals]
 
     async def player_total(self, board: str, player: int) -> Sums:
         """The sums of one player's rows, wherever they play. This default reads their documents."""
         rows = [row async for row in self._scores(player) if row[:2] == (board, player)]
-        return totals_of(rows)[0][1:] if rows else (0, 0, 0)
+        return summed(rows)[0][2:] if rows else (0, 0, 0)
 
     async def specs_played(self, server: int, specs: Collection[str]) -> set[str]:
         """Those of `specs` that have any standings on the server. This default fetches each's."""

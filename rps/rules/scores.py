@@ -1,7 +1,6 @@
 """The rows that documents add to boards, and the names of those boards."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -12,19 +11,20 @@ class Score(NamedTuple):
     player: int
     first: int = 0
     second: int = 0
-    tag: int = 0
-    """Not summed: a board counts each player's different tags, other than 0."""
+    third: int = 0
 
 
 Sums = tuple[int, int, int]
 Total = tuple[int, int, int, int]
-"""A player, the sums of their rows on one board, and how many different tags those have."""
+"""A player, and the sums of their rows on one board."""
 
 DAY_S = 86_400
 LADDER = "ladder"
 """Rungs passed, and the attempts made up to the last pass."""
 DUELS = "duels"
-"""Wins and losses. A win is tagged with whom it was against."""
+"""Wins and losses."""
+DUEL_WINS = "duel-wins"
+"""A row for each win, whose third number is who was beaten. It is for `Store.board_distinct`."""
 UNPLAYED_DUELS = "duels-unplayed"
 """How many of a challenger's duels no rival has picked in."""
 
@@ -59,17 +59,9 @@ def members_of(server: int) -> str:
 
 
 def summed(rows: Iterable[Score]) -> list[Score]:
-    """One row for each board and player, as one document may have. It keeps their last tag."""
+    """One row for each board and player."""
     sums: dict[tuple[str, int], Sums] = {}
-    for board, player, first, second, tag in rows:
+    for board, player, first, second, third in rows:
         so_far = sums.get((board, player), (0, 0, 0))
-        sums[board, player] = (so_far[0] + first, so_far[1] + second, tag or so_far[2])
+        sums[board, player] = (so_far[0] + first, so_far[1] + second, so_far[2] + third)
     return [Score(*whose, *numbers) for whose, numbers in sums.items()]
-
-
-def totals_of(rows: Sequence[Score]) -> list[Total]:
-    """Each player's total, from the rows of one board."""
-    tags = defaultdict(set)
-    for row in rows:
-        tags[row.player].add(row.tag)
-    return [(r.player, r.first, r.second, len(tags[r.player] - {0})) for r in summed(rows)]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from random import Random, SystemRandom
 from typing import Any, Self
 
-from rps.errors import Deleted, StoreError
+from rps.errors import Deleted
 from rps.records.export import export_rounds
 from rps.records.player import NEW_PLAYER, PlayerRecord
 from rps.records.store import Store
@@ -178,11 +178,11 @@ class Game:
 
     async def _seen_in_puzzle(self, visit: Visit) -> None:
         if visit.server is not None:
-            await self.seen(visit)
-            # A deletion between those two writes must not leave the name behind.
-            with suppress(StoreError):  # the round has counted, and must be shown
-                if await self.puzzles.record(visit.player) is None:
-                    await self.members.remove(visit.player, visit.server)
+
+            async def still_stored() -> bool:
+                return await self.puzzles.record(visit.player) is not None
+
+            await self.members.seen(visit.player, visit.server, visit.name, still_stored)
 
     async def never_shown(self, board: Board) -> None:
         """Says that a board did not reach its player, so its seal is no proof."""

@@ -9,7 +9,7 @@ from rps.records.store import Store
 from rps.rules import rankings
 from rps.rules.calendar import Calendar
 from rps.rules.rankings import Ranking, Row
-from rps.rules.scores import DUELS, LADDER, day_board, week_board
+from rps.rules.scores import DUEL_WINS, DUELS, LADDER, day_board, week_board
 from rps.services.member_service import MemberService
 from rps.services.opponents import Opponents
 from rps.services.server_service import ServerService
@@ -87,8 +87,12 @@ class RankingService:
     async def _board(self, server: int, board: str, asker: int | None) -> View:
         if board == WEEK:
             return await self._week(server, asker)
-        rank = {LADDER: rankings.by_rungs, DUELS: rankings.by_people_beaten}[board]
-        return View(board, rank(await self._store.board_totals(board, server), asker))
+        if board == LADDER:
+            return View(
+                board, rankings.by_rungs(await self._store.board_totals(board, server), asker)
+            )
+        wins = await self._store.board_distinct(DUEL_WINS, server)
+        return View(board, rankings.by_people_beaten(wins, asker))
 
     async def _week(self, server: int, asker: int | None) -> View:
         day, store = self._calendar.day_at(self.clock()), self._store

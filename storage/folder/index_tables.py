@@ -40,12 +40,13 @@ COMMIT;
 """
 STANDINGS = "SELECT player, wins, losses, draws FROM standings WHERE server = ? AND spec = ?"
 BOARD_TOTALS = """
-SELECT player, sum(first), sum(second), count(DISTINCT nullif(third, 0)) FROM scores
+SELECT player, sum(first), sum(second), sum(third) FROM scores
 WHERE board = ? AND player IN (SELECT player FROM scores WHERE board = ?) GROUP BY player"""
+BOARD_DISTINCT = BOARD_TOTALS.replace("sum(third)", "count(DISTINCT third)")
 BEST_TOTALS = f"{BOARD_TOTALS} ORDER BY 2 DESC LIMIT ?"
 PLAYER_TOTAL = """
-SELECT coalesce(sum(first), 0), coalesce(sum(second), 0), count(DISTINCT nullif(third, 0))
-FROM scores WHERE board = ? AND player = ?"""
+SELECT coalesce(sum(first), 0), coalesce(sum(second), 0), coalesce(sum(third), 0) FROM scores
+WHERE board = ? AND player = ?"""
 
 
 def write_players(db: sqlite3.Connection, players: Mapping[int, Ranked]) -> int:

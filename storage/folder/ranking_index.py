@@ -78,6 +78,9 @@ class RankingIndex:
             return await self._four_columns(index_tables.BOARD_TOTALS, board, members_of(server))
         return await self._four_columns(index_tables.BEST_TOTALS, board, members_of(server), best)
 
+    async def board_distinct(self, board: str, server: int) -> list[Total]:
+        return await self._four_columns(index_tables.BOARD_DISTINCT, board, members_of(server))
+
     async def player_total(self, board: str, player: int) -> Sums:
         """Raises TimeoutError rather than wait for a rebuild or other long work."""
         if self._overdue is None or self._overdue.done():

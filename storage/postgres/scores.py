@@ -38,8 +38,8 @@ CREATE INDEX IF NOT EXISTS {table}_unscored ON {table} (id) WHERE scored IS DIST
 """
 _COLUMNS = "board, player, first, second, third"
 _TYPES = ("text", "bigint", "bigint", "bigint", "bigint")
-_SUMS = """coalesce(sum(first), 0)::bigint, coalesce(sum(second), 0)::bigint,
-    count(DISTINCT third) FILTER (WHERE third <> 0)"""
+_SUMS = ", ".join(f"coalesce(sum({column}), 0)::bigint" for column in ("first", "second", "third"))
+SUMS_AND_DISTINCT = "sum(first)::bigint, sum(second)::bigint, count(DISTINCT third)"
 
 
 async def create_tables(connection: Connection[Any] | PoolConnectionProxy[Any]) -> None:
@@ -100,10 +100,10 @@ def with_rows(
     return query, [*values, *([row[n] for row in rows] for n in range(len(_TYPES)))]
 
 
-def board_totals_query(best: int | None) -> str:
+def board_totals_query(best: int | None, figures: str = _SUMS) -> str:
     """Takes the board, the server, and the board of that server's members."""
     query = f"""
-        SELECT player, {_SUMS} FROM {_all_rows()} WHERE board = $1 AND player IN (
+        SELECT player, {figures} FROM {_all_rows()} WHERE board = $1 AND player IN (
             SELECT id FROM players WHERE servers @> ARRAY[$2::bigint]
             UNION ALL SELECT player FROM {_table(PROFILE)} WHERE board = $3
         ) GROUP BY player"""

@@ -7,6 +7,7 @@ import threading
 import time
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ from rps.records.kinds import DUEL, PROFILE, Kind
 from rps.records.player import NEW_PLAYER
 from rps.records.store import ANY_REVISION, Store
 from rps.rules.duels import Duel
-from rps.rules.scores import DUELS, duels_against
+from rps.rules.scores import DUEL_WINS, DUELS, duels_against
 from rps.services.game import Visit
 from storage.folder import index_tables
 from storage.postgres_store import PostgresStore
@@ -74,7 +75,7 @@ async def three_duels(store):
     await game.seen(Visit(C, THERE))
     for key, pair in enumerate([(A, B), (A, B), (C, A)]):
         await win(store, key, *pair)
-    return [(A, 2, 1, 1), (B, 0, 2, 0)]
+    return [(A, 2, 1, 0), (B, 0, 2, 0)]
 
 
 async def test_duels_are_summed_for_a_servers_members_and_for_one_player(store):
@@ -83,18 +84,10 @@ async def test_duels_are_summed_for_a_servers_members_and_for_one_player(store):
     assert await totals(store) == expected
     for board_totals in (type(store).board_totals, Store.board_totals):
         assert await board_totals(store, DUELS, HERE, 1) == expected[:1]
-    assert await totals(store, server=THERE) == [(C, 1, 0, 1)]
+    assert await totals(store, server=THERE) == [(C, 1, 0, 0)]
     assert await store.player_total(duels_against(B), A) == (2, 0, 0)
     assert await store.player_total(duels_against(B), C) == (0, 0, 0)
     assert await store.players() == [A]
-
-
-async def test_a_total_counts_the_different_people_beaten(store):
-    await three_duels(store)
-    await win(store, 3, A, C)
-    assert (await totals(store))[0] == (A, 3, 1, 2)
-    await store.delete(B)
-    assert await totals(store) == [(A, 1, 1, 1)]
 
 
 async def test_rows_follow_each_save_and_deletion(store):
@@ -148,7 +141,7 @@ async def test_saves_and_deletions_that_a_crash_kept_from_the_index_are_found(
     await tinydb.delete_document(PROFILE, C, ANY_REVISION)
     crashed = shutil.copytree(folder, tmp_path / "copy", ignore=shutil.ignore_patterns("*.lock"))
     async with TinyDBStore(crashed) as store:
-        assert await totals(store) == [(A, 2, 1, 1), (B, 1, 2, 1)]
+        assert await totals(store) == [(A, 2, 1, 0), (B, 1, 2, 0)]
     assert traces(crashed, C) == []
 
 
@@ -190,7 +183,7 @@ async def test_a_players_total_does_not_wait_for_the_index_to_be_rebuilt(folder,
     async with TinyDBStore(folder) as store:
         try:
             begun.wait(30)
-            assert await asyncio.wait_for(store.player_total(DUELS, A), 20) == (2, 1, 1)
+            assert await asyncio.wait_for(store.player_total(DUELS, A), 20) == (2, 1, 0)
         finally:
             may_end.set()
 
@@ -201,7 +194,7 @@ async def test_duels_that_an_earlier_release_wrote_gain_their_rows(database, dat
     await execute(database_url, copy)
     await execute(database_url, "INSERT INTO duels VALUES (4, 1, '{', '{}')")
     async with await PostgresStore.connect(database_url) as store:
-        assert await totals(store) == [(A, 3, 1, 1), (B, 0, 3, 0)]
+        assert await totals(store) == [(A, 3, 1, 0), (B, 0, 3, 0)]
 
 
 async def test_being_seen_writes_only_what_is_new(store):
@@ -217,3 +210,12 @@ async def test_being_seen_writes_only_what_is_new(store):
         await game.seen(Visit(player, HERE, name="new \ud800"))
         await game.seen(Visit(player, THERE, name="nickname"))
         assert await game.members.name(player, HERE) == "new "
+
+
+async def test_the_different_people_beaten_are_counted(store):
+    await three_duels(store)
+    await win(store, 3, A, C)
+    for board_distinct in store.board_distinct, partial(Store.board_distinct, store):
+        assert await board_distinct(DUEL_WINS, HERE) == [(A, 3, 0, 2)]
+    await store.delete(B)
+    assert await store.board_distinct(DUEL_WINS, HERE) == [(A, 1, 0, 1)]

@@ -14,7 +14,7 @@ from rps.records.kinds import DUEL, PROFILE, Kind
 from rps.records.player import NEW_PLAYER
 from rps.records.store import ANY_REVISION
 from rps.rules.duels import Duel
-from rps.rules.scores import DAY_S, DUELS, LADDER, Score, day_board, week_board
+from rps.rules.scores import DAY_S, DUEL_WINS, LADDER, Score, day_board, week_board
 from rps.rules.seals import Seal
 from rps.services.game import Visit
 from tests.loopback.model import walk
@@ -165,7 +165,7 @@ async def test_bare_it_shows_the_best_board_that_has_players(tinydb_chat, monkey
     for step, title in (
         (lambda: played(chat, 1, "x", 1, 0, "random"), "Best against Dice"),
         (lambda: played(chat, 2, "x", 1, 0, "sequence:n=5"), "Best against Historian"),
-        (lambda: earn(chat, 3, "x", (DUELS, 1, 0, 7), (LADDER, 0, 0)), "Best in duels"),
+        (lambda: earn(chat, 3, "x", (DUEL_WINS, 1, 0, 7), (LADDER, 0, 0)), "Best in duels"),
         (lambda: earn(chat, 4, "x", (LADDER, 1, 1)), "Highest on the ladder"),
         (lambda: earn(chat, 5, "x", *dailies({MONDAY: 5})), "This week's best"),
     ):
@@ -176,9 +176,9 @@ async def test_bare_it_shows_the_best_board_that_has_players(tinydb_chat, monkey
 async def test_a_place_below_the_top_ten_and_a_tie_across_its_end(tinydb_chat):
     chat = tinydb_chat
     for player in range(12):
-        await earn(chat, player, f"P{player}", (DUELS, max(12 - player, 4), 0, 7))
-    await earn(chat, chat.a.id, "a", (DUELS, 1, 0, 7))
-    await earn(chat, chat.b.id, "b", (DUELS, 4, 0, 7))
+        await earn(chat, player, f"P{player}", (DUEL_WINS, max(12 - player, 4), 0, 7))
+    await earn(chat, chat.a.id, "a", (DUEL_WINS, 1, 0, 7))
+    await earn(chat, chat.b.id, "b", (DUEL_WINS, 4, 0, 7))
     text = await shown(chat, private=True)
     assert "and 3 more in place 9" in text
     assert "You are in place 14 of 14." in text
@@ -330,7 +330,7 @@ async def test_a_removed_player_is_on_no_board_until_they_play_here(
 
 
 async def test_only_manage_server_removes_and_it_makes_no_record(chat):
-    await earn(chat, chat.b.id, "Duellist", (DUELS, 1, 0, 7))
+    await earn(chat, chat.b.id, "Duellist", (DUEL_WINS, 1, 0, 7))
     [command] = [c for c in await chat.env.bot.tree.fetch_commands() if c.name == "rps-admin"]
     admin = admin_of(chat)
     chat.server.set_command_permissions(command, {chat.a: True, admin: True})
@@ -343,7 +343,7 @@ async def test_only_manage_server_removes_and_it_makes_no_record(chat):
 
 
 async def test_rounds_elsewhere_count_where_someone_had_only_duelled(chat):
-    await earn(chat, chat.b.id, "Duellist", (DUELS, 1, 0, 7))
+    await earn(chat, chat.b.id, "Duellist", (DUEL_WINS, 1, 0, 7))
     await chat.env.bot.game.throw(Visit(chat.b.id), Throw.ROCK)
     for view in ({"opponent": "sequence"}, {"board": "duels"}):
         assert "Duellist" in await shown(chat, **view)
@@ -351,7 +351,7 @@ async def test_rounds_elsewhere_count_where_someone_had_only_duelled(chat):
 
 async def test_only_the_last_name_is_kept(tinydb_chat):
     chat = tinydb_chat
-    await earn(chat, chat.a.id, "Old name", (DUELS, 1, 0, 7))
+    await earn(chat, chat.a.id, "Old name", (DUEL_WINS, 1, 0, 7))
     await chat.rps(chat.a, "rock")
     assert rows_of(await shown(chat)) == ["1. a · 1 beaten, 1 win"]
     export = await chat.export(chat.a)
@@ -380,7 +380,7 @@ def test_a_name_is_plain_text_of_a_bounded_width(name, text):
 
 async def test_the_widest_and_the_blank_names_keep_their_rows_to_one_line(tinydb_chat):
     for player, name in enumerate(["W" * 32, "\U0001f600" * 32, "\u3164"]):
-        await earn(tinydb_chat, player, name, (DUELS, 100 - player, 0, 7))
+        await earn(tinydb_chat, player, name, (DUEL_WINS, 100 - player, 0, 7))
     rows = rows_of(await shown(tinydb_chat))
     assert rows[2].startswith("3. Player 2 ")
     assert max(map(width, rows)) <= 16.5

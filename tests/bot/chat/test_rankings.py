@@ -72,3 +72,9 @@ async def test_tells_and_the_chart_are_for_the_player_alone(chat):
     assert "rock" not in chat.text(other)
     assert not other.attachments
     assert "not played" in chat.text(await chat.rps(chat.a, "stats", user=chat.b))
+
+
+async def test_autocomplete_offers_no_empty_leaderboard(chat):
+    await chat.rps(chat.a, "rock")
+    choices = await chat.a.autocomplete(chat.channel, "rps leaderboard", "opponent", "")
+    assert [choice["value"] for choice in choices] == ["sequence"]
