@@ -3,16 +3,18 @@
 import asyncio
 import re
 from collections.abc import Callable
-from math import comb
+from functools import cache
 from random import Random
 from statistics import mean
 
 import strategies
-from bot.chat.puzzle import SIGNS, puzzle_screen
+from bot.chat.puzzle_screen import board_screen
+from bot.chat.ui.screen import SIGNS
 from rps import THROWS, Throw
 from rps.records.puzzles import PuzzleRecord
+from rps.rules.calendar import UTC_CALENDAR
 from rps.rules.daily import RULES_BY_WEEKDAY
-from rps.rules.ladder import RUNGS, Rung
+from rps.rules.ladder import RUNGS, STREAK_TO_PASS, Rung
 from rps.rules.puzzles import STARTS, Puzzle
 from rps.services.puzzle_board import PuzzleBoard
 from rps.services.puzzle_service import sealed
@@ -89,7 +91,8 @@ async def solved(rule: str, rung: int | None, games: int) -> list[Puzzle]:
         puzzle, solver = Puzzle("0", day, rung, rule, rng.randrange(STARTS)), Solver(rng)
         while not puzzle.over:
             puzzle = await sealed(puzzle, strategies.installed(), rng, 0)
-            screen = puzzle_screen(PuzzleBoard.of(1, PuzzleRecord(0), puzzle, 0))
+            board = PuzzleBoard.of(1, PuzzleRecord(0), puzzle, 0, UTC_CALENDAR)
+            screen = board_screen(board, board.next_seal)
             puzzle = puzzle.play(solver.throw(screen.content), puzzle.pending.throw)
         finished.append(puzzle)
     return finished
@@ -107,8 +110,17 @@ async def pass_rate(rung: int, games_per_rule: int) -> float:
 
 def chance_of_passing(rung: Rung) -> float:
     """Exact, for random throws: each wins one time in three, whatever the bot's rule."""
-    rounds, enough = rung.rounds, range(rung.pass_mark, rung.rounds + 1)
-    return sum(comb(rounds, wins) * 2 ** (rounds - wins) for wins in enough) / 3**rounds
+
+    @cache
+    def chance(left: int, wins: int, losses: int, streak: int) -> float:
+        if wins == rung.pass_mark or (streak == STREAK_TO_PASS and not rung.learning):
+            return 1
+        if wins + left < rung.pass_mark or (losses == rung.pass_mark and rung.learning):
+            return 0
+        win, loss, draw = (wins + 1, losses, streak + 1), (wins, losses + 1, 0), (wins, losses, 0)
+        return sum(chance(left - 1, *after) for after in (win, loss, draw)) / 3
+
+    return chance(rung.rounds, 0, 0, 0)
 
 
 async def main(games: int = 30) -> None:
@@ -120,7 +132,9 @@ async def main(games: int = 30) -> None:
     for number, rung in enumerate(RUNGS):
         if rung.rules:
             solver, dice = await pass_rate(number, games), chance_of_passing(rung)
-            print(f"Rung {number + 1}: the solver passes {solver:.0%}, random throws {dice:.1%}")
+            print(f"Rung {number + 1}: the solver passes {solver:.0%}, random throws {dice:.2%}")
+        else:
+            print(f"Rung {number + 1}: random throws pass {chance_of_passing(rung):.2%}")
 
 
 if __name__ == "__main__":

@@ -25,9 +25,11 @@ Handler = Callable[[Settings, argparse.Namespace], Coroutine[Any, Any, None] | N
 def main(argv: Sequence[str] | None = None) -> int:
     if sys.stdout is None:  # it was closed, so nobody wants the output
         sys.stdout = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        # Windows would read a pipe in its code page, which makes letters of a byte-order mark.
+        sys.stdin.reconfigure(encoding="utf-8", errors="replace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()

@@ -32,11 +32,12 @@ class _ExtensionCog(RpsCog, name=COG_NAME):
 
 async def setup(host: commands.Bot) -> None:
     settings = Settings.load()
+    calendar = settings.calendar()
     opponents = await asyncio.to_thread(settings.opponents)  # a plug-in may be slow to load
     async with AsyncExitStack() as opened:
         store = await open_to_write(settings, ONE_WRITER, as_bot=True)
         await opened.enter_async_context(store)
-        game = await opened.enter_async_context(Game(store, opponents).running())
+        game = await opened.enter_async_context(Game(store, opponents, calendar=calendar).running())
         cog = _ExtensionCog(game, host, opened.pop_all())
     try:
         await host.add_cog(cog)

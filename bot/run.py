@@ -28,12 +28,12 @@ async def run(settings: Settings, strategy: str | None) -> None:
     async with AsyncExitStack() as opened, _cancelled_by(stop_requested()):
         opponents = await in_own_thread(lambda: settings.opponents(strategy))
         settings.storage()  # a wrong address is named before a missing token
-        shards, token = settings.shards(), settings.token()
+        calendar, shards, token = settings.calendar(), settings.shards(), settings.token()
         supervisor = Supervisor(token, proxy_from_environment(), *shards)
         store = await open_to_write(settings, ONE_WRITER, as_bot=True)
         await opened.enter_async_context(store)
         await opened.enter_async_context(serving_health(settings, supervisor, store))
-        game = await opened.enter_async_context(Game(store, opponents).running())
+        game = await opened.enter_async_context(Game(store, opponents, calendar=calendar).running())
         await opened.enter_async_context(aclosing(supervisor))
         started = True
         await supervisor.run(game, partial(_on_first_login, settings, opponents))

@@ -8,8 +8,10 @@ from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
 
 import strategies
+from rps.rules.calendar import UTC_CALENDAR, Calendar
 from rps.services.opponents import Opponents, name_of, nearest_first, normal_name
 from strategies.plugins.files import as_plug_in
 
@@ -21,6 +23,7 @@ NAMES = (
     "DISCORD_TOKEN_FILE",
     "RPS_STRATEGY",
     "RPS_OPPONENTS",
+    "RPS_TIMEZONE",
     "RPS_DATA_DIR",
     "RPS_DATABASE_URL",
     "RPS_DATABASE_URL_FILE",
@@ -102,6 +105,25 @@ class Settings:
             return Opponents(catalog, spec, allowed)
         except strategies.SpecError as error:
             raise UsageError(f"{'--strategy' if flag else 'RPS_STRATEGY'}: {error}") from None
+
+    def calendar(self) -> Calendar:
+        """The host's days, which the daily, the week and the morning post follow."""
+        typed = self._values.get("RPS_TIMEZONE", "UTC")
+        key = typed.lower().replace(" ", "_").replace("\\", "/")
+        if key == "utc":
+            return UTC_CALENDAR
+        # Only Area/City: the database also has EST, which would ignore daylight saving.
+        zones = {name.lower(): name for name in sorted(available_timezones()) if "/" in name}
+        if key in zones:
+            return Calendar(ZoneInfo(zones[key]))
+        # Not Etc/, whose GMT+2 is two hours behind UTC.
+        cities = {k.rpartition("/")[2]: z for k, z in zones.items() if not k.startswith("etc/")}
+        near = get_close_matches(key.rpartition("/")[2], cities, 1, 0.9)
+        example = cities[near[0]] if near else "America/New_York or Europe/Berlin"
+        raise UsageError(
+            f"RPS_TIMEZONE: cannot use {typed[:100]!r}; write a zone of the tz database as "
+            f"Area/City, such as {example}, or leave it empty for UTC"
+        )
 
     def data_dir(self) -> Path:
         try:

@@ -34,10 +34,10 @@ _NOT_TEXT = re.compile("[\x01-\x06\x0e-\x19]")
 def play(settings: Settings, strategy: str | None, seed: int | None, first_to: int | None) -> None:
     if sys.stdin is None:
         raise UsageError("the input is closed; type your throws, or pipe them in")
-    opponents = settings.opponents(strategy)
+    opponents, calendar = settings.opponents(strategy), settings.calendar()
     folder = settings.terminal_dir()
     store = open_folder(folder, "quit the other game first")
-    game = Game(store, opponents, None if seed is None else Random(seed))
+    game = Game(store, opponents, None if seed is None else Random(seed), calendar)
     terminal = Terminal(game)
     # The loop runs only during a turn, so Ctrl-C at the prompt is an ordinary interrupt.
     with asyncio.Runner() as runner:

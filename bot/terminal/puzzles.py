@@ -1,5 +1,7 @@
 """The daily and the ladder, inside `rps-bot play`."""
 
+import time
+
 from rps import Throw
 from rps.errors import Refused
 from rps.rules import daily
@@ -48,7 +50,7 @@ class TerminalPuzzles:
             if board.rung:
                 print("Also: hint, give-up, back.")
             else:
-                print(puzzle_words.midnight(board))
+                print(puzzle_words.deadline(board, _local_time))
                 print(f"Also: hint (costs {daily.HINT_COST} points), back.")
             for hint in board.hints:
                 print(f"Hint: {hint}")
@@ -82,9 +84,16 @@ class TerminalPuzzles:
         if recent := board.history.cut(-_COLUMNS):
             print(f"  Bot {' '.join(recent.bot)}\n  You {' '.join(recent.player)}")
         if not board.over:
-            print(f"\n{puzzle_words.progress(board)}. {puzzle_words.standing(board)}.")
+            figures = f"\n{puzzle_words.progress(board)}. {puzzle_words.standing(board)}."
+            print(*filter(None, [figures, puzzle_words.points_sum(board)]))
             print(f"Seal {board.next_round}: {board.next_seal}", flush=True)
             return
-        print(f"{puzzle_words.verdict(board)}. {', '.join(puzzle_words.figures(board))}.")
+        ending = f"{puzzle_words.verdict(board)}. {', '.join(puzzle_words.figures(board))}."
+        notes = puzzle_words.why_it_ended(board), puzzle_words.points_sum(board)
+        print(ending, *filter(None, notes))
         print("My rule:", *puzzle_words.rule(board))
         print("Type `ladder` for your next rung, or throw to go on with the ordinary game.")
+
+
+def _local_time(seconds: int) -> str:
+    return time.strftime("%H:%M", time.localtime(seconds))

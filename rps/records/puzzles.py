@@ -5,14 +5,17 @@ from functools import reduce
 from typing import Any
 
 from rps.records.player import export_reveal
-from rps.rules.calendar import date_of
+from rps.rules.calendar import Calendar, date_of
+from rps.rules.daily import MOST_DAYS_AHEAD
 from rps.rules.ladder import RUNGS
 from rps.rules.puzzles import Puzzle
 from rps.rules.scores import LADDER, Score, day_board, monday_of, week_board
 from rps.rules.seals import Reveal
 
 PUZZLES_KEPT = 50
-_WEEKS_KEPT = 2
+# Boards need two weeks, and the next daily needs the last. The spares are for a wrong clock.
+_WEEKS_KEPT = 3
+_DAILIES_KEPT = 3
 _REVEALS_KEPT = 5
 
 
@@ -41,7 +44,7 @@ class DailyTotals:
         if puzzle.day is None or not puzzle.player:
             return self
         return DailyTotals(
-            self.finished + (len(puzzle.player) == puzzle.length),
+            self.finished + puzzle.finished,
             max(self.best_points, puzzle.points),
             max(self.best_run, puzzle.run),
         )
@@ -56,7 +59,7 @@ class PuzzleRecord:
     puzzles: tuple[Puzzle, ...] = ()
     """In the order in which they were opened."""
     points: tuple[tuple[int, int], ...] = ()
-    """Each day played with its points, in order, for the latest two weeks played."""
+    """Each day played with its points, in order, for the latest weeks played."""
     run: int = 0
     """Days in a row, up to the latest one played."""
     rungs_passed: int = 0
@@ -81,24 +84,36 @@ class PuzzleRecord:
         best_points = max([totals.best_points, *(points for _, points in self.points)])
         return DailyTotals(totals.finished, best_points, max(totals.best_run, self.run))
 
-    def run_until(self, today: int) -> int:
-        """Their days in a row, or 0 once a whole day has passed without a round."""
-        return self.run if self.points and self.points[-1][0] >= today - 1 else 0
-
-    def find(self, key: str) -> Puzzle | None:
-        return next((puzzle for puzzle in self.puzzles if puzzle.key == key), None)
+    @property
+    def dailies(self) -> list[Puzzle]:
+        return [puzzle for puzzle in self.puzzles if puzzle.day is not None]
 
     @property
     def latest_daily(self) -> Puzzle | None:
-        return next((p for p in reversed(self.puzzles) if p.day is not None), None)
+        return next(reversed(self.dailies), None)
 
     @property
     def open_attempt(self) -> Puzzle | None:
         return next((p for p in self.puzzles if p.rung is not None and not p.over), None)
 
-    def run_on(self, day: int) -> int:
-        """What the run of days becomes by playing on `day`."""
-        return self.run + 1 if self.points and self.points[-1][0] == day - 1 else 1
+    def find(self, key: str) -> Puzzle | None:
+        return next((puzzle for puzzle in self.puzzles if puzzle.key == key), None)
+
+    def current_daily(self, today: int) -> Puzzle | None:
+        """The one that was opened last, leaving out any that a wrong clock dated far ahead."""
+        real = [p for p in self.dailies if (p.day or 0) <= today + MOST_DAYS_AHEAD]
+        return real[-1] if real else None
+
+    def run_until(self, today: int) -> int:
+        """Their days in a row, or 0 once a whole day has passed without a round."""
+        return max(map(self._run_ending_on, range(today - 1, today + MOST_DAYS_AHEAD + 1)))
+
+    def run_before(self, now: float, calendar: Calendar) -> int:
+        """The run of days that playing today adds to, also across a change of the host's zone."""
+        today = calendar.day_at(now)
+        earlier = [p for p in self.dailies if p.player and (p.day or 0) < today]
+        kept = [puzzle.run for puzzle in earlier if now < puzzle.keeps_run_until(calendar)]
+        return max([*kept, self._run_ending_on(today - 1)])
 
     def with_puzzle(self, puzzle: Puzzle) -> "PuzzleRecord":
         """Adds it, or replaces its earlier state, and counts what it has earned."""
@@ -141,9 +156,18 @@ class PuzzleRecord:
         if not 0 <= self.rungs_passed <= len(RUNGS):
             raise ValueError("it has passed a rung that does not exist")
 
+    def _run_ending_on(self, day: int) -> int:
+        if day not in dict(self.points):
+            return 0
+        counted = [puzzle.run for puzzle in self.dailies if puzzle.day == day]
+        if day == self.points[-1][0]:
+            counted.append(self.run)
+        # A day that was played early, under a wrong clock, was counted without those before it.
+        return max([*counted, self._run_ending_on(day - 1) + 1])
+
     def _with_points(self, day: int, points: int, run: int) -> "PuzzleRecord":
         by_day = sorted((dict(self.points) | {day: points}).items())
-        weeks = sorted({monday_of(played) for played, _ in by_day})[-_WEEKS_KEPT:]
+        weeks = sorted({monday_of(played) for played, _ in by_day if played <= day})[-_WEEKS_KEPT:]
         kept = tuple(row for row in by_day if row[0] >= weeks[0])
         return replace(self, points=kept, run=run if day == kept[-1][0] else self.run)
 
@@ -151,7 +175,7 @@ class PuzzleRecord:
         if len(self.puzzles) <= PUZZLES_KEPT:
             return self
         # Without the latest daily, a long day on the ladder would earn a second go at it.
-        needed = self.latest_daily, self.open_attempt
+        needed = *self.dailies[-_DAILIES_KEPT:], self.open_attempt
         oldest = next(puzzle for puzzle in self.puzzles if puzzle not in needed)
         kept = tuple(puzzle for puzzle in self.puzzles if puzzle is not oldest)
         return replace(self, puzzles=kept, dropped_dailies=self.dropped_dailies.add(oldest))
@@ -190,6 +214,7 @@ def export_progress(record: PuzzleRecord) -> dict[str, Any]:
         "days": [None if p.day is None else date_of(p.day).isoformat() for p in record.puzzles],
         "rungs": [None if p.rung is None else p.rung + 1 for p in record.puzzles],
         "hints_taken": [puzzle.hints_taken for puzzle in record.puzzles],
+        "opened_at": [puzzle.opened_at or None for puzzle in record.puzzles],
         "opened_seals": [export_reveal(reveal) for reveal in record.reveals],
         "first_opened_at": record.since,
         "last_played_at": record.last_at,

@@ -1,14 +1,16 @@
-"""The daily puzzle: its calendar, and which rule a day has. A day is counted from 1970, in UTC."""
+"""The daily puzzle's figures, and which rule a day has. Days are those of a `Calendar`."""
 
 import hmac
 
-from rps.rules.scores import DAY_S, monday_of
+from rps.rules.scores import monday_of
 from rps.rules.scripts import codes
 
 ROUNDS = 30
 HINT_COST = 2
 GRACE_S = 3600
-"""How long after its day a daily that was opened in time can still be played."""
+"""How long after its day a daily that has had a throw can still be finished."""
+MOST_DAYS_AHEAD = 2
+"""No two time zones are further apart, so a stored day beyond that came from a wrong clock."""
 _FIRST_DAY = 20_089  # 1 January 2025
 
 # From Monday on, in the order in which recorded people found such rules: loops, then answers to
@@ -32,10 +34,6 @@ RULES_BY_WEEKDAY = (
 def number_of(day: int) -> int:
     """What players call it."""
     return day - _FIRST_DAY + 1
-
-
-def midnight_after(day: int) -> int:
-    return (day + 1) * DAY_S
 
 
 def rule_of(day: int, secret: str) -> str:

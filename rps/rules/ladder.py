@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from rps.rules.scripts import codes
 from rps.rules.sentences import Sentence, say
 
+STREAK_TO_PASS = 8
+"""Wins in a row that pass a fixed rung at once: whoever gets them has found the rule."""
+
 
 @dataclass(frozen=True, slots=True)
 class Learning:
@@ -19,7 +22,7 @@ class Learning:
 class Rung:
     title: Sentence
     pass_mark: int
-    """The wins that pass it. Against a fixed rule, random throws get there under 1 time in 20."""
+    """The wins that pass it. Against a fixed rule, random throws pass under 1 time in 20."""
     rounds: int
     rules: tuple[str, ...] = field(default=(), repr=False)
     """Each attempt draws one."""

@@ -1,10 +1,12 @@
 """One puzzle: a short game against a hidden rule, as the daily or as an attempt at a rung."""
 
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
 from rps.rules import daily
+from rps.rules.calendar import UTC_CALENDAR, Calendar
 from rps.rules.history import History
-from rps.rules.ladder import RUNGS, Learning
+from rps.rules.ladder import RUNGS, STREAK_TO_PASS, Learning
 from rps.rules.scripts import script_of
 from rps.rules.seals import Seal
 from rps.rules.sentences import Sentence
@@ -13,6 +15,15 @@ from rps.rules.throws import Outcome, Throw
 
 STARTS = 60
 """Every loop's length divides it, so each place in a loop is as likely a start."""
+
+
+class Verdict(Enum):
+    """What has settled an attempt at a rung."""
+
+    PASS_MARK = auto()
+    STREAK = auto()
+    BOT_FIRST = auto()
+    OUT_OF_REACH = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +47,11 @@ class Puzzle:
     hints_taken: int = 0
     over: bool = False
     pending: Seal | None = field(default=None, repr=False)
+    had_streak: bool = False
+    """It passed by wins in a row. Stored, since those did not pass an attempt in format 2."""
+    opened_at: float = 0.0
+    run_ends_at: float | None = None
+    """For a daily, when the next day ends in the zone in which it was opened. None in format 2."""
 
     @property
     def history(self) -> History:
@@ -61,8 +77,27 @@ class Puzzle:
         return max(0, self.score.wins - daily.HINT_COST * self.hints_taken)
 
     @property
+    def verdict(self) -> Verdict | None:
+        """None for a daily, and for an attempt that is open or was given up."""
+        if self.rung is None:
+            return None
+        score, mark = self.score, RUNGS[self.rung].pass_mark
+        if score.wins >= mark:
+            return Verdict.PASS_MARK
+        if self.had_streak:
+            return Verdict.STREAK
+        if self.learning and score.losses >= mark:
+            return Verdict.BOT_FIRST
+        return Verdict.OUT_OF_REACH if score.wins + self.length - len(self.player) < mark else None
+
+    @property
     def passed(self) -> bool:
-        return self.rung is not None and self.score.wins >= RUNGS[self.rung].pass_mark
+        return self.verdict in (Verdict.PASS_MARK, Verdict.STREAK)
+
+    @property
+    def finished(self) -> bool:
+        """It is over, and is not a daily whose time ran out."""
+        return self.over and (self.day is None or len(self.player) == self.length)
 
     def hints(self) -> list[Sentence]:
         """All of them, taken or not."""
@@ -80,15 +115,30 @@ class Puzzle:
 
     def play(self, throw: Throw, bot: Throw) -> "Puzzle":
         played = replace(self, player=self.player + throw.letter, bot=self.bot + bot.letter)
-        return replace(played, pending=None, over=played._decided())
+        if self.rung is not None and not self.learning:
+            latest = list(played.history.outcomes(STREAK_TO_PASS))
+            played = replace(played, had_streak=latest.count(Outcome.WIN) == STREAK_TO_PASS)
+        over = played.verdict is not None or len(played.player) == self.length
+        return replace(played, pending=None, over=over)
 
     def ended(self) -> "Puzzle":
         return replace(self, over=True, pending=None)
 
-    def at(self, now: float) -> "Puzzle":
-        """A daily ends by itself when its time is up."""
-        late = self.day is not None and now >= daily.midnight_after(self.day) + daily.GRACE_S
-        return self.ended() if late and not self.over else self
+    def at(self, now: float, calendar: Calendar) -> "Puzzle":
+        """A daily ends by itself at midnight, or a little later if it has had a throw."""
+        if self.day is None or self.over:
+            return self
+        closes_at = calendar.time_on(self.day + 1) + (daily.GRACE_S if self.player else 0)
+        return self.ended() if now >= closes_at else self
+
+    def keeps_run_until(self, calendar: Calendar) -> float:
+        """The end of the day after this daily, in the zone that it had or in today's if later.
+
+        So a change of the host's zone breaks no run that was kept by the clocks of either.
+        """
+        if self.run_ends_at is None:
+            return UTC_CALENDAR.time_on((self.day or 0) + 2)
+        return max(self.run_ends_at, calendar.time_on(calendar.day_at(self.opened_at) + 2))
 
     def validate(self) -> None:
         self.history.validate()
@@ -96,12 +146,3 @@ class Puzzle:
             raise ValueError("it has a puzzle that is neither a daily nor on a rung")
         if not 0 <= self.hints_taken <= len(self.hints()):
             raise ValueError("it has a puzzle with a wrong count of hints")
-
-    def _decided(self) -> bool:
-        left = self.length - len(self.player)
-        if self.rung is None:
-            return left <= 0
-        score, mark = self.score, RUNGS[self.rung].pass_mark
-        if self.learning and score.losses >= mark:
-            return True
-        return not score.wins < mark <= score.wins + left

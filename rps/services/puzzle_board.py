@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from rps.records.puzzles import PuzzleRecord
+from rps.rules.calendar import Calendar
 from rps.rules.history import History
 from rps.rules.ladder import RUNGS, Rung
-from rps.rules.puzzles import Puzzle
-from rps.rules.scores import day_number
+from rps.rules.puzzles import Puzzle, Verdict
 from rps.rules.seals import Reveal
 from rps.rules.sentences import Sentence
 from rps.rules.tallies import Tally
@@ -26,6 +26,7 @@ class PuzzleBoard:
     points: int
     run: int
     passed: bool
+    verdict: Verdict | None
     rungs_passed: int
     hints: list[Sentence]
     """Those that were taken."""
@@ -35,16 +36,24 @@ class PuzzleBoard:
     rule: list[Sentence]
     last: Reveal | None
     """The last round, unless another puzzle has been played since."""
+    midnight: int | None
+    """When a daily's day ends, in seconds since 1970."""
     past_midnight: bool
     """It is a daily, and there is a newer one."""
+    is_first_daily: bool
+    just_finished: bool = False
+    """The call that returned this board finished the puzzle. That is so for one call only."""
     stale: bool = False
     """The tap was for a round that is over, so this only redraws."""
     missed: bool = False
     """The throw that asked for this board was for a round that was over, and did not count."""
 
     @staticmethod
-    def of(player: int, record: PuzzleRecord, puzzle: Puzzle, now: float) -> "PuzzleBoard":
+    def of(
+        player: int, record: PuzzleRecord, puzzle: Puzzle, now: float, calendar: Calendar
+    ) -> "PuzzleBoard":
         hints = puzzle.hints()
+        midnight = None if puzzle.day is None else calendar.time_on(puzzle.day + 1)
         return PuzzleBoard(
             player=player,
             key=puzzle.key,
@@ -56,13 +65,16 @@ class PuzzleBoard:
             points=puzzle.points,
             run=puzzle.run,
             passed=puzzle.passed,
+            verdict=puzzle.verdict,
             rungs_passed=record.rungs_passed,
             hints=hints[: puzzle.hints_taken],
             hints_left=len(hints) - puzzle.hints_taken,
             next_seal=puzzle.pending.digest if puzzle.pending else None,
             rule=puzzle.explain() if puzzle.over else [],
             last=record.reveals[-1] if record.last_key == puzzle.key else None,
-            past_midnight=puzzle.day is not None and puzzle.day < day_number(now),
+            midnight=midnight,
+            past_midnight=midnight is not None and now >= midnight,
+            is_first_daily=midnight is not None and all(d == puzzle.day for d, _ in record.points),
         )
 
     @property

@@ -19,10 +19,13 @@ from rps.rules.calendar import UTC_CALENDAR, Calendar
 from rps.rules.decisions import Decision
 from rps.rules.ladder import RUNGS
 from rps.rules.puzzles import STARTS, Puzzle
+from rps.rules.rankings import Ranking, by_points
+from rps.rules.scores import day_board
 from rps.rules.scripts import script_of
 from rps.rules.seals import Reveal, Seal
 from rps.rules.sentences import Sentence, say
 from rps.rules.throws import THROWS, Throw
+from rps.services.cache import Cache
 from rps.services.documents import update_document
 from rps.services.opponents import Catalog
 from rps.services.puzzle_board import PuzzleBoard
@@ -50,6 +53,8 @@ class PuzzleService:
         self._store = store
         self._catalog = catalog
         self._rng = rng
+        self._hinted_at: Cache[tuple[str, int], float] = Cache(2000)
+        """By a puzzle's key and its rounds played."""
         self.clock: Callable[[], float] = lambda: time.time()
 
     async def daily(self, player: int, event: str | None = None) -> PuzzleBoard:
@@ -57,14 +62,21 @@ class PuzzleService:
 
         async def edit(record: PuzzleRecord, now: float) -> tuple[PuzzleRecord, Puzzle]:
             today = self.calendar.day_at(now)
-            if latest := record.latest_daily:
-                latest = latest.at(now)
-                # Another process's clock may be ahead of this one's.
-                if (latest.day or 0) >= today or (latest.player and not latest.over):
+            if latest := record.current_daily(today):
+                latest = latest.at(now, self.calendar)
+                # The host's zone may have moved west, or another process's clock may be ahead.
+                if (latest.day or 0) >= today or not latest.over:
                     return record, latest
-                record = record.with_puzzle(latest.ended())
+                record = record.with_puzzle(latest)
+            for puzzle in record.dailies:
+                if puzzle.day == today:  # the clock has been on this day before
+                    return record, puzzle
             rule = daily.rule_of(today, await self._secret(now))
-            return record, replace(self._new(today, None, rule), run=record.run_on(today))
+            return record, replace(
+                self._new(today, None, rule, now),
+                run=record.run_before(now, self.calendar) + 1,
+                run_ends_at=self.calendar.time_on(today + 2),
+            )
 
         return await self._change(player, edit, create=True, event=event)
 
@@ -76,7 +88,7 @@ class PuzzleService:
                 return record, attempt
             rung = min(record.rungs_passed, len(RUNGS) - 1)
             rules = RUNGS[rung].rules
-            return record, self._new(None, rung, self._rng.choice(rules) if rules else None)
+            return record, self._new(None, rung, self._rng.choice(rules) if rules else None, now)
 
         return await self._change(player, edit, create=True, event=event)
 
@@ -94,7 +106,7 @@ class PuzzleService:
 
         async def edit(record: PuzzleRecord, now: float) -> tuple[PuzzleRecord, Puzzle]:
             nonlocal stale, missed
-            puzzle = _find(record, key).at(now)
+            puzzle = _find(record, key).at(now, self.calendar)
             pending = puzzle.pending
             if pending is None or not pending.digest.startswith(seal):
                 double_tap = message == record.last_board and any(
@@ -111,16 +123,26 @@ class PuzzleService:
 
         return replace(await self._change(player, edit), stale=stale, missed=missed)
 
-    async def hint(self, player: int, key: str, number: int) -> PuzzleBoard:
-        """Takes the hint of that number, counted from 1, so that asking twice costs once."""
+    async def hint(self, player: int, key: str, number: int, pause_s: float = 0) -> PuzzleBoard:
+        """Takes the hint of that number, counted from 1, so that asking twice costs once.
+
+        Within `pause_s` of the hint before, with no throw between, it takes none.
+        """
+        taken = False
 
         async def edit(record: PuzzleRecord, now: float) -> tuple[PuzzleRecord, Puzzle]:
-            puzzle = _find(record, key).at(now)
-            if not puzzle.over and puzzle.hints_taken + 1 == number <= len(puzzle.hints()):
-                puzzle = replace(puzzle, hints_taken=number)
-            return record, puzzle
+            nonlocal taken
+            puzzle = _find(record, key).at(now, self.calendar)
+            last_at = self._hinted_at.peek((key, len(puzzle.player)))
+            too_soon = last_at is not None and abs(now - last_at) < pause_s
+            is_next = puzzle.hints_taken + 1 == number <= len(puzzle.hints())
+            taken = is_next and not (puzzle.over or too_soon)
+            return record, replace(puzzle, hints_taken=number) if taken else puzzle
 
-        return await self._change(player, edit)
+        board = await self._change(player, edit)
+        if taken:
+            self._hinted_at.put((key, len(board.history)), self.clock())
+        return board
 
     async def give_up(self, player: int, key: str) -> PuzzleBoard:
         async def edit(record: PuzzleRecord, now: float) -> tuple[PuzzleRecord, Puzzle]:
@@ -133,12 +155,20 @@ class PuzzleService:
 
     async def board(self, player: int, key: str) -> PuzzleBoard:
         async def edit(record: PuzzleRecord, now: float) -> tuple[PuzzleRecord, Puzzle]:
-            return record, _find(record, key).at(now)
+            return record, _find(record, key).at(now, self.calendar)
 
         return await self._change(player, edit)
 
     def today(self) -> int:
         return self.calendar.day_at(self.clock())
+
+    def days_in_a_row(self, record: PuzzleRecord) -> int:
+        """The run that the player has, or can still add to today."""
+        return max(record.run_until(self.today()), record.run_before(self.clock(), self.calendar))
+
+    async def ranking(self, day: int, server: int, player: int) -> Ranking:
+        """Of a server's members, by their points in that day's puzzle."""
+        return by_points(await self._store.board_totals(day_board(day), server), player)
 
     async def rule_in_words(self, day: int) -> list[Sentence]:
         """Explains a day's rule. Show it to a channel only once nobody can play that day."""
@@ -176,14 +206,17 @@ class PuzzleService:
             if not puzzle.over and puzzle.pending is None:
                 puzzle = await sealed(puzzle, self._catalog, self._rng, now)
             record = record.with_puzzle(puzzle)
-            board = PuzzleBoard.of(player, record, puzzle, now)
+            board = PuzzleBoard.of(player, record, puzzle, now, self.calendar)
+            if puzzle.finished and (earlier := before.find(puzzle.key)) and not earlier.over:
+                board = replace(board, just_finished=True)
             return stored if record is before else replace(record, saves=record.saves + 1)
 
         await update_document(self._store, PUZZLE, player, edit_and_seal)
         return board
 
-    def _new(self, day: int | None, rung: int | None, rule: str | None) -> Puzzle:
-        return Puzzle(secrets.token_hex(6), day, rung, rule, self._rng.randrange(STARTS))
+    def _new(self, day: int | None, rung: int | None, rule: str | None, now: float) -> Puzzle:
+        start = self._rng.randrange(STARTS)
+        return Puzzle(secrets.token_hex(6), day, rung, rule, start, opened_at=now)
 
     async def _secret(self, now: float) -> str:
         """The host's secret behind each day's rule, which is made at its first use.

@@ -4,6 +4,7 @@ import asyncio
 import copy
 import hashlib
 import re
+import time
 from collections import defaultdict
 from random import Random
 
@@ -78,3 +79,9 @@ async def test_repeated_events_and_double_taps_count_once(discord, start, store_
     assert [[r["player"] for r in puzzle["rounds"]] for puzzle in export["puzzles"]] == [["paper"]]
     assert export["puzzle_progress"]["hints_taken"] == [1]
     assert not re.search("WARNING|Traceback", bot.output)
+
+
+async def test_the_bots_daily_closes_at_midnight_in_the_hosts_zone(discord, start):
+    await start(env={"RPS_TIMEZONE": "Asia/Kathmandu"})
+    [closes_at] = re.findall(r"<t:(\d+):t>", (await discord.slash("rps daily")).text)
+    assert time.strftime("%H:%M", time.gmtime(int(closes_at))) == "18:15"

@@ -7,6 +7,7 @@ import urllib.request
 from collections import Counter
 from pathlib import Path
 
+import pytest
 from tinydb import TinyDB
 
 from bot.settings import Settings
@@ -36,6 +37,30 @@ def test_play_forgives_typing_and_names_what_it_cannot_read():
     assert [throw for _, throw, _ in rounds(result)] == ["rock", "paper", "scissors"]
     assert "'lizard' is not rock, paper or scissors" in result.stdout
     assert "3 rounds" in result.stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_piped_throws_with_a_byte_order_mark_are_read_under_a_windows_code_page(encoding):
+    Path("throws").write_text("rock\r\npaper\r\n", encoding=encoding)
+    with Path("throws").open("rb") as throws:
+        result = subprocess.run(
+            [sys.executable, "-m", "bot", "play", "-r"],
+            stdin=throws,
+            capture_output=True,
+            encoding="cp1252",
+            env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+            timeout=120,
+        )
+    assert [throw for _, throw, _ in rounds(result)] == ["rock", "paper"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="only Unix takes its local time from TZ")
+def test_the_terminals_daily_closes_at_the_zones_midnight_in_local_time():
+    # With no search path the zone comes from the tzdata package, as on Windows.
+    env = {"RPS_TIMEZONE": "Asia/Tokyo", "TZ": "LOCAL-1", "PYTHONTZPATH": ""}
+    assert (
+        "It closes at 16:00," in rps_bot("play", "-r", stdin="daily", env=os.environ | env).stdout
+    )
 
 
 def test_play_remembers_the_player():

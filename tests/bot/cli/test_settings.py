@@ -1,4 +1,5 @@
 import logging
+import os
 from pathlib import Path
 
 import pytest
@@ -201,3 +202,47 @@ def test_a_wrong_database_gets_one_line_without_the_password(database_url, monke
     assert result.returncode == 2
     assert "RPS_DATABASE_URL" in line
     assert "hid" not in line
+
+
+@pytest.mark.parametrize(
+    ("typed", "zone"),
+    [
+        ("", "UTC"),
+        ("utc", "UTC"),
+        ("Europe\\Paris", "Europe/Paris"),
+        ("America/New_York", "America/New_York"),
+        ('"america/new york"', "America/New_York"),
+        ("'AMERICA/ARGENTINA/BUENOS_AIRES'", "America/Argentina/Buenos_Aires"),
+    ],
+)
+def test_a_time_zone_is_read_in_any_case_and_in_quotes(typed, zone, monkeypatch):
+    Path(".env").write_text(f"RPS_TIMEZONE={typed}")
+    assert str(Settings.load().calendar().zone) == zone
+    Path(".env").unlink()
+    monkeypatch.setenv("RPS_TIMEZONE", typed)
+    assert str(Settings.load().calendar().zone) == zone
+
+
+@pytest.mark.parametrize(
+    ("typed", "example"),
+    [
+        *(
+            (typed, "America/New_York or Europe/Berlin")
+            for typed in ("EST", "CET", "UTC+2", "GMT+2", "+02:00", "America", "/etc/localtime")
+        ),
+        ("/usr/share/zoneinfo/Asia/Tokyo", "Asia/Tokyo"),
+        ("Europe/Lisbonn", "Europe/Lisbon"),
+        ("Sao Paulo", "America/Sao_Paulo"),
+    ],
+)
+def test_a_wrong_time_zone_is_told_how_to_write_one(typed, example):
+    with pytest.raises(UsageError, match=f"^RPS_TIMEZONE: .* Area/City, such as {example}, or"):
+        Settings({"RPS_TIMEZONE": typed}).calendar()
+
+
+@pytest.mark.parametrize("command", ["run", "play"])
+def test_a_wrong_time_zone_stops_the_start_with_one_line(command):
+    result = rps_bot(command, env=os.environ | {"RPS_TIMEZONE": "EST"})
+    [line] = result.stderr.splitlines()
+    assert (result.returncode, "RPS_TIMEZONE: cannot use 'EST'" in line) == (2, True)
+    assert not Path("data").exists()

@@ -1,14 +1,13 @@
 """Shortcuts for the puzzle tests. Some peek at the sealed throw, to win or lose at will."""
 
 from rps import Throw
-from rps.rules.daily import midnight_after
 
 MONDAY = 20_815  # 28 December 2026
 PLAYER = 123456789012345678
 
 
 def set_time(game, day=MONDAY, hours=12.0):
-    game.puzzles.clock = lambda: midnight_after(day - 1) + hours * 3600
+    game.puzzles.clock = lambda: game.puzzles.calendar.time_on(day) + hours * 3600
     return game.puzzles
 
 

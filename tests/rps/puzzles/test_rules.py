@@ -1,6 +1,7 @@
 """The rules can be worked out from the screen, and cannot be known beforehand."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import chain, pairwise
 from random import Random
 
@@ -38,13 +39,20 @@ async def test_a_script_that_reads_the_screen_wins_20_rounds_of_every_daily(week
 @pytest.mark.parametrize("rung", FIXED_RUNGS)
 async def test_that_script_passes_each_fixed_rung_and_random_throws_do_not(rung):
     assert await pass_rate(rung, 4) >= 0.9
-    assert chance_of_passing(RUNGS[rung]) <= 0.1
+    assert chance_of_passing(RUNGS[rung]) <= 0.05
 
 
 def test_the_exact_chance_is_what_random_throws_get():
     rng, games = Random(0), 2000
     passes = sum(played("loop R", rng.choices(THROWS, k=12), rung=0).passed for _ in range(games))
     assert passes / games == pytest.approx(chance_of_passing(RUNGS[0]), abs=0.008)
+
+
+def test_the_exact_chance_counts_a_streak_while_the_pass_mark_is_in_reach():
+    # For 10 wins in 11 rounds: eight wins from round 1, 2 or 3 on, or one miss in rounds 3 to 8.
+    streaks, marks = 1 / 3**8 + 2 / 3**9 + 2 / 3**10, 6 * 2 / 3**11
+    rung = replace(RUNGS[1], pass_mark=10, rounds=11)
+    assert chance_of_passing(rung) == pytest.approx(streaks + marks)
 
 
 def test_daily_rules_differ_in_behaviour_and_in_words():

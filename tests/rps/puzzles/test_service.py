@@ -12,6 +12,7 @@ from rps.records.kinds import PUZZLE, SECRET
 from rps.records.puzzles import PuzzleRecord
 from rps.records.store import ANY_REVISION
 from rps.rules.ladder import RUNGS
+from rps.rules.puzzles import Puzzle
 from rps.rules.scores import LADDER, day_board, week_board
 from rps.services.game import Visit
 from storage.tinydb_store import TinyDBStore
@@ -71,7 +72,8 @@ async def test_points_are_wins_less_hints_and_there_is_one_go(quick_game):
     board = await play(puzzles, board, "WWLD" * 7 + "W")
     assert (board.over, board.rule) == (False, [])
     board = await play(puzzles, board, "W")
-    assert (board.over, board.points) == (True, 14)
+    assert (board.over, board.points, board.just_finished) == (True, 14, True)
+    board = replace(board, just_finished=False)
     assert await puzzles.hint(PLAYER, board.key, 2) == await puzzles.daily(PLAYER) == board
     with pytest.raises(Refused, match="Only a rung"):
         await puzzles.give_up(PLAYER, board.key)
@@ -96,14 +98,16 @@ async def test_a_daily_can_be_finished_for_an_hour_after_midnight(quick_game):
     assert (await puzzles.daily(1)).key == today.key
 
 
-async def test_a_run_counts_days_with_a_throw_and_two_weeks_of_points_are_kept(quick_game):
+async def test_a_run_counts_days_with_a_throw_and_three_weeks_of_points_are_kept(quick_game):
     runs = []
     for day, results in (0, "W"), (1, "L"), (2, ""), (3, "W"), (7, "W"), (8, "WW"), (21, "W"):
         puzzles = set_time(quick_game, MONDAY + day)
         runs.append((await play(puzzles, await puzzles.daily(PLAYER), results)).run)
     assert runs == [1, 2, 3, 1, 1, 2, 1]
+    puzzles = set_time(quick_game, MONDAY + 35)
+    await play(puzzles, await puzzles.daily(PLAYER), "L")
     points = (await puzzles.record(PLAYER)).points
-    assert points == ((MONDAY + 7, 1), (MONDAY + 8, 2), (MONDAY + 21, 1))
+    assert points == ((MONDAY + 7, 1), (MONDAY + 8, 2), (MONDAY + 21, 1), (MONDAY + 35, 0))
 
 
 async def test_a_rung_ends_when_it_is_passed_out_of_reach_or_given_up(quick_game):
@@ -123,6 +127,31 @@ async def test_a_rung_ends_when_it_is_passed_out_of_reach_or_given_up(quick_game
     record = await puzzles.record(PLAYER)
     assert (record.rungs_passed, record.attempts, record.attempts_at_last_pass) == (1, 4, 3)
     assert (await puzzles.daily(PLAYER)).next_seal == daily.next_seal
+
+
+async def test_eight_wins_in_a_row_pass_a_fixed_rung_but_not_a_learners(quick_game, tinydb):
+    puzzles = quick_game.puzzles
+    await at_rung(tinydb, 6)
+    board = await play(puzzles, await puzzles.ladder(PLAYER), "W" * 7 + "D" + "W" * 7)
+    assert not board.over
+    board = await play(puzzles, board, "W")
+    assert (board.over, board.passed, board.rungs_passed) == (True, True, 7)
+    assert not (await play(puzzles, await puzzles.ladder(PLAYER), "W" * 9)).over
+
+
+async def test_out_of_reach_goes_by_the_pass_mark_though_a_streak_would_fit(quick_game, tinydb):
+    await at_rung(tinydb, 2)
+    board = await play(quick_game.puzzles, await quick_game.puzzles.ladder(PLAYER), "L" * 16)
+    assert (board.over, board.passed, board.length - len(board.history)) == (True, False, 14)
+
+
+async def test_an_attempt_that_ended_before_streaks_counted_keeps_its_verdict(quick_game, tinydb):
+    given_up = Puzzle("0", None, 1, "loop RP", 0, player="PS" * 4, bot="RP" * 4, over=True)
+    record = PuzzleRecord(0, puzzles=(given_up,), rungs_passed=1, attempts=2)
+    await tinydb.save_document(PUZZLE, PLAYER, record, ANY_REVISION)
+    board = await quick_game.puzzles.give_up(PLAYER, "0")
+    assert (board.score.wins, board.passed, board.just_finished) == (8, False, False)
+    assert await quick_game.puzzles.record(PLAYER) == record
 
 
 @pytest.mark.parametrize("rung", [n for n, rung in enumerate(RUNGS) if rung.learning])
