@@ -94,27 +94,28 @@ def _last_round(board: PuzzleBoard) -> tuple[Colour, str, str]:
 
 
 def _aids_row(board: PuzzleBoard) -> list[Button]:
-    """The hint's button stays when the hints run out, so that no other moves under the finger."""
-    if not board.hints_left:
-        label = phrase("No more hints")
-    elif board.rung:
-        label = phrase("Hint")
-    else:
-        label = phrase("Hint (costs {points} points)", points=daily.HINT_COST)
-    hint = Button(f"{_id('hint', board)}:{len(board.hints) + 1}", label, ButtonStyle.secondary)
-    row = [hint, home_button(board.player, on_board=True)]
+    """When the hints run out, no other button moves under the finger."""
+
+    def hint(label: str) -> Button:
+        return Button(f"{_id('hint', board)}:{len(board.hints) + 1}", label, ButtonStyle.secondary)
+
+    home = home_button(board.player, on_board=True)
     if board.rung:
-        row.append(Button(_id("ask", board), phrase("Give up"), ButtonStyle.secondary))
-    return row
+        row = [Button(_id("ask", board), phrase("Give up"), ButtonStyle.secondary), home]
+        return [*row, hint(phrase("Hint"))] if board.hints_left else row
+    if board.hints_left:
+        return [hint(phrase("Hint (costs {points} points)", points=daily.HINT_COST)), home]
+    return [hint(phrase("No more hints")), home]
 
 
 def _confirm_row(board: PuzzleBoard) -> list[Button]:
     """Play on takes the place of Give up, so that a double tap costs nothing either."""
     return [
-        Button(_id("quit", board), phrase("Yes, give up"), ButtonStyle.danger),
-        home_button(board.player, on_board=True),
         # Translators: A short button that goes back to the game instead of giving up.
         Button(_id("resume", board), phrase("Play on"), ButtonStyle.secondary),
+        home_button(board.player, on_board=True),
+        # Translators: It answers "Give up this attempt?", and shares a phone's row with two others.
+        Button(_id("quit", board), phrase("Yes, give up"), ButtonStyle.danger),
     ]
 
 

@@ -82,7 +82,7 @@ def deadline(board: PuzzleBoard, clock_time: Callable[[int], str]) -> str | None
             when=clock_time(board.midnight + daily.GRACE_S),
         )
     return phrase(
-        "One go a day. It closes at {when}, or an hour later if you have thrown by then.",
+        "One go a day. It closes at {when}, or an hour later once you have thrown.",
         when=clock_time(board.midnight),
     )
 

@@ -95,9 +95,10 @@ async def test_the_ladder_is_climbed_by_its_buttons_and_outlives_a_restart(tinyd
     await chat.restart()
     second = await chat.press(chat.a, board, "Next rung")
     assert (second.id != board.id, chat.title(second)[:12]) == (True, "Rung 2 of 10")
-    for hours, label in enumerate(["Hint", "Hint", "No more hints"]):
+    for hours in (1, 2):
         set_time(chat.env.bot.game, hours=hours)
-        await chat.press(chat.a, second, label)
+        await chat.press(chat.a, second, "Hint")
+    assert "Hint" not in chat.buttons(second)
     assert chat.text(second).count("💡") == 2
     await chat.press(chat.a, second, "Give up")
     await chat.press(chat.a, second, "Yes, give up")
@@ -188,9 +189,9 @@ async def test_a_stray_tap_on_give_up_costs_nothing(tinydb_chat):
     chat, puzzles = tinydb_chat, tinydb_chat.env.bot.game.puzzles
     board = await chat.rps(chat.a, "ladder")
     text, record = await tap(chat, board, "WW"), await puzzles.record(chat.a.id)
-    assert rows(board)[1:] == [["Hint", "Home", "Give up"]]
+    assert rows(board)[1:] == [["Give up", "Home", "Hint"]]
     await chat.press(chat.a, board, "Give up")
-    assert rows(board)[1:] == [["Yes, give up", "Home", "Play on"]]
+    assert rows(board)[1:] == [["Play on", "Home", "Yes, give up"]]
     await chat.press(chat.a, board, "Play on")
     assert (chat.text(board), await puzzles.record(chat.a.id)) == (text, record)
     await chat.press(chat.a, board, "Give up")
@@ -203,7 +204,7 @@ async def test_a_daily_with_no_throw_closes_at_midnight_as_its_board_says(tinydb
     chat, game = tinydb_chat, tinydb_chat.env.bot.game
     set_time(game, MONDAY - 1, hours=23 + 58 / 60)
     board = await chat.rps(chat.a, "daily")
-    rule = f"closes at <t:{MONDAY * DAY_S}:t>, or an hour later if you have thrown by then"
+    rule = f"closes at <t:{MONDAY * DAY_S}:t>, or an hour later once you have thrown"
     assert rule in chat.text(board)
     set_time(game, hours=2 / 60)
     if reopened:
