@@ -176,7 +176,7 @@ class PuzzleRecord:
             return self
         # Without the latest daily, a long day on the ladder would earn a second go at it.
         needed = *self.dailies[-_DAILIES_KEPT:], self.open_attempt
-        oldest = next(puzzle for puzzle in self.puzzles if puzzle not in needed)
+        oldest = min(self.puzzles, key=lambda puzzle: puzzle in needed)
         kept = tuple(puzzle for puzzle in self.puzzles if puzzle is not oldest)
         return replace(self, puzzles=kept, dropped_dailies=self.dropped_dailies.add(oldest))
 

@@ -252,13 +252,13 @@ async def test_a_throw_puts_its_player_on_the_boards_with_unfinished_points(game
 
 
 async def test_a_deletion_just_after_a_round_leaves_no_name(game, store, place, monkeypatch):
-    board, seen = await game.puzzles.daily(PLAYER), game.seen
+    board, seen = await game.puzzles.daily(PLAYER), game.members.seen
 
-    async def forget_first(visit):
+    async def forget_first(*arguments):
         await new_game(store).forget(PLAYER)
-        await seen(visit)
+        await seen(*arguments)
 
-    monkeypatch.setattr(game, "seen", forget_first)
+    monkeypatch.setattr(game.members, "seen", forget_first)
     await game.press_in_puzzle(Visit(PLAYER, 7, name="a"), Throw.ROCK, board.key, board.next_seal)
     assert traces(place, PLAYER) == []
 
