@@ -205,5 +205,11 @@ def _demo(settings: Settings, args: argparse.Namespace) -> None:
 
     opponents = settings.opponents(args.strategy)
     asyncio.run(
-        demo(opponents, port=args.port, browser=not args.no_browser, language=args.language)
+        demo(
+            opponents,
+            port=args.port,
+            browser=not args.no_browser,
+            language=args.language,
+            calendar=settings.calendar(),
+        )
     )

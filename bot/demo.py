@@ -14,6 +14,7 @@ import discord
 
 import strategies
 from rps.extras import missing_extra
+from rps.rules.calendar import UTC_CALENDAR, Calendar
 from rps.services.game import Game
 from rps.services.opponents import Opponents
 from storage.tinydb_store import TinyDBStore
@@ -39,7 +40,12 @@ _ANSWERED_WITHIN_S = 5.0
 
 
 async def demo(
-    spec: str | Opponents, *, port: int | None, browser: bool, language: str = "en-US"
+    spec: str | Opponents,
+    *,
+    port: int | None,
+    browser: bool,
+    language: str = "en-US",
+    calendar: Calendar = UTC_CALENDAR,
 ) -> None:
     locale = _locale(language)
     # The simulator makes a client of its own, whose warnings say nothing about this bot.
@@ -55,7 +61,10 @@ async def demo(
     opponents = Opponents(strategies.isolated(), spec) if isinstance(spec, str) else spec
     stop = stop_requested()
     with tempfile.TemporaryDirectory(prefix="rps-demo-") as folder:
-        async with TinyDBStore(Path(folder)) as store, Game(store, opponents).running() as game:
+        async with (
+            TinyDBStore(Path(folder)) as store,
+            Game(store, opponents, calendar=calendar).running() as game,
+        ):
             bot = RpsBot(game)
             _set_locale(bot, locale)
             env = simcord.Env(bot)

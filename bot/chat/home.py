@@ -27,6 +27,7 @@ async def home_page(request: Request) -> Screen:
     record, duels = await game.record(player), await game.duels.results(player)
     puzzles, today = await game.puzzles.record(player), game.puzzles.today()
     owner = player if record.rounds or puzzles or duels.rounds else None
+    run = game.puzzles.days_in_a_row(puzzles) if puzzles else 0
     opponent = plain(label_of(await game.opponent(request.visit, record)))
 
     def play(page: str, label: str) -> Button:
@@ -42,7 +43,7 @@ async def home_page(request: Request) -> Screen:
         f"**{phrase('Against the bot')}** · {opponent}",
         score,
         f"**{phrase('Daily puzzle #{number}', number=str(daily.number_of(today)))}**",
-        " · ".join(_daily_lines(puzzles, today)),
+        " · ".join(_daily_lines(puzzles, today, run)),
         f"**{phrase('Ladder')}**",
         _rung_line(puzzles),
         f"**{phrase('Duels')}**",
@@ -99,7 +100,7 @@ async def share_ladder_page(request: Request) -> Screen:
     return request.share("ladder", screen)
 
 
-def _daily_lines(puzzles: PuzzleRecord | None, today: int) -> list[str]:
+def _daily_lines(puzzles: PuzzleRecord | None, today: int, run: int) -> list[str]:
     dailies = puzzles.puzzles if puzzles else ()
     played = next((p for p in dailies if p.day == today and p.player), None)
     if played is None:
@@ -110,7 +111,7 @@ def _daily_lines(puzzles: PuzzleRecord | None, today: int) -> list[str]:
         state = phrase(
             "Round {number} of {rounds}", number=len(played.player) + 1, rounds=played.length
         )
-    if run := puzzles.run_until(today) if puzzles else 0:
+    if run:
         return [state, counted("{count} day in a row", "{count} days in a row", run)]
     return [state]
 

@@ -99,6 +99,6 @@ async def _totals(game: Game, player: int) -> list[str]:
     record, puzzles = await game.record(player), await game.puzzles.record(player)
     return [
         *(words.summary(record) if record.rounds else []),
-        *(words.puzzle_totals(puzzles, game.puzzles.today()) if puzzles else []),
+        *(words.puzzle_totals(puzzles, game.puzzles.days_in_a_row(puzzles)) if puzzles else []),
         *words.contests(phrase("Duels"), await game.duels.results(player)),
     ]

@@ -78,7 +78,7 @@ def won_and_lost(results: Tally) -> str:
     return phrase("{won} won, {lost} lost", won=results.wins, lost=results.losses)
 
 
-def puzzle_totals(record: PuzzleRecord, today: int) -> list[str]:
+def puzzle_totals(record: PuzzleRecord, days_in_a_row: int) -> list[str]:
     """What anyone may see of a player's dailies and their ladder."""
     dailies, lines = record.daily_totals, []
     if dailies.best_run:
@@ -91,7 +91,7 @@ def puzzle_totals(record: PuzzleRecord, today: int) -> list[str]:
             ),
             phrase(
                 "Days in a row: {n}. Best run: {most}",
-                n=record.run_until(today),
+                n=days_in_a_row,
                 most=dailies.best_run,
             ),
         ]

@@ -89,14 +89,6 @@ class MemberService:
                 log.warning("Deleted a damaged profile, to take its player off a board: %s", error)
         return in_profile or was_on
 
-    async def is_on(self, player: int, server: int) -> bool:
-        with suppress(Damaged, Unreadable):
-            record = await self._store.load(player)
-            if not (record and server in record.value.ranked.servers):
-                profile = await self._store.load_document(PROFILE, player)
-                return profile is not None and str(server) in profile.value.names
-        return True
-
     async def name(self, player: int, server: int) -> str | None:
         """Their name on the server. None if none was seen there, or it cannot be read."""
         with suppress(Damaged, Unreadable):

@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+from copy import deepcopy
 
 from bot.chat.translator import discord_locale
 from bot.text import language
@@ -13,7 +14,7 @@ FILES = sorted(language.LOCALES.glob("*.po"))
 PLACEHOLDER = re.compile(r"\{\w+\}")
 # What is typed, or a name, in every language.
 VERBATIM = re.compile(
-    r"`[^`]*`|<t:\d+:R>|[0-9a-f]{64}|\w+:\w+=\S+|adaptive|Discord|Windows PowerShell|Linux|"
+    r"`[^`]*`|<t:\d+:\w>|[0-9a-f]{64}|\w+:\w+=\S+|adaptive|Discord|Windows PowerShell|Linux|"
     r"SHA-256|UTC|ID|Sam|user\d+"
 )
 
@@ -69,11 +70,24 @@ async def tour(discord, user):
     await press(duel, button(duel, ":paper"), user + 1)
     assert button(duel, "rematch")
     board = await slash("rps paper")
-    [menu] = [part for part in walk(board.components) if "options" in part]
-    for option in menu["options"]:
-        page = await press(board, menu["custom_id"], values=[option["value"]])
-        if more := button(page, "details") or button(page, "share-read"):
-            await press(page, more)
+    for _ in range(12):
+        await press(board, button(board, ":rock"))
+    visited = set()
+
+    async def visit_each_page(message):
+        drawn = deepcopy(message)  # a press may turn it into the next page
+        for target in [part.get("custom_id", "") for part in drawn.buttons]:
+            if target.startswith("rps:go:") and (page := target.rpartition(":")[2]) not in visited:
+                visited.add(page)
+                await visit_each_page((await press(message, target, as_seen=drawn)).message)
+
+    await visit_each_page(board.message)
+    assert {"details", "more-proof", "commands", "data", "leaderboard", "share-read"} <= visited
+    party = await slash("rps party")
+    for guest in user, user + 1:
+        await press(party, button(party, ":rock"), guest)
+    await press(party, button(party, ":start"), linger=1.2)
+    seen.append(all_text(party))
     for line in "rps export", "rps forget", "rps play":
         await slash(line)
     typing = await discord.slash("rps opponent", options={"name": ""}, focused="name")

@@ -153,7 +153,7 @@ async def test_a_daily_that_was_finished_elsewhere_counts_where_it_is_opened(tin
     assert "Play `/rps daily` here" in chat.text(await chat.rps(chat.a, "leaderboard"))
     await chat.rps(chat.a, "daily")
     assert "a · **30** (30 today)" in chat.text(await chat.rps(chat.a, "leaderboard"))
-    assert not await game.members.is_on(chat.b.id, chat.server.id)
+    assert await game.members.name(chat.b.id, chat.server.id) is None
 
 
 async def test_only_the_first_daily_explains_rules_rows_and_points(tinydb_chat):
