@@ -22,6 +22,7 @@ from storage.tinydb_store import TinyDBStore
 from .chat.buttons import COG_NAME
 from .chat.client import RpsBot
 from .chat.cog import RpsCog
+from .chat.morning.sample import add_sample_post
 from .chat.party.live import Waits
 from .chat.translator import discord_locale
 from .errors import UsageError
@@ -67,6 +68,7 @@ async def demo(
         ):
             bot = RpsBot(game)
             _set_locale(bot, locale)
+            add_sample_post(bot, game, store)
             env = simcord.Env(bot)
             _set_clock(env)  # before the start, or the bot's loops would make up for every day
             await env.start()
@@ -97,6 +99,7 @@ async def _serve(
     page = env.preview(channel, viewers=players, layout="channel", port=port, locale=locale.value)
     async with page as preview:
         print(f"The demo is at {preview.url}")
+        print("`/rps-admin channel channel:#play` brings a morning post, with scripts as players.")
         print("Press a button, or type /rps. Ctrl-C ends it.", flush=True)
         if browser:
             _open(preview.url)

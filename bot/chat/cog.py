@@ -28,6 +28,7 @@ from .help import help_page
 from .home import home_page
 from .leaderboard import leaderboard_page, remove_page
 from .morning import MorningPosts
+from .morning.admin import ChannelOption
 from .opponent import opponent_page, server_default_page, suggestions
 from .party import Parties
 from .privacy import export_page, forget_page
@@ -239,9 +240,7 @@ class RpsCog(commands.Cog, name=COG_NAME):
 
     @admin.command(description=described("Choose where I post the daily puzzle's results"))
     @app_commands.describe(channel=described("Leave it out to see this server's settings"))
-    async def channel(
-        self, interaction: Interaction, channel: discord.TextChannel | None = None
-    ) -> None:
+    async def channel(self, interaction: Interaction, channel: ChannelOption | None = None) -> None:
         page = partial(self.morning_posts.channel_page, channel=channel)
         await self._answer(interaction, Mode.PRIVATE, page)
 

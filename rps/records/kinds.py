@@ -118,6 +118,8 @@ SERVER = Kind(
     "server",
     ServerSettings,
     upgrades=(only_gained_defaults,),
+    # The day's post may have gone out by the time it is restored.
+    without_secrets=lambda settings: replace(settings, posted_day=None),
     continues=lambda later, earlier: later.changed_at > earlier.changed_at,
 )
 PROFILE = Kind(

@@ -50,8 +50,8 @@ async def tour(discord, user):
         seen.append(all_text(reply))
         return reply
 
-    def slash(line):
-        return note(discord.slash(line, user=user, name="Sam"))
+    def slash(line, **options):
+        return note(discord.slash(line, user=user, name="Sam", **options))
 
     def press(reply, target, who=user, **options):
         return note(discord.click(reply, target, user=who, name="Sam", **options))
@@ -83,7 +83,8 @@ async def tour(discord, user):
 
     await visit_each_page(board.message)
     assert {"details", "more-proof", "commands", "data", "leaderboard", "share-read"} <= visited
-    party = await slash("rps party")
+    await discord.join_guild(user)  # a channel has one party at a time
+    party = await slash("rps party", guild=user)
     for guest in user, user + 1:
         await press(party, button(party, ":rock"), guest)
     await press(party, button(party, ":start"), linger=1.2)

@@ -124,3 +124,9 @@ async def test_processes_on_one_database_each_post_to_their_own_servers(
     await bots[1].start()
     await bots[1].until(lambda: len(discord.posts) >= 4)
     assert [post.guild for post in discord.posts] == guilds * 2
+
+
+async def test_a_server_that_has_only_the_commands_is_told_to_invite_the_bot(discord, start):
+    await start()
+    discord.guilds.add(500)  # with no event, so the bot is not in it
+    assert "I am not a member" in (await choose(discord, 500)).text

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from dataclasses import asdict
 
 import asyncpg
 import pytest
@@ -57,6 +58,8 @@ async def test_a_store_opens_whole(release, released_env):
             assert holds(await exported_by(game, player), export)
         assert [list(row) for row in await store.standings(456, "adaptive")] == known["standings"]
         assert await game.servers.default(456) == "markov:n=3"
+        for server, channel in known.get("channels", {}).items():
+            assert holds(asdict(await game.posts.channel(int(server))), channel)
     assert rps_bot("check", env=os.environ | released_env).returncode == 0
 
 

@@ -11,14 +11,18 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
+from dataclasses import asdict
 from pathlib import Path
 
 from rps import Throw
+from rps.records.server import PostChannel, StopReason
 from rps.services.game import Visit
 from storage.tinydb_store import TinyDBStore
 from tests.loopback import RPS_BOT_RUN, LoopbackDiscord
 from tests.postgres import Postgres, find_binaries
 from tests.released.test_data import exported_by
+from tests.rps.puzzles.playing import play as play_puzzle
 from tests.support import new_game, rps_bot, store_long_record, throw_all
 
 VETERAN, NEWCOMER, STRANGER, SERVER, MATCH, DUEL = 1001, 1002, 1003, 456, "77", 90
@@ -27,7 +31,7 @@ _NOT_NEEDED = ("--", "SET ", "SELECT pg_catalog", "\\", "CREATE SCHEMA", "COMMEN
 
 
 async def play(store):
-    """Leaves old rounds, learned state, a server's default, an open match and an open duel."""
+    """Leaves old rounds, learned state, servers' settings, and games both open and over."""
     game = new_game(store)
     await store_long_record(store, VETERAN, 1100, server=SERVER)
     await throw_all(game, "RPS" * 13 + "R", VETERAN, SERVER)
@@ -43,6 +47,13 @@ async def play(store):
     await game.servers.set_default(SERVER, "markov")
     await game.seen(Visit(NEWCOMER, SERVER, name="A script with a record"))
     await game.seen(Visit(STRANGER + 1, SERVER, name="A script with a profile"))
+    for server in SERVER, SERVER + 1:
+        await game.posts.choose(server, PostChannel(server + 1, "de", time.time()))
+    await game.posts.stop(SERVER + 1, StopReason.DELETED)
+    await game.duels.start(DUEL - 1, NEWCOMER, STRANGER + 1, 2)  # its leader wins it by expiry
+    await game.duels.pick(DUEL - 1, NEWCOMER, 1, Throw.ROCK)
+    await game.duels.pick(DUEL - 1, STRANGER + 1, 1, Throw.SCISSORS)
+    await game.duels.pick(DUEL - 1, NEWCOMER, 2, Throw.ROCK)
     game.duels.clock = lambda: _FAR_FUTURE
     await game.duels.start(DUEL, VETERAN, NEWCOMER, 2)
     await game.duels.pick(DUEL, VETERAN, 1, Throw.ROCK)
@@ -56,6 +67,7 @@ async def play(store):
         puzzle = await opening(VETERAN)
         await game.puzzles.hint(VETERAN, puzzle.key, 1)
         await game.puzzles.throw(VETERAN, puzzle.key, puzzle.next_seal, Throw.ROCK)
+    await play_puzzle(game.puzzles, await game.puzzles.ladder(NEWCOMER, "79"), "W" * 8)
 
 
 async def open_messages(home):
@@ -87,6 +99,9 @@ async def expected(store, messages):
     return {
         "exports": {p: await exported_by(new_game(store), p) for p in (VETERAN, NEWCOMER)},
         "standings": await store.standings(SERVER, "adaptive"),
+        "channels": {
+            s: asdict(await new_game(store).posts.channel(s)) for s in (SERVER, SERVER + 1)
+        },
         "match_button": rock_button("match"),
         "duel_button": rock_button("duel"),
     }

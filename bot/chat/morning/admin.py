@@ -4,6 +4,7 @@ import logging
 from contextlib import suppress
 
 import discord
+from discord import app_commands
 
 from rps.errors import Refused, StoreError, Unconfirmed
 from rps.records.server import PostChannel, StopReason
@@ -20,6 +21,26 @@ from .screens import greeting_screen
 log = logging.getLogger(__name__)
 
 _STOP = "rps:stop-posts"
+
+
+class _TextChannel(app_commands.Transformer):
+    """discord.py's own `TextChannel` option fails on a server of which the bot is no member."""
+
+    @property
+    def type(self) -> discord.AppCommandOptionType:
+        return discord.AppCommandOptionType.channel
+
+    @property
+    def channel_types(self) -> list[discord.ChannelType]:
+        return [discord.ChannelType.text, discord.ChannelType.news]
+
+    async def transform(
+        self, interaction: discord.Interaction, value: app_commands.AppCommandChannel
+    ) -> app_commands.AppCommandChannel:
+        return value
+
+
+ChannelOption = app_commands.Transform[app_commands.AppCommandChannel, _TextChannel]
 
 
 async def channel_page(request: Request, channel: discord.abc.Snowflake | None) -> Screen:

@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 import discord
@@ -23,6 +22,8 @@ from rps.records.store import ANY_REVISION
 from rps.rules.calendar import Calendar
 from rps.rules.results import Result
 from storage.tinydb_store import TinyDBStore
+from storage.transfer import items
+from storage.transfer.backup import read_backup, write_backup
 from storage.transfer.move import move
 from tests.bot.chat.conftest import Chat
 from tests.rps.puzzles.playing import MONDAY, play
@@ -315,9 +316,10 @@ async def test_migrating_an_older_copy_in_brings_no_second_post(chosen, tmp_path
 
 
 @pytest.mark.parametrize(("hour", "posts"), [(7, 1), (9, 0)])
-async def test_a_post_that_may_have_gone_out_is_not_repeated(chosen, hour, posts):
-    unmarked = replace((await chosen.stored()).value, posted_day=None)
-    await chosen.chat.store.save_document(SERVER, chosen.chat.server.id, unmarked, ANY_REVISION)
+async def test_a_restore_repeats_no_post_that_may_have_gone_out(chosen, tmp_path, hour, posts):
+    await write_backup(chosen.chat.store, tmp_path / "backup")
+    for key, value in read_backup(tmp_path / "backup"):
+        await items.write(chosen.chat.store, key, value)
     await chosen.restart(TUESDAY, hour)
     await chosen.at(TUESDAY, 10)
     assert len(chosen.news.history()) == 1 + posts
