@@ -78,8 +78,7 @@ async def test_repeated_events_and_double_taps_count_once(discord, start, store_
     export = await exported(discord)
     assert [[r["player"] for r in puzzle["rounds"]] for puzzle in export["puzzles"]] == [["paper"]]
     assert export["puzzle_progress"]["hints_taken"] == [1]
-    # Events that were answered before the restart look like the work of a second copy.
-    assert not re.search("WARNING(?!.*a second copy of the bot)|Traceback", bot.output)
+    assert not re.search("WARNING|Traceback", bot.output)
 
 
 async def test_the_bots_daily_closes_at_midnight_in_the_hosts_zone(discord, start):

@@ -59,15 +59,16 @@ class Conditions:
         self.clock = DiscordClock()
         self.cut_off = False
         """A retry has failed too, and no first answer has got through since."""
+        self._started_at = discord.utils.utcnow()
         self._warned_of_a_copy = False
 
-    def answered_elsewhere(self) -> None:
-        """Warns, once, that another process took an interaction before this one's first try."""
-        if not self._warned_of_a_copy:
+    def answered_elsewhere(self, interaction: discord.Interaction) -> None:
+        """Warns, once, of a second copy of the bot. An event from before the start is a repeat."""
+        if interaction.created_at > self._started_at and not self._warned_of_a_copy:
             self._warned_of_a_copy = True
             log.warning(
-                "Another process answered a command first. Unless this one has just restarted, a "
-                "second copy of the bot runs on the same token, and rounds count unseen: stop one"
+                "Another process answered a command first, so a second copy of the bot is running "
+                "on the same token, and rounds count unseen: stop one of them"
             )
 
 
@@ -184,7 +185,7 @@ class Delivery:
                 conditions.cut_off = False
                 if pause or time.monotonic() - sent >= _FIRST_RETRY_OF_LIBRARY_S:
                     return Sent.YES  # an earlier try got through
-                conditions.answered_elsewhere()
+                conditions.answered_elsewhere(self._interaction)
                 return Sent.BEFORE
             else:
                 conditions.cut_off = False
