@@ -20,8 +20,7 @@ def duel_screen(key: int, duel: Duel, now: float, head_to_head: Tally | None = N
     if duel.winner is not None:
         return _result(key, duel, head_to_head)
     if not duel.is_open(now):
-        # One with no round is soon deleted, which its Home button must not take for an erasure.
-        home = _home_button(key) if duel.rounds else home_button(on_board=True)
+        home = [_home_button(key)] if duel.rounds else []
         return _closed(duel, phrase("**This duel has expired.** Nobody wins."), home)
     return _in_play(key, duel)
 
@@ -41,7 +40,7 @@ def called_off_screen(duel: Duel, *, declined: bool) -> Screen:
         why = phrase("**{name}** declined the duel.", name=rival)
     else:
         why = phrase("**{name}** cancelled the duel.", name=challenger)
-    return _closed(duel, why, home_button(on_board=True))
+    return _closed(duel, why, [])
 
 
 def ping_line(duel: Duel, player: int) -> str:
@@ -66,13 +65,15 @@ def _in_play(key: int, duel: Duel) -> Screen:
     this_round = [phrase("**Round {number}**", number=number), *waits]
     when = f"<t:{int(duel.expires_at)}:R>"
     expiry = phrase("Picks stay hidden until both are in. Expires {when}.", when=when)
-    stakes = phrase("If it expires, a leader who has picked wins.")
+    is_old_pick = any(duel.picks) and duel.picked_at is None  # from before that rule
+    has_leader = duel.score.wins != duel.score.losses and not is_old_pick
+    stakes = phrase("If it expires, a leader who has picked wins.") if has_leader else None
     return Screen(
         paragraphs(_heading(duel), _last_round(duel), this_round),
         buttons=throw_buttons(f"rps:duel:{key}:{number}"),
         more_rows=[] if duel.accepted else [_ways_out(key, duel)],
         colour=NEUTRAL,
-        small_print=paragraphs([expiry, stakes if duel.score.wins != duel.score.losses else None]),
+        small_print=paragraphs([expiry, stakes]),
     )
 
 
@@ -109,9 +110,10 @@ def _result(key: int, duel: Duel, head_to_head: Tally | None) -> Screen:
     )
 
 
-def _closed(duel: Duel, why: str, home: Button) -> Screen:
+def _closed(duel: Duel, why: str, buttons: list[Button]) -> Screen:
+    """A duel that is not kept has no button, since no press could tell when to clear its names."""
     content = paragraphs(_heading(duel), _last_round(duel), why)
-    return Screen(content, buttons=[home], colour=NEUTRAL)
+    return Screen(content, buttons=buttons, colour=NEUTRAL)
 
 
 def _home_button(key: int) -> Button:

@@ -7,6 +7,7 @@ from rps.records.puzzles import PuzzleRecord
 from rps.rules import daily
 from rps.rules.ladder import RUNGS
 from rps.rules.sentences import say
+from rps.services.puzzle_service import PuzzleService
 
 from ..text import words
 from ..text.language import counted, phrase
@@ -25,10 +26,9 @@ _TROPHY = "\U0001f3c6"
 async def home_page(request: Request) -> Screen:
     game, player = request.game, request.player
     record, duels = await game.record(player), await game.duels.results(player)
-    puzzles, today = await game.puzzles.record(player), game.puzzles.today()
-    owner = player if record.rounds or puzzles or duels.rounds else None
-    run = game.puzzles.days_in_a_row(puzzles) if puzzles else 0
-    opponent = plain(label_of(await game.opponent(request.visit, record)))
+    puzzles = await game.puzzles.record(player)
+    # Not for duels alone, which are also deleted when the rival is forgotten.
+    owner = player if record.rounds or puzzles else None
 
     def play(page: str, label: str) -> Button:
         return go_button(page, label, owner, style=ButtonStyle.primary)
@@ -36,14 +36,17 @@ async def home_page(request: Request) -> Screen:
     def button(page: str, label: str) -> Button:
         return go_button(page, label, owner)
 
-    score = words.score(record.totals) if record.rounds else phrase("I learn your habits.")
+    if record.rounds:
+        score = words.score(record.totals)
+    else:
+        opponent = await game.opponent(request.visit, record)
+        score = phrase("Your opponent: {opponent}", opponent=plain(label_of(opponent)))
     duel_record = words.won_and_lost(duels) if duels.rounds else phrase("Take on anyone here.")
     text = [
         f"### {phrase('Home')}",
-        f"**{phrase('Against the bot')}** · {opponent}",
+        f"**{phrase('Against the bot')}**",
         score,
-        f"**{phrase('Daily puzzle #{number}', number=str(daily.number_of(today)))}**",
-        " · ".join(_daily_lines(puzzles, today, run)),
+        *_daily_lines(game.puzzles, puzzles),
         f"**{phrase('Ladder')}**",
         _rung_line(puzzles),
         f"**{phrase('Duels')}**",
@@ -100,20 +103,20 @@ async def share_ladder_page(request: Request) -> Screen:
     return request.share("ladder", screen)
 
 
-def _daily_lines(puzzles: PuzzleRecord | None, today: int, run: int) -> list[str]:
-    dailies = puzzles.puzzles if puzzles else ()
-    played = next((p for p in dailies if p.day == today and p.player), None)
-    if played is None:
+def _daily_lines(service: PuzzleService, record: PuzzleRecord | None) -> list[str]:
+    """The title and the state of the puzzle that the Daily button opens."""
+    puzzle = record.daily_at(service.clock(), service.calendar) if record else None
+    if puzzle is None or not puzzle.player:
         state = phrase("Work out today's secret rule.")
-    elif played.over:
-        state = counted("Done today: {count} point", "Done today: {count} points", played.points)
+    elif puzzle.over:
+        state = counted("Done today: {count} point", "Done today: {count} points", puzzle.points)
     else:
-        state = phrase(
-            "Round {number} of {rounds}", number=len(played.player) + 1, rounds=played.length
-        )
-    if run:
-        return [state, counted("{count} day in a row", "{count} days in a row", run)]
-    return [state]
+        next_round = len(puzzle.player) + 1
+        state = phrase("Round {number} of {rounds}", number=next_round, rounds=puzzle.length)
+    if run := service.days_in_a_row(record) if record else 0:
+        state += f" · {counted('{count} day in a row', '{count} days in a row', run)}"
+    number = daily.number_of(puzzle.day if puzzle and puzzle.day else service.today())
+    return [f"**{phrase('Daily puzzle #{number}', number=str(number))}**", state]
 
 
 def _rung_line(puzzles: PuzzleRecord | None) -> str:

@@ -104,6 +104,17 @@ class PuzzleRecord:
         real = [p for p in self.dailies if (p.day or 0) <= today + MOST_DAYS_AHEAD]
         return real[-1] if real else None
 
+    def daily_at(self, now: float, calendar: Calendar) -> Puzzle | None:
+        """The daily that `/rps daily` shows at that time. None if it would open a new one."""
+        today = calendar.day_at(now)
+        if latest := self.current_daily(today):
+            latest = latest.at(now, calendar)
+            # The host's zone may have moved west, or another process's clock may be ahead.
+            if (latest.day or 0) >= today or not latest.over:
+                return latest
+        # The clock may have been on this day before.
+        return next((puzzle for puzzle in self.dailies if puzzle.day == today), None)
+
     def run_until(self, today: int) -> int:
         """Their days in a row, or 0 once a whole day has passed without a round."""
         return max(map(self._run_ending_on, range(today - 1, today + MOST_DAYS_AHEAD + 1)))

@@ -62,15 +62,11 @@ class PuzzleService:
 
         async def edit(record: PuzzleRecord, now: float) -> tuple[PuzzleRecord, Puzzle]:
             today = self.calendar.day_at(now)
-            if latest := record.current_daily(today):
-                latest = latest.at(now, self.calendar)
-                # The host's zone may have moved west, or another process's clock may be ahead.
-                if (latest.day or 0) >= today or not latest.over:
-                    return record, latest
-                record = record.with_puzzle(latest)
-            for puzzle in record.dailies:
-                if puzzle.day == today:  # the clock has been on this day before
-                    return record, puzzle
+            shown, latest = record.daily_at(now, self.calendar), record.current_daily(today)
+            if latest:
+                record = record.with_puzzle(latest.at(now, self.calendar))
+            if shown:
+                return record, shown
             rule = daily.rule_of(today, await self._secret(now))
             return record, replace(
                 self._new(today, None, rule, now),

@@ -68,3 +68,12 @@ async def test_the_text_arrives_where_uploads_are_limited(discord, start):
         assert not reply.files
         assert told in reply.text
         assert "would not take my file" in reply.text
+
+
+async def test_a_read_that_goes_out_without_its_chart_is_still_shared_once(discord, start):
+    await start()
+    await throw_a_habit(discord)
+    read = await discord.click(await discord.slash("rps home"), "Your read")
+    discord.inject(403, path=upload_of(read), code=UPLOADS_LIMITED)
+    first, second = [await discord.click(read, "Show everyone") for _ in range(2)]
+    assert (first.ephemeral, bool(first.files), second.ephemeral) == (False, False, True)

@@ -124,7 +124,8 @@ class Delivery:
             sent = await self._redraw(screen, edits.latest, message.id)
         else:
             sent = await self._deliver(lambda: screen)
-        if screen.if_lost and sent not in (Sent.YES, Sent.BEFORE):
+        goes_again = sent is Sent.FAULTY and screen.file  # without its file
+        if screen.if_lost and sent not in (Sent.YES, Sent.BEFORE) and not goes_again:
             with suppress(StoreError, Refused):
                 await screen.if_lost()
         return sent

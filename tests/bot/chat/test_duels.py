@@ -166,7 +166,7 @@ async def test_only_the_right_person_calls_a_duel_off(chat, label, said):
     await chat.press(right, board, label)
     assert f"{said} the duel" in chat.text(board)
     assert "rock" not in chat.text(board)
-    assert list(chat.buttons(board)) == ["Home"]
+    assert list(chat.buttons(board)) == []
     assert await chat.store.document_keys(DUEL) == []
 
 

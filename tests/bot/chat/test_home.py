@@ -188,3 +188,32 @@ async def test_the_stats_of_someone_who_only_duelled_last_until_they_are_forgott
     await chat.forget(chat.a)
     await chat.press(chat.b, stats, "Home")
     assert chat.text(stats) == "This game has been deleted."
+
+
+async def test_home_credits_the_lifetime_score_to_no_one_opponent(chat):
+    await chat.rps(chat.a, "opponent", name="random")
+    assert "Your opponent: Dice" in chat.text(await chat.rps(chat.a, "home"))
+    await chat.rps(chat.a, "rock")
+    await chat.rps(chat.a, "opponent", name="markov")
+    assert "Habit Counter" not in chat.text(await chat.rps(chat.a, "home"))
+
+
+async def test_home_still_plays_when_its_players_only_rival_is_forgotten(chat):
+    duel = await chat.rps(chat.a, "duel", user=chat.b)
+    await chat.press(chat.a, duel, "Rock")
+    await chat.press(chat.b, duel, "Scissors")
+    home = await chat.rps(chat.a, "home")
+    assert "1 won, 0 lost" in chat.text(home)
+    await chat.forget(chat.b)
+    assert "Rock" in chat.buttons(await chat.press(chat.a, home, "Play"))
+
+
+async def test_after_midnight_home_shows_the_daily_that_its_button_resumes(chat):
+    puzzles = chat.env.bot.game.puzzles
+    midnight = puzzles.calendar.time_on(puzzles.today())
+    puzzles.clock = lambda: midnight - 60
+    title = chat.title(await chat.press(chat.a, await chat.rps(chat.a, "daily"), "Rock"))
+    puzzles.clock = lambda: midnight + 60
+    home = await chat.rps(chat.a, "home")
+    assert f"**{title}**\nRound 2 of 30" in chat.text(home)
+    assert chat.title(await chat.press(chat.a, home, "Daily")) == title
