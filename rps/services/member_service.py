@@ -9,16 +9,22 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from rps.errors import Damaged, StoreError, Unreadable
+from rps.errors import Damaged, NewerFormat, Refused, StoreError, Unreadable
 from rps.records.kinds import PROFILE
 from rps.records.player import NEW_PLAYER, PlayerRecord
 from rps.records.profile import with_name, without_server
 from rps.records.store import ANY_REVISION, Store
 from rps.rules.scores import members_of
+from rps.rules.sentences import say
 from rps.services.ledger import DeletedMeanwhile, Ledger
 from rps.services.profiles import Names, edit_names
 
 log = logging.getLogger(__name__)
+
+_NO_RECORD_TO_EDIT = say(
+    "That player's record is damaged or missing, so I cannot take them off the leaderboards. "
+    "Ask the host to restore it, then try again."
+)
 
 
 async def _always() -> bool:
@@ -69,7 +75,10 @@ class MemberService:
             log.warning("Could not note where player %d played: %s", player, error)
 
     async def remove(self, player: int, server: int) -> bool:
-        """Takes them off the server's boards until they play there. False if they were not on."""
+        """Takes them off the server's boards until they play there. False if they were not on.
+
+        Raises Refused if their record is damaged or lost: the host may yet restore it.
+        """
         was_on = False
 
         async def edit(record: PlayerRecord) -> PlayerRecord:
@@ -77,16 +86,18 @@ class MemberService:
             was_on = server in record.ranked.servers
             return record.removed_from(server) if was_on else record
 
-        with suppress(DeletedMeanwhile):
-            await self._ledger.change(player, edit)
         try:
-            in_profile = await edit_names(self._store, player, lambda n: without_server(n, server))
+            with suppress(DeletedMeanwhile):
+                await self._ledger.change(player, edit)
+        except NewerFormat:
+            raise
         except Damaged as error:
-            # The boards still go by what it last said. It held only names, which play brings back.
-            members = await self._store.board_totals(members_of(server), server)
-            if in_profile := any(member == player for member, *_ in members):
-                await self._store.delete_document(PROFILE, player, ANY_REVISION)
-                log.warning("Deleted a damaged profile, to take its player off a board: %s", error)
+            log.error("%s", error)
+            raise Refused(_NO_RECORD_TO_EDIT) from error
+        in_profile = await self._remove_from_profile(player, server)
+        if await self._is_listed(player, server) and not await self._store.load(player):
+            log.error("The record of player %d is missing", player)
+            raise Refused(_NO_RECORD_TO_EDIT)
         return in_profile or was_on
 
     async def name(self, player: int, server: int) -> str | None:
@@ -98,6 +109,21 @@ class MemberService:
             if profile := await self._store.load_document(PROFILE, player):
                 return profile.value.names.get(str(server)) or None
         return None
+
+    async def _remove_from_profile(self, player: int, server: int) -> bool:
+        with suppress(Damaged):
+            if await self._store.load_document(PROFILE, player):
+                return await edit_names(self._store, player, lambda n: without_server(n, server))
+        # The boards still go by what it last said. It held only names, which play brings back.
+        if not await self._is_listed(player, server):
+            return False
+        if await self._store.delete_document(PROFILE, player, ANY_REVISION):
+            log.warning("Deleted the damaged profile of player %d, to unlist them", player)
+        return True
+
+    async def _is_listed(self, player: int, server: int) -> bool:
+        members = await self._store.board_totals(members_of(server), server)
+        return any(member == player for member, *_ in members)
 
     async def _is_news(self, player: int, server: int, name: str | None) -> bool:
         """Whether `seen` has anything to store. It takes no lock, so it waits for no throw."""

@@ -17,6 +17,9 @@ from rps.rules.duels import Duel
 from rps.rules.scores import DAY_S, DUEL_WINS, LADDER, Score, day_board, week_board
 from rps.rules.seals import Seal
 from rps.services.game import Visit
+from storage.folder.layout import Layout
+from storage.tinydb_store import TinyDBStore
+from tests.bot.chat.conftest import chat_on
 from tests.loopback.model import walk
 from tests.postgres import execute
 from tests.support import new_game, traces
@@ -384,3 +387,27 @@ async def test_the_widest_and_the_blank_names_keep_their_rows_to_one_line(tinydb
     rows = rows_of(await shown(tinydb_chat))
     assert rows[2].startswith("3. Player 2 ")
     assert max(map(width, rows)) <= 16.5
+
+
+@pytest.mark.parametrize("harm", ["profile deleted", "record deleted", "record cut short"])
+async def test_removing_someone_whose_file_is_harmed_tells_the_truth(tmp_path, harm):
+    async with TinyDBStore(tmp_path) as store, chat_on(store) as chat:
+        role = chat.server.create_role("Mods", permissions=discord.Permissions(manage_guild=True))
+        admin, path = (
+            chat.member("admin", roles=[role]),
+            Layout(tmp_path).document(PROFILE, chat.b.id),
+        )
+        if "record" in harm:
+            await chat.rps(chat.b, "rock")
+            path = Layout(tmp_path).player(chat.b.id)
+        duel = await chat.rps(chat.a, "duel", user=chat.b)
+        await chat.press(chat.a, duel, "Rock")
+        await chat.press(chat.b, duel, "Paper")
+        assert await store.board_totals(DUEL_WINS, chat.server.id)
+        whole = path.read_bytes()
+        path.unlink() if "deleted" in harm else path.write_bytes(whole[:30])
+        if "record" in harm:
+            assert "Ask the host to restore it, then" in await remove(chat, admin, chat.b)
+            path.write_bytes(whole)
+        assert "is off this server's" in await remove(chat, admin, chat.b)
+        assert "Nobody is on" in chat.text(await chat.rps(admin, "leaderboard", board="duels"))
