@@ -104,6 +104,19 @@ class RpsCog(commands.Cog, name=COG_NAME):
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         await self.morning_posts.left(guild.id)
 
+    # A sharded bot has both kinds of event, and only the second says which connection it means.
+    @commands.Cog.listener("on_disconnect")
+    @commands.Cog.listener("on_shard_disconnect")
+    async def _disconnected(self, shard: int | None = None) -> None:
+        self.parties.disconnected(shard)
+
+    @commands.Cog.listener("on_connect")
+    @commands.Cog.listener("on_resumed")
+    @commands.Cog.listener("on_shard_connect")
+    @commands.Cog.listener("on_shard_resumed")
+    async def _reconnected(self, shard: int | None = None) -> None:
+        self.parties.reconnected(shard)
+
     @tasks.loop(minutes=30)
     async def _sweep(self) -> None:
         try:

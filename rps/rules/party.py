@@ -53,6 +53,8 @@ class Party:
     picks: Mapping[int, Throw] = field(default_factory=dict, repr=False)
     rounds: tuple[PartyRound, ...] = ()
     is_called_off: bool = False
+    had_too_few: bool = False
+    """It was called off because its first round closed with too few players."""
 
     @property
     def number(self) -> int:
@@ -106,7 +108,7 @@ class Party:
         """Plays the open round with the picks that are in. Too few players call the party off."""
         assert self.bot is not None
         if len(self.lives) < FEWEST_PLAYERS:
-            return self.call_off()
+            return replace(self.call_off(), had_too_few=True)
         throw = self.bot.seal.throw
         losers = frozenset(
             player

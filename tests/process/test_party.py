@@ -40,8 +40,10 @@ async def test_old_buttons_do_not_count_and_a_clean_stop_calls_it_off(discord, s
         assert "closed" in late.text
     assert PICKED not in message.text
     assert message.allowed_mentions == {"parse": []}
+    empty = (await discord.slash("rps party", user=1, guild=DEFAULT_GUILD + 2)).message
     assert await bot.terminate() == 0
-    assert "called off" in message.text
+    assert "I was interrupted" in message.text
+    assert "I was interrupted" in empty.text
     assert "Traceback" not in bot.output
 
 
@@ -68,11 +70,36 @@ async def test_a_party_whose_message_is_lost_frees_its_channel(discord, start):
     message = (await discord.slash("rps party", user=1)).message
     assert not message.ephemeral
 
-    refusals = discord.inject(400, code=200000, path="PATCH", times=2)
+    refusals = discord.inject(400, code=200000, path="PATCH", times=3)
     await press(discord, message, "Rock", 1)
     await until(lambda: not refusals.times)
     assert not (await discord.slash("rps party", user=1)).ephemeral
-    await asyncio.sleep(0.1)  # for the second refusal to reach the bot
+    await asyncio.sleep(0.1)  # for the last refusal to reach the bot
+    await discord.click(message, "Rock", user=2)
+    assert "called off" in message.text
+
+
+async def test_it_goes_on_past_a_pick_answered_elsewhere_and_one_refused_edit(discord, start):
+    await start()
+    message, _ = await in_second_round(discord)
+    await press(discord, message, "Rock", 1)
+    await until(lambda: PICKED in message.text)
+    discord.inject(400, code=40060, applied=True, path="/callback")
+    discord.inject(400, code=200000, path="PATCH")
+    await press(discord, message, "Rock", 2)
+    await until(lambda: "Party: round 3" in message.text)
+    assert "Player 1" in message.text
+    assert "P1" not in message.text
+
+
+async def test_a_first_message_that_is_refused_or_unconfirmed_is_not_said_to_stand(discord, start):
+    await start()
+    discord.inject(400, code=200000)
+    assert "try again" in (await discord.slash("rps party", user=1)).text
+
+    discord.inject(404, code=10062, applied=True, path="/callback")
+    message = (await discord.slash("rps party", user=1)).message
+    await asyncio.sleep(0.1)  # for the error to reach the bot
     await discord.click(message, "Rock", user=2)
     assert "called off" in message.text
 

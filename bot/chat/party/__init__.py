@@ -56,7 +56,16 @@ class Parties:
         live = self._parties[key] = LiveParty(
             request, bot, self.waits, lambda: loop.call_later(_KEEP_ENDED_S, self._parties.pop, key)
         )
-        return replace(live.screen(), if_lost=live.discard)
+        return replace(live.screen(), if_lost=live.discard, undone_if_lost=True)
+
+    def disconnected(self, shard: int | None) -> None:
+        """No round closes on time until `reconnected`, since presses cannot arrive."""
+        for live in self._parties.values():
+            live.disconnected(shard)
+
+    def reconnected(self, shard: int | None) -> None:
+        for live in self._parties.values():
+            live.reconnected(shard)
 
     async def close(self) -> None:
         """Calls off every party, on screen."""
@@ -69,7 +78,7 @@ class Parties:
         fields = request.fields
         if (live := self._parties.get(int(fields["key"]))) is None:
             return await _lost_party(request)
-        if live.party.is_over and live.writer.is_behind:
+        if live.party.is_over and live.writer.is_behind(live.screen()):
             return live.screen()
         if "throw" in fields:
             return live.pick(request, int(fields["round"]), Throw(fields["throw"]))

@@ -19,6 +19,8 @@ from .writer import Writer
 
 log = logging.getLogger(__name__)
 
+_WAIT_OUT_OUTAGES_S = 5 * 60.0
+
 
 class Waits(NamedTuple):
     """How long a round stays open, in seconds.
@@ -43,24 +45,27 @@ class LiveParty:
         self._language = request.server_language or interaction.locale.value
         self.party = Party(request.player, bot.first_throw())
         self._names = {request.player: interaction.user.display_name}
-        self.writer = Writer(interaction, self._draw, self.call_off)
+        self._shows_names = True
+        self._shards_down: set[int | None] = set()
+        self.writer = Writer(interaction, self._draw, self._hide_names, self.call_off)
         # A countdown goes by Discord's clock, since the host's may be wrong.
         self._discords_lead = interaction.created_at.timestamp() - time.monotonic()
         self._start_timer(waits.first)
 
     def screen(self) -> Screen:
         prefix = f"rps:party:{self._request.interaction.id}:{self._language}"
+        names = self._names if self._shows_names else dict.fromkeys(self._names, "")
         with speaking(self._language):
-            return party_screen(prefix, self.party, self._names, self._closes_at)
+            return party_screen(prefix, self.party, names, self._closes_at)
 
     def pick(self, request: Request, number: int, throw: Throw) -> Screen:
         self._change(self.party.pick(request.player, number, throw))
         self._names.setdefault(request.player, request.interaction.user.display_name)
-        return self._acknowledgement(request)
+        return self._accept(request)
 
     def start(self, request: Request) -> Screen:
         self._change(self.party.start(request.player))
-        return self._acknowledgement(request)
+        return self._accept(request)
 
     def call_off(self) -> None:
         if not self.party.is_over:
@@ -71,17 +76,25 @@ class LiveParty:
         """Ends a party whose message could not be posted."""
         self._change(self.party.call_off())
 
-    def _acknowledgement(self, request: Request) -> Screen:
-        """A press's token can edit the message only once Discord has taken this answer."""
+    def disconnected(self, shard: int | None) -> None:
+        self._shards_down.add(shard)
+        self._may_miss_presses = True
 
-        async def redraw() -> None:
-            self.writer.redraw()
+    def reconnected(self, shard: int | None) -> None:
+        self._shards_down.discard(shard)
 
-        async def redraw_with_its_token() -> None:
+    def _accept(self, request: Request) -> Screen:
+        """Shows a press, whatever becomes of the acknowledgement that this returns."""
+
+        async def keep_its_token() -> None:  # which can edit only once Discord has the answer
             self.writer.interactions.append(request.interaction)
-            self.writer.redraw()
 
-        return Screen(unchanged=True, if_sent=redraw_with_its_token, if_lost=redraw)
+        self.writer.redraw()
+        return Screen(unchanged=True, if_sent=keep_its_token)
+
+    def _hide_names(self) -> None:
+        """Shows players by number from now on, since AutoMod may be blocking one's name."""
+        self._shows_names = False
 
     def _change(self, party: Party) -> None:
         was_over, self.party = self.party.is_over, party
@@ -93,12 +106,20 @@ class LiveParty:
                 server = self._request.interaction.guild_id
                 self._request.announce(Result("party", tuple(party.lives), party.winners, server))
 
-    def _start_timer(self, seconds: float) -> None:
+    def _start_timer(self, seconds: float, waited: float = 0) -> None:
+        self._may_miss_presses = bool(self._shards_down)
         self._closes_at = time.monotonic() + self._discords_lead + seconds
-        self._timer = asyncio.get_running_loop().call_later(seconds, self._time_is_up)
+        loop = asyncio.get_running_loop()
+        self._timer = loop.call_later(seconds, self._time_is_up, seconds, waited + seconds)
 
-    def _time_is_up(self) -> None:
-        self._change(self.party.close())
+    def _time_is_up(self, seconds: float, waited: float) -> None:
+        """Closes the round, unless an outage may have kept someone's pick from arriving."""
+        if not self._may_miss_presses:
+            self._change(self.party.close())
+        elif waited < _WAIT_OUT_OUTAGES_S:
+            self._start_timer(seconds, waited)
+        else:
+            self._change(self.party.call_off())
         self.writer.redraw()
 
     async def _draw(self) -> Screen:

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from discord import ButtonStyle
 
 from rps import THROWS, Throw
-from rps.rules.party import FEWEST_PLAYERS, LAST_ROUND, LIVES, Party, PartyRound
+from rps.rules.party import LAST_ROUND, LIVES, Party, PartyRound
 
 from ...text.language import counted, phrase
 from ..board import seal_line, throw_buttons
@@ -36,7 +36,7 @@ def party_screen(prefix: str, party: Party, names: Names, closes_at: float) -> S
     if party.winners is not None:
         return _end(party, names)
     if party.bot is None:
-        return called_off_screen(too_few=len(party.lives) < FEWEST_PLAYERS)
+        return called_off_screen(too_few=party.had_too_few)
     when, rows = f"<t:{round(closes_at)}:R>", [throw_buttons(f"{prefix}:{party.number}")]
     title = f"### {phrase('Party: round {number}', number=party.number)}"
     if party.rounds:

@@ -32,24 +32,27 @@ class Writer:
         self,
         interaction: discord.Interaction,
         draw: Callable[[], Awaitable[Screen]],
+        on_refusal: Callable[[], None],
         on_give_up: Callable[[], None],
     ) -> None:
-        """`on_give_up` is called when Discord refuses an edit, or has failed for too long."""
+        """A refused edit calls `on_refusal`, and is drawn again for another token if there is one.
+
+        `on_give_up` is called when Discord refuses that too, or has failed for too long.
+        """
         self.interactions = deque([interaction], _TOKENS_KEPT)
         """Each was answered by making or updating the message. Append a newer one."""
         self._in_use: list[discord.Interaction] = []
         self.shown: Screen | None = None
         """What the latest edit that Discord confirmed has put there."""
-        self._draw, self._on_give_up = draw, on_give_up
+        self._draw, self._on_refusal, self._on_give_up = draw, on_refusal, on_give_up
         self._newest: Screen | None = None
-        self._is_stale = self._is_writing = False
+        self._is_stale = self._is_writing = self._was_refused = False
         self._sent_at, self._failing_since = -math.inf, math.inf
         self._tasks: set[asyncio.Task[None]] = set()
 
-    @property
-    def is_behind(self) -> bool:
-        """Whether it has stopped without showing the newest screen."""
-        return not self._tasks and self.shown != self._newest
+    def is_behind(self, screen: Screen) -> bool:
+        """Whether it has stopped without showing this screen."""
+        return not self._tasks and self.shown != screen
 
     def redraw(self) -> None:
         self._is_stale = True
@@ -87,27 +90,35 @@ class Writer:
         # discord.py sends one request at a time for each token, so overtaking takes another.
         interaction = min(reversed(self.interactions), key=self._in_use.count)
         self._in_use.append(interaction)
+        is_last_try = self._was_refused
         try:
             async with asyncio.timeout(_EDIT_TIMEOUT_S):
                 await interaction.edit_original_response(**wire.as_edit(screen))
         except SEND_ERRORS as error:
-            self._failed(error)
+            self._failed(error, interaction, is_last_try)
             return
         finally:
             self._in_use.remove(interaction)
-        self.shown, self._failing_since = screen, math.inf
+        self.shown, self._failing_since, self._was_refused = screen, math.inf, False
         if screen != self._newest:
             self.redraw()
 
     def _may_retry(self) -> bool:
         return time.monotonic() < self._failing_since + _KEEP_TRYING_S
 
-    def _failed(self, error: Exception) -> None:
+    def _failed(self, error: Exception, through: discord.Interaction, is_last_try: bool) -> None:
         self._failing_since = min(self._failing_since, time.monotonic())
         is_refusal = isinstance(error, discord.HTTPException) and not isinstance(
             error, discord.DiscordServerError
         )
-        if is_refusal or not self._may_retry():
+        if is_refusal and not is_last_try:
+            log.warning("Drawing a party again, without names: %s", error)
+            self._was_refused = True
+            if through in self.interactions and len(self.interactions) > 1:
+                self.interactions.remove(through)
+            self._on_refusal()
+            self.redraw()
+        elif is_refusal or not self._may_retry():
             log.warning("Could not draw a party: %s", str(error) or "no reply in time")
             self._on_give_up()
         else:

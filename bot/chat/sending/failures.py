@@ -35,8 +35,8 @@ def without_its_file(screen: Screen) -> Screen:
 
 
 def unsent_screen(unsent: Screen, *, played: bool) -> Screen:
-    """For when Discord would not take the real answer. What that showed is stored all the same."""
-    if not unsent.shows_a_change:
+    """For when Discord would not take the real answer. Says whether what it showed still stands."""
+    if unsent.undone_if_lost or not unsent.shows_a_change:
         text = _went_wrong()
     elif played:
         text = phrase(

@@ -69,6 +69,8 @@ class Screen:
     """Only acknowledge the press, and leave its message as it is."""
     if_sent: Callable[[], Awaitable[None]] | None = None
     """Called once Discord has taken the answer. It handles its own failures."""
+    undone_if_lost: bool = False
+    """`if_lost` takes back all that the request did."""
 
     @property
     def shows_a_change(self) -> bool:

@@ -135,13 +135,41 @@ async def test_a_rounds_time_runs_from_when_it_is_shown(chat, always_rock, monke
     assert chat.text(message).count(LIFE) == 6
 
 
+@pytest.mark.parametrize(
+    ("lost", "back"),
+    [
+        ([("disconnect",)], ("resumed",)),
+        ([("disconnect",)], ("connect",)),
+        ([("disconnect",), ("shard_disconnect", 1), ("resumed",)], ("shard_resumed", 1)),
+    ],
+)
+async def test_an_outage_costs_nobody_a_life(chat, always_rock, lost, back):
+    message = await started(chat, {chat.a: "Rock", chat.b: "Rock"})
+    for events, seconds in (lost, 70), ([back], 29):
+        for event in events:
+            chat.env.bot.dispatch(*event)
+        await chat.env.settle()
+        await chat.env.advance_time(seconds)
+        assert chat.title(message) == "Party: round 2"
+    await chat.env.advance_time(2)
+    assert chat.title(message) == "Party: round 3"
+
+
+async def test_a_long_outage_calls_it_off(chat, always_rock):
+    message = await started(chat, {chat.a: "Rock", chat.b: "Rock"})
+    chat.env.bot.dispatch("disconnect")
+    await chat.env.settle()
+    await chat.env.advance_time(301)
+    assert "I was interrupted" in chat.text(message)
+
+
 async def test_it_needs_two_players_and_only_its_starter_can_start_it(chat):
     message = await chat.rps(chat.a, "party")
     await pick(message, {chat.b: "Rock"})
     assert "needs two players" in await refusal(chat, chat.a, message, "Start")
     assert "Only whoever began" in await refusal(chat, chat.b, message, "Start")
     await chat.env.advance_time(120)
-    assert "called off" in chat.text(message)
+    assert "Fewer than two players" in chat.text(message)
     assert not chat.results
     assert not (await chat.rps(chat.b, "party")).ephemeral
 
