@@ -96,6 +96,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_strategy_flags(demo)
     demo.add_argument("--port", type=int, help="default: any free one")
     demo.add_argument("--language", metavar="CODE", default="en-US", help="such as de or pt-BR")
+    demo.add_argument("--morning", action="store_true", help="begin with a sample morning post")
     demo.add_argument("--no-browser", action="store_true", help="only print the address")
 
     stats = add("stats", _stats, "show the stored records, also while the bot runs")
@@ -211,5 +212,6 @@ def _demo(settings: Settings, args: argparse.Namespace) -> None:
             browser=not args.no_browser,
             language=args.language,
             calendar=settings.calendar(),
+            morning=args.morning,
         )
     )

@@ -47,6 +47,7 @@ async def demo(
     browser: bool,
     language: str = "en-US",
     calendar: Calendar = UTC_CALENDAR,
+    morning: bool = False,
 ) -> None:
     locale = _locale(language)
     # The simulator makes a client of its own, whose warnings say nothing about this bot.
@@ -76,7 +77,7 @@ async def demo(
                 cog = bot.get_cog(COG_NAME)
                 assert isinstance(cog, RpsCog)
                 cog.parties.waits = _PARTY_WAITS
-                await _serve(env, stop, port=port, browser=browser, locale=locale)
+                await _serve(env, stop, port=port, browser=browser, locale=locale, morning=morning)
             except (OSError, simcord.SetupError) as error:
                 raise UsageError(f"cannot serve the demo ({error}); change --port") from None
             finally:
@@ -84,7 +85,13 @@ async def demo(
 
 
 async def _serve(
-    env: "Env", stop: asyncio.Event, *, port: int | None, browser: bool, locale: discord.Locale
+    env: "Env",
+    stop: asyncio.Event,
+    *,
+    port: int | None,
+    browser: bool,
+    locale: discord.Locale,
+    morning: bool,
 ) -> None:
     """Shows one channel with four players, until `stop` is set or the page ends the demo."""
     env.backend.bot_user.name = "rps-bot"
@@ -95,11 +102,14 @@ async def _serve(
         server.add_member(env.create_user(name), roles=[host] if name == _PLAYERS[0] else [])
         for name in _PLAYERS
     ]
-    await players[0].slash(channel, "rps play")
+    if morning:
+        _set_clock(env)  # so that the choice of channel comes after the bot joined
+        await players[0].slash(channel, "rps-admin channel", channel=channel)
+    else:
+        await players[0].slash(channel, "rps play")
     page = env.preview(channel, viewers=players, layout="channel", port=port, locale=locale.value)
     async with page as preview:
         print(f"The demo is at {preview.url}")
-        print("`/rps-admin channel channel:#play` brings a morning post, with scripts as players.")
         print("Press a button, or type /rps. Ctrl-C ends it.", flush=True)
         if browser:
             _open(preview.url)
