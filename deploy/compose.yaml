@@ -1,6 +1,6 @@
 # From the project's folder, with the token in .env:
 #   docker compose -f deploy/compose.yaml up -d --build
-# docs/hosting.md shows how to add PostgreSQL.
+# docs/hosts/hosting.md shows how to add PostgreSQL.
 name: rps-bot
 
 services:

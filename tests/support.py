@@ -126,5 +126,6 @@ def rps_bot(*arguments, stdin="", **options):
 
 
 def doc_blocks(page, language):
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    [path] = [ROOT / page] if page == "README.md" else (ROOT / "docs").rglob(page)
+    text = path.read_text(encoding="utf-8")
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)

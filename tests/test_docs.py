@@ -19,7 +19,7 @@ from rps.records import kinds
 from rps.rules.sentences import say
 from tests.support import ROOT, doc_blocks, new_game, rps_bot, throw_all
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.mark.parametrize("game", [0, 1])
@@ -32,7 +32,7 @@ def test_the_transcripts_are_what_the_command_prints(game):
 
 
 def test_the_readmes_frequencies_are_what_its_commands_print():
-    [example] = doc_blocks("../README.md", "console")
+    [example] = doc_blocks("README.md", "console")
     steps = re.findall(r"^\$ (?:echo (.*) \| )?\S*rps-bot (.*)\n([^$]*)", example, re.MULTILINE)
     assert len(steps) == 2
     for typed, arguments, printed in steps:

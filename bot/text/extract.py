@@ -35,7 +35,7 @@ MAKERS = {
 """Which arguments of each call are the English."""
 _NOT_READ = {"sentences.py", "language.py", "translator.py"}
 _NOTE = "Translators: "
-_HEADER = "# rps-bot. docs/languages.md explains this file."
+_HEADER = "# rps-bot. docs/developers/languages.md explains this file."
 _CHANGING_HEADERS = (b'"POT-Creation-Date:', b'"Generated-By:')
 _THROW_NOTE = (
     "The throw inside a sentence, then any forms that your sentences need, under names of your "

@@ -14,7 +14,7 @@ class OpponentProfile(NamedTuple):
     label: Sentence
     line: Sentence
     edge: float
-    """Its lead a round over recorded people's first 50, as docs/results.md gives it."""
+    """Its lead a round over recorded people's first 50, as docs/authors/results.md gives it."""
     live_edge: float
     """The same against a script that beats its last throw. Recordings cannot punish a habit."""
 

@@ -22,7 +22,7 @@ _ENCRYPT = "add ?sslmode=require to the address"
 _REMOVE = "remove or correct that parameter of the address"
 _RIGHTS = (
     "this role may not create or change the bot's tables: have the database's owner run "
-    "CREATE SCHEMA AUTHORIZATION <role> for a new bot, or see docs/databases.md"
+    "CREATE SCHEMA AUTHORIZATION <role> for a new bot, or see docs/hosts/databases.md"
 )
 # The first that matches the SQLSTATE and the text. A pooler gives 08P01 for everything.
 _FIXES = {

@@ -1,1 +1,1 @@
-"""The `adaptive` strategy. docs/adaptive.md explains how its parts fit."""
+"""The `adaptive` strategy. docs/authors/adaptive.md explains how its parts fit."""

@@ -149,7 +149,7 @@ async def test_whatever_an_opponent_is_called_can_be_typed(chat):
 
 def test_each_difficulty_rests_on_the_arenas_figure():
     assert PROFILES.keys() == BUILT_IN.keys()
-    results = (ROOT / "docs/results.md").read_text(encoding="utf-8")
+    results = (ROOT / "docs/authors/results.md").read_text(encoding="utf-8")
     assert [difficulty_of(name) for name in ("easy", "random")] == ["easy", "pure luck"]
     for name, profile in PROFILES.items():
         live = re.search(rf"^\| `{name}[`:][^|]*\| (-?[\d.]+) \|$", results, re.MULTILINE)
