@@ -81,7 +81,7 @@ class _Process:
         self._watchdog.cancel(self._asked)
         try:
             reply = _decoded(line)
-        except ValueError:
+        except (msgspec.DecodeError, ValueError):
             reply = ""
         if reply is None if played is None else isinstance(reply, Decision):
             return reply
