@@ -105,7 +105,8 @@ def _stem(path: Path) -> str:
 
 
 def _entries_in(folder: Path, word: str) -> list[Path]:
-    listed = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
+    # As text, since Windows sorts paths without regard to case and so would give another order.
+    listed = [p for p in sorted(folder.iterdir(), key=str) if not p.name.startswith((".", "__"))]
     files = [path for path in listed if path.suffix.lower() == ".py" and not path.is_dir()]
     near_misses = [
         path
