@@ -38,6 +38,7 @@ async def tls_server():
         pytest.skip("it needs openssl to make a certificate")
     make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key"
     make += " -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    make += f" -config {os.devnull}"  # a build for Windows may come without its openssl.cnf
     subprocess.run(make.split(), check=True, capture_output=True)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain("cert", "key")
