@@ -27,4 +27,4 @@ class Shares:
         async def allow_again() -> None:
             self._shared_at.take(key)
 
-        return replace(screen, if_lost=allow_again)
+        return replace(screen, if_lost=allow_again, undone_if_lost=True)

@@ -77,3 +77,12 @@ async def test_a_read_that_goes_out_without_its_chart_is_still_shared_once(disco
     discord.inject(403, path=upload_of(read), code=UPLOADS_LIMITED)
     first, second = [await discord.click(read, "Show everyone") for _ in range(2)]
     assert (first.ephemeral, bool(first.files), second.ephemeral) == (False, False, True)
+
+
+async def test_a_refused_share_is_not_said_to_have_counted(discord, start):
+    await start()
+    await throw_a_habit(discord)
+    read = await discord.click(await discord.slash("rps home"), "Your read")
+    discord.inject(400, code=AUTOMOD, times=2)  # with its chart, and without
+    assert "try again" in (await discord.click(read, "Show everyone")).text
+    assert not (await discord.click(read, "Show everyone")).ephemeral
