@@ -8,7 +8,7 @@ from random import Random
 from statistics import mean
 
 import strategies
-from bot.chat.puzzle_screen import board_screen
+from bot.chat.puzzle.screens import board_screen
 from bot.chat.ui.screen import SIGNS
 from rps import THROWS, Throw
 from rps.records.puzzles import PuzzleRecord
@@ -16,8 +16,8 @@ from rps.rules.calendar import UTC_CALENDAR
 from rps.rules.daily import RULES_BY_WEEKDAY
 from rps.rules.ladder import RUNGS, STREAK_TO_PASS, Rung
 from rps.rules.puzzles import STARTS, Puzzle
-from rps.services.puzzle_board import PuzzleBoard
-from rps.services.puzzle_service import sealed
+from rps.services.puzzles.puzzle_board import PuzzleBoard
+from rps.services.puzzles.puzzle_service import sealed
 
 Past = list[tuple[int, int]]
 """The solver's throw and the bot's, for each round."""

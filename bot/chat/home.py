@@ -7,7 +7,7 @@ from rps.records.puzzles import PuzzleRecord
 from rps.rules import daily
 from rps.rules.ladder import RUNGS
 from rps.rules.sentences import say
-from rps.services.puzzle_service import PuzzleService
+from rps.services.puzzles.puzzle_service import PuzzleService
 
 from ..text import words
 from ..text.language import counted, phrase

@@ -13,7 +13,7 @@ from rps.services.game import Game, Visit
 
 from ..chat.board import board_screen
 from ..chat.buttons import COG_NAME, THROW_FIELD, require_owner
-from ..chat.duel_screens import duel_screen
+from ..chat.duel.screens import duel_screen
 from ..chat.privacy import answer_forget
 from ..chat.request import Request
 from ..chat.sending.answers import Answers, Mode, Play

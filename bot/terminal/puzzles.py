@@ -5,8 +5,8 @@ import time
 from rps import Throw
 from rps.errors import Refused
 from rps.rules import daily
-from rps.services.puzzle_board import PuzzleBoard
-from rps.services.puzzle_service import PuzzleService
+from rps.services.puzzles.puzzle_board import PuzzleBoard
+from rps.services.puzzles.puzzle_service import PuzzleService
 
 from ..text import puzzle_words, words
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from rps.rules import daily
 from rps.rules.ladder import RUNGS, STREAK_TO_PASS
 from rps.rules.puzzles import Verdict
-from rps.services.puzzle_board import PuzzleBoard
+from rps.services.puzzles.puzzle_board import PuzzleBoard
 
 from .language import counted, phrase, translate
 
@@ -82,7 +82,7 @@ def deadline(board: PuzzleBoard, clock_time: Callable[[int], str]) -> str | None
             when=clock_time(board.midnight + daily.GRACE_S),
         )
     return phrase(
-        "One go a day. It closes at {when}, or an hour later once you have thrown.",
+        "One go a day. It closes at {when}, but begin by then and you get one more hour.",
         when=clock_time(board.midnight),
     )
 

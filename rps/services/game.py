@@ -22,7 +22,7 @@ from rps.rules.sentences import say
 from rps.rules.sittings import NO_SITTING
 from rps.rules.throws import Throw
 from rps.services.board import Board
-from rps.services.duel_service import DuelService
+from rps.services.duels.duel_service import DuelService
 from rps.services.export_service import ExportService
 from rps.services.learning.crowd_service import CrowdService
 from rps.services.learning.learner_pool import LearnerPool
@@ -30,8 +30,8 @@ from rps.services.ledger import DeletedMeanwhile, Edit, Ledger
 from rps.services.member_service import MemberService
 from rps.services.opponents import Opponents
 from rps.services.post_service import PostService
-from rps.services.puzzle_board import PuzzleBoard
-from rps.services.puzzle_service import PuzzleService
+from rps.services.puzzles.puzzle_board import PuzzleBoard
+from rps.services.puzzles.puzzle_service import PuzzleService
 from rps.services.ranking_service import RankingService
 from rps.services.read_service import ReadService, strongest_tell
 from rps.services.scheduling.heavy_work import HeavyWork

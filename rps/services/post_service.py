@@ -15,7 +15,7 @@ from rps.rules.scores import Total, day_board, monday_of, week_board
 from rps.rules.sentences import Sentence
 from rps.services.documents import update_document
 from rps.services.member_service import MemberService
-from rps.services.puzzle_service import PuzzleService
+from rps.services.puzzles.puzzle_service import PuzzleService
 
 log = logging.getLogger(__name__)
 

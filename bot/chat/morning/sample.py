@@ -11,7 +11,7 @@ from rps.records.kinds import PUZZLE
 from rps.records.store import ANY_REVISION, Store
 from rps.rules.scores import DAY_S
 from rps.services.game import Game
-from rps.services.puzzle_service import PuzzleService
+from rps.services.puzzles.puzzle_service import PuzzleService
 
 from ...text.language import phrase, speaking
 from . import channels

@@ -12,7 +12,7 @@ from rps.records.store import ANY_REVISION
 from rps.rules.duels import EXPIRES_AFTER_S, MOST_UNANSWERED, Duel
 from rps.rules.results import Result
 from rps.rules.tallies import Tally
-from rps.services.duel_service import DuelService
+from rps.services.duels.duel_service import DuelService
 from storage import documents
 from tests.support import new_game, traces
 

@@ -10,8 +10,8 @@ import msgspec
 import pytest
 
 from bot.chat import stats
-from bot.chat.export_file import export_file
 from bot.chat.privacy import export_screen
+from bot.chat.privacy.export_file import write_export
 from rps.errors import Refused
 from rps.rules.history import History
 from rps.services.scheduling.fair_queue import FairQueue
@@ -58,7 +58,7 @@ async def test_a_crowds_exports_keep_one_thread_busy(tinydb, monkeypatch):
 
 @pytest.mark.parametrize("rounds", [0, 1, 10, 11])
 async def test_the_file_is_the_export_to_the_byte(tinydb, monkeypatch, rounds):
-    monkeypatch.setattr("bot.chat.export_file._ROUNDS_A_STEP", 5)
+    monkeypatch.setattr("bot.chat.privacy.export_file._ROUNDS_A_STEP", 5)
     await store_long_record(tinydb, 1, rounds // 2)
     game = new_game(tinydb)
     await throw_all(game, "R" * (rounds - rounds // 2))
@@ -76,7 +76,7 @@ async def test_a_long_history_is_never_in_memory_as_text_whatever_discord_would_
     history = History("RP" * 250_000, "SS" * 250_000, (("adaptive", 500_000),))
     tracemalloc.start()
     try:
-        _, packed = await export_file({"rounds": []}, history, 500 << 20, FairQueue().turn(1, 0))
+        _, packed = await write_export({"rounds": []}, history, 500 << 20, FairQueue().turn(1, 0))
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

@@ -7,14 +7,14 @@ from rps.rules import daily
 from rps.rules.history import History
 from rps.rules.ladder import RUNGS
 from rps.rules.rankings import Ranking
-from rps.services.puzzle_board import PuzzleBoard
+from rps.services.puzzles.puzzle_board import PuzzleBoard
 
-from ..text import puzzle_words, words
-from ..text.language import phrase, translate
-from .board import SEAL_DIGITS, pair_line, seal_line, steady, throw_buttons
-from .ui.names import name_or_mention
-from .ui.navigation import go_button, home_button
-from .ui.screen import COLOURS, NEUTRAL, SIGNS, Button, Screen, glance, paragraphs
+from ...text import puzzle_words, words
+from ...text.language import phrase, translate
+from ..board import SEAL_DIGITS, pair_line, seal_line, steady, throw_buttons
+from ..ui.names import name_or_mention
+from ..ui.navigation import go_button, home_button
+from ..ui.screen import COLOURS, NEUTRAL, SIGNS, Button, Screen, glance, paragraphs
 
 _COLUMNS = 10
 _NOT_PLAYED = "\u2796"

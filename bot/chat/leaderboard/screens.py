@@ -10,11 +10,11 @@ from rps.rules.scores import DUELS, LADDER
 from rps.rules.sentences import say
 from rps.services.ranking_service import WEEK, WINNERS_NAMED, View
 
-from ..text.language import counted, phrase, translate
-from ..text.opponent_words import label_of
-from .ui.names import shown_name, width
-from .ui.navigation import home_button
-from .ui.screen import NEUTRAL, Button, Menu, Screen, paragraphs, plain
+from ...text.language import counted, phrase, translate
+from ...text.opponent_words import label_of
+from ..ui.names import shown_name, width
+from ..ui.navigation import home_button
+from ..ui.screen import NEUTRAL, Button, Menu, Screen, paragraphs, plain
 
 AGAINST = "vs:"
 """In the menu, it comes before an opponent's name."""

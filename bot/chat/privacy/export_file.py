@@ -22,7 +22,7 @@ _ROUNDS_A_STEP = 5000
 _GZIP_FORMAT = 16 + zlib.MAX_WBITS
 
 
-async def export_file(
+async def write_export(
     export: dict[str, Any], history: History, size_limit: int, turn: Turn
 ) -> tuple[str, bytes]:
     """The name and data of `export` as JSON, with `history` for its rounds."""

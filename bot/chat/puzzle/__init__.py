@@ -5,13 +5,13 @@ from contextlib import suppress
 from rps import Throw
 from rps.errors import StoreError
 from rps.rules.results import Result
-from rps.services.puzzle_board import PuzzleBoard
+from rps.services.puzzles.puzzle_board import PuzzleBoard
 
-from .buttons import THROW_FIELD, ButtonHandler, require_owner
-from .puzzle_screen import board_screen, end_screen, share_screen
-from .request import Request
-from .sending.answers import Mode, Play
-from .ui.screen import Screen
+from ..buttons import THROW_FIELD, ButtonHandler, require_owner
+from ..request import Request
+from ..sending.answers import Mode, Play
+from ..ui.screen import Screen
+from .screens import board_screen, end_screen, share_screen
 
 # The first tap redraws the button for the next hint, so a slow double tap would buy that too.
 _BETWEEN_HINTS_S = 3.0

@@ -8,11 +8,11 @@ from rps import Outcome
 from rps.rules.duels import Duel
 from rps.rules.tallies import Tally
 
-from ..text.language import counted, phrase, phrase_as
-from .board import throw_buttons
-from .ui.names import name_or_mention
-from .ui.navigation import home_button
-from .ui.screen import HANDS, NEUTRAL, Button, Screen, mention, paragraphs
+from ...text.language import counted, phrase, phrase_as
+from ..board import throw_buttons
+from ..ui.names import name_or_mention
+from ..ui.navigation import home_button
+from ..ui.screen import HANDS, NEUTRAL, Button, Screen, mention, paragraphs
 
 
 def duel_screen(key: int, duel: Duel, now: float, head_to_head: Tally | None = None) -> Screen:

@@ -12,20 +12,20 @@ from rps.errors import Deleted, StoreError
 from rps.rules.duels import EXPIRES_AFTER_S, Duel
 from rps.rules.results import Result
 from rps.rules.tallies import Tally
-from rps.services.duel_service import Challenge, TooManyDuels
+from rps.services.duels.duel_service import Challenge, TooManyDuels
 from rps.services.game import Game
 
-from ..text.language import counted, phrase, prepare, speaking, translate
-from .buttons import THROW_FIELD, ButtonHandler
-from .duel_screens import called_off_screen, challenge_screen, duel_screen, ping_line
-from .home import home_page
-from .reach import Person, require_reach
-from .request import Request
-from .sending.answers import Mode, Play
-from .sending.follow_ups import send_ping
-from .ui.navigation import go_button, home_button
-from .ui.pressed import has_button
-from .ui.screen import Button, Screen
+from ...text.language import counted, phrase, prepare, speaking, translate
+from ..buttons import THROW_FIELD, ButtonHandler
+from ..home import home_page
+from ..reach import Person, require_reach
+from ..request import Request
+from ..sending.answers import Mode, Play
+from ..sending.follow_ups import send_ping
+from ..ui.navigation import go_button, home_button
+from ..ui.pressed import has_button
+from ..ui.screen import Button, Screen
+from .screens import called_off_screen, challenge_screen, duel_screen, ping_line
 
 log = logging.getLogger(__name__)
 

@@ -11,11 +11,11 @@ from rps.records.kinds import DUEL, PLAYER, PROFILE, PUZZLE
 from rps.rules.sentences import say
 from rps.services.game import Game
 
-from ..text.language import counted, phrase
-from .buttons import ButtonHandler
-from .export_file import export_file
-from .request import Request
-from .ui.screen import Button, Screen, paragraphs
+from ...text.language import counted, phrase
+from ..buttons import ButtonHandler
+from ..request import Request
+from ..ui.screen import Button, Screen, paragraphs
+from .export_file import write_export
 
 # Too few rather than too many: a job that outlasts its estimate goes before all others.
 _WRITTEN_FOR_ONE_REPLAYED = 20
@@ -33,7 +33,7 @@ async def export_screen(game: Game, player: int, size_limit: int) -> Screen:
     with game.heavy.request(player):
         export, history = await game.export_apart(player)
         async with game.heavy.job(player, len(history) // _WRITTEN_FOR_ONE_REPLAYED) as turn:
-            file = await export_file(export, history, size_limit, turn)
+            file = await write_export(export, history, size_limit, turn)
     contents = ", ".join(_contents(export, len(history)))
     if missing := Counter(gap["kind"] for gap in export["missing"]):
         lines = [

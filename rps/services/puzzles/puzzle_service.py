@@ -28,7 +28,7 @@ from rps.rules.throws import THROWS, Throw
 from rps.services.cache import Cache
 from rps.services.documents import update_document
 from rps.services.opponents import Catalog
-from rps.services.puzzle_board import PuzzleBoard
+from rps.services.puzzles.puzzle_board import PuzzleBoard
 from rps.services.visit import BeforeSave, always_save
 
 log = logging.getLogger(__name__)

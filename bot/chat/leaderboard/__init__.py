@@ -9,16 +9,16 @@ from rps.errors import Refused
 from rps.rules.sentences import say
 from rps.services.ranking_service import BOARDS, View
 
-from ..text.language import phrase, prepare, speaking
-from ..text.opponent_words import name_for
-from .buttons import ButtonHandler, with_home
-from .home import home_page
-from .leaderboard_screen import AGAINST, heading, private_screen, public_screen, results_in
-from .request import Request
-from .sending.follow_ups import send_privately
-from .ui.names import name_or_mention
-from .ui.pressed import lines_of
-from .ui.screen import Screen
+from ...text.language import phrase, prepare, speaking
+from ...text.opponent_words import name_for
+from ..buttons import ButtonHandler, with_home
+from ..home import home_page
+from ..request import Request
+from ..sending.follow_ups import send_privately
+from ..ui.names import name_or_mention
+from ..ui.pressed import lines_of
+from ..ui.screen import Screen
+from .screens import AGAINST, heading, private_screen, public_screen, results_in
 
 
 async def leaderboard_page(

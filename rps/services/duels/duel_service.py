@@ -16,8 +16,8 @@ from rps.rules.tallies import Tally
 from rps.rules.throws import Throw
 from rps.services.cache import Cache
 from rps.services.documents import update_document
-from rps.services.duel_sweep import sweep_duels
-from rps.services.ping_service import PingService
+from rps.services.duels.duel_sweep import sweep_duels
+from rps.services.duels.ping_service import PingService
 from rps.services.scheduling.locks import KeyedLocks
 from rps.services.visit import BeforeSave, always_save
 

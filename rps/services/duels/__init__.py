@@ -1,0 +1,1 @@
+"""Duels between two people, with their pings and their expiry."""

@@ -1,0 +1,1 @@
+"""The daily and the ladder, and what a player may see of them."""
