@@ -73,7 +73,7 @@ async def restore(settings: Settings, path: Path, *, replace: bool, missing: boo
                 left.append(f"{key}: {error}")
     print(f"Restored {_listed(restored)}. The backup's seals and hidden picks were discarded.")
     print(
-        "Warning: players who were deleted after this backup was made have returned. "
+        "Warning: players who were deleted after this backup was made may have returned. "
         "Run `rps-bot forget USER_ID` for each.",
         file=sys.stderr,
     )

@@ -48,7 +48,7 @@ async def test_a_backup_of_a_running_bot_restores_without_its_secrets(store_env,
     with pytest.raises(UsageError, match="--replace"):
         await upkeep.restore(settings, BACKUP, replace=False, missing=False)
     await upkeep.restore(settings, BACKUP, replace=True, missing=False)
-    assert "deleted after this backup was made have returned" in capsys.readouterr().err
+    assert "deleted after this backup was made may have returned" in capsys.readouterr().err
     async with await open_to_write(settings, "") as store:
         after = await content(store)
         assert {key: after[key] for key in before} == {
