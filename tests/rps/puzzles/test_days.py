@@ -44,7 +44,7 @@ async def test_two_evenings_in_new_york_are_two_days_in_a_row(host):
     [
         (NEW_YORK, "2027-03", 14, 23),
         (NEW_YORK, "2027-11", 7, 25),
-        ("America/Havana", "2027-03", 14, 23),  # it has no 00:00
+        ("America/Havana", "2026-03", 8, 23),  # it has no 00:00
     ],
 )
 async def test_a_day_is_as_long_as_daylight_saving_makes_it(host, zone, month, day, hours):
