@@ -2,12 +2,15 @@
 
 import asyncio
 import signal
+import sys
 from random import Random
 
 import pytest
 
 from tests.loopback.breaks import WAYS
 from tests.process.crowd import KINDS, Crowd
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 
 
 class Trouble:
