@@ -10,16 +10,11 @@ from tests.loopback import RPS_BOT_RUN, LoopbackDiscord
 from tests.loopback.process import BotProcess
 
 
-@pytest.fixture(autouse=True)
-def _skip_at_a_posix_signal(monkeypatch):
-    """Windows can only kill a process, so there a test runs until it would stop or pause one."""
-    if sys.platform == "win32":
+@pytest.fixture
+async def discord(monkeypatch):
+    if sys.platform == "win32":  # which can only kill a process, and not stop or pause one
         for name in ("terminate", "paused"):
             monkeypatch.setattr(BotProcess, name, lambda *_: pytest.skip("it sends POSIX signals"))
-
-
-@pytest.fixture
-async def discord():
     async with LoopbackDiscord() as stand_in:
         yield stand_in
 

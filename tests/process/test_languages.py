@@ -41,7 +41,7 @@ def button(reply, part):
     return next((b["custom_id"] for b in reply.buttons if part in b.get("custom_id", "")), None)
 
 
-async def tour(discord, user):
+async def tour(discord, bot, user):
     """The text of every page, and of a match, a daily, a rung and a duel to their ends."""
     seen = []
 
@@ -85,9 +85,10 @@ async def tour(discord, user):
     assert {"details", "more-proof", "commands", "data", "leaderboard", "share-read"} <= visited
     await discord.join_guild(user)  # a channel has one party at a time
     party = await slash("rps party", guild=user)
-    for guest in user, user + 1:
-        await press(party, button(party, ":rock"), guest)
-    await press(party, button(party, ":start"), linger=1.2)
+    for guest, target in (user, ":rock"), (user + 1, ":rock"), (user, ":start"):
+        # A party's press is only acknowledged, and its message is edited later.
+        await discord.click(party, button(party, target), user=guest, name="Sam", timeout=0.05)
+    await bot.until(lambda: not button(party, ":start"))
     seen.append(all_text(party))
     for line in "rps export", "rps forget", "rps play":
         await slash(line)
@@ -99,7 +100,7 @@ async def test_no_language_shows_an_english_line(discord, start):
     bot = await start()
     for number, path in enumerate(FILES, 1):
         discord.locale = discord.guild_locale = discord_locale(path.stem).value
-        text = await tour(discord, 10 * number)
+        text = await tour(discord, bot, 10 * number)
         assert english_lines(path).findall(text) == [], path.name
         if path.stem == "ru":  # its alphabet also gives away what never reached a catalog
             assert re.findall("[A-Za-z]{2,}", VERBATIM.sub("", text)) == []
