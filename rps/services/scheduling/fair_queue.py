@@ -31,7 +31,8 @@ class FairQueue:
     def book(self, player: int, rounds: int) -> float:
         """When that job is due."""
         last = self._last_due.peek(player) if self._busy else None
-        due = max(time.monotonic(), last or 0) + rounds * _SECONDS_A_ROUND
+        # Not `monotonic`, which on Windows ticks too slowly to tell two jobs apart.
+        due = max(time.perf_counter(), last or 0) + rounds * _SECONDS_A_ROUND
         self._last_due.put(player, due)
         return due
 
