@@ -2,7 +2,7 @@
 
 from discord import Locale, app_commands
 
-from ..text.language import command_description
+from ..text.language import command_description, prepare
 
 
 def described(english: str) -> app_commands.locale_str:
@@ -15,6 +15,11 @@ class CommandTranslator(app_commands.Translator):
 
     It answers None for all other text, so a host's translator can ask it first.
     """
+
+    async def load(self) -> None:
+        """Reads every language before the bot connects, so that this slows no first throw."""
+        for locale in Locale:
+            await prepare(locale.value)
 
     async def translate(
         self,
