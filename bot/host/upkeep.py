@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from rps.errors import Conflict, Damaged, Unreadable
+from rps.records.kinds import DUEL, PLAYER, SERVER
 from storage.files import make_folder
 from storage.folder.index_check import index_is_wrong
 from storage.folder.layout import Layout
@@ -71,7 +72,7 @@ async def restore(settings: Settings, path: Path, *, replace: bool, missing: boo
                 restored[key.kind] += await put_back(store, key, value, only_missing=missing)
             except (Damaged, Unreadable, Conflict) as error:
                 left.append(f"{key}: {error}")
-    print(f"Restored {_listed(restored)}. The backup's seals and hidden picks were discarded.")
+    print(f"Restored {_listed(restored)}. Sealed throws and hidden duel picks start afresh.")
     print(
         "Warning: players who were deleted after this backup was made may have returned. "
         "Run `rps-bot forget USER_ID` for each.",
@@ -121,7 +122,7 @@ async def check(settings: Settings) -> None:
                 damaged.append(f"{key}: {value}")
             else:
                 whole[key.kind] += 1
-    print(f"Whole: {_listed(whole)}.")
+    print(f"Undamaged: {_listed(whole)}.")
     _fail_on(damaged, "damaged; see `rps-bot restore --missing` and `rps-bot forget`")
     if settings.database_url() is None and index_is_wrong(layout := Layout(settings.data_dir())):
         raise Failure(
@@ -145,7 +146,10 @@ def _require_data(settings: Settings) -> None:
 def _require_folder(folder: Path) -> None:
     """A mistyped folder must not pass for an empty one."""
     if not folder.is_dir():
-        raise UsageError(f"RPS_DATA_DIR: {folder} does not exist; name the bot's data folder")
+        raise UsageError(
+            f"there is no data in {folder}; if the bot has run, use this command in the folder "
+            "where it runs, or set RPS_DATA_DIR to its data folder"
+        )
 
 
 def _ids(players: set[int]) -> str:
@@ -153,7 +157,11 @@ def _ids(players: set[int]) -> str:
 
 
 def _listed(counts: Counter[str]) -> str:
-    return ", ".join(words.count(counts[kind], kind) for kind in items.kinds())
+    """Names the kinds of record that a host knows from the game, and adds up the rest."""
+    named = [kind.name for kind in (PLAYER, DUEL, SERVER)]
+    others = counts.total() - sum(counts[name] for name in named)
+    listed = ", ".join(words.count(counts[name], name) for name in named)
+    return f"{listed} and {words.count(others, 'other record')}"
 
 
 def _fail_on(problems: list[str] | list[Damaged], summary: str) -> None:

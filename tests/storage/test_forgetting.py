@@ -127,7 +127,7 @@ async def test_a_record_deleted_by_hand_is_named_and_mended(folder, capsys, roun
         await upkeep.forget(settings, PLAYER)
         assert traces(folder, PLAYER) == []
     await upkeep.check(settings)
-    assert f"Whole: {int(mend == 'restore')} player" in capsys.readouterr().out
+    assert f"Undamaged: {int(mend == 'restore')} player" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("cached", [False, True])

@@ -60,6 +60,20 @@ async def test_a_backup_of_a_running_bot_restores_without_its_secrets(store_env,
         assert (await throw_all(new_game(store), "R", PLAYER)).rounds == 1204
 
 
+async def test_check_counts_every_record_in_words_that_a_host_knows(tinydb, capsys):
+    await throw_all(game := new_game(tinydb), "R")
+    await game.puzzles.daily(2)  # their puzzles, and the secret that picks the rule
+    await upkeep.check(Settings({}))
+    counted = "Undamaged: 1 player, 0 duels, 0 servers and 2 other records.\n"
+    assert capsys.readouterr().out == counted
+
+
+async def test_check_before_the_first_start_says_that_there_is_no_data(folder):
+    with pytest.raises(UsageError, match=r"there is no data in .*; if the bot has run"):
+        await upkeep.check(Settings({}))
+    assert not folder.exists()
+
+
 async def test_check_names_damage_and_restore_mends_only_that(folder):
     async with TinyDBStore(folder) as store:
         await fill(store)
