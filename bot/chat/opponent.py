@@ -70,7 +70,7 @@ def opponent_screen(spec: str, sealed_by: str | None, line: str = "") -> Screen:
         paragraphs([f"### {title}", plain(line[:200]), level], first),
         colour=NEUTRAL,
         buttons=[go_button("play", phrase("Play"), style=ButtonStyle.primary)],
-        small_print=_full_name(spec),
+        small_print=_technical_name(spec),
     )
 
 
@@ -81,7 +81,7 @@ def server_default_screen(spec: str) -> Screen:
             "Players who chose their own keep theirs.",
             opponent=plain(label_of(spec)),
         ),
-        small_print=_full_name(spec),
+        small_print=_technical_name(spec),
     )
 
 
@@ -96,8 +96,8 @@ def suggestions(opponents: Opponents, typed: str) -> list[app_commands.Choice[st
     ][:_MOST_CHOICES]
 
 
-def _full_name(spec: str) -> str:
-    return phrase("Its full name: {name}", name=plain(spec))
+def _technical_name(spec: str) -> str:
+    return phrase("Technical name: {name}", name=plain(spec))
 
 
 def _choosable(opponents: Opponents) -> list[str]:

@@ -96,4 +96,4 @@ class TerminalPuzzles:
 
 
 def _local_time(seconds: int) -> str:
-    return time.strftime("%H:%M", time.localtime(seconds))
+    return time.strftime("%H:%M %Z", time.localtime(seconds))

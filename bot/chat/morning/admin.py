@@ -100,7 +100,12 @@ async def _settings_screen(request: Request) -> Screen:
     guild = request.interaction.client.get_guild(server)
     buttons = []
     if channel is None:
-        state = [phrase("It is off. To turn it on, give `/rps-admin channel` a channel.")]
+        state = [
+            phrase(
+                "It is off. To turn it on, say where it should go, "
+                "as in `/rps-admin channel channel:#games`."
+            )
+        ]
     elif reason := (guild and channels.lost_channel(guild, channel)) or channel.stopped:
         state = [phrase("It has stopped."), translate(_explain(reason, channel.id))]
     else:

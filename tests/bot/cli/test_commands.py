@@ -58,9 +58,8 @@ def test_piped_throws_with_a_byte_order_mark_are_read_under_a_windows_code_page(
 def test_the_terminals_daily_closes_at_the_zones_midnight_in_local_time():
     # With no search path the zone comes from the tzdata package, as on Windows.
     env = {"RPS_TIMEZONE": "Asia/Tokyo", "TZ": "LOCAL-1", "PYTHONTZPATH": ""}
-    assert (
-        "It closes at 16:00," in rps_bot("play", "-r", stdin="daily", env=os.environ | env).stdout
-    )
+    printed = rps_bot("play", "-r", stdin="daily", env=os.environ | env).stdout
+    assert "It closes at 16:00 LOCAL," in printed
 
 
 def test_play_remembers_the_player():
