@@ -1,7 +1,9 @@
 """The game inside someone else's bot."""
 
 import asyncio
+import re
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -67,12 +69,14 @@ async def test_the_manuals_example_plays_when_the_hosts_code_is_called_bot(
     Path(file).parent.mkdir(exist_ok=True)
     Path(file).with_name("__init__.py").touch()
     Path(file).write_text(example)
-    Path(".env").write_text("RPS_STRATEGY=markov\nRPS_DATA_DIR=games")
+    Path(".env").write_text("RPS_STRATEGY=markov\nRPS_DATA_DIR=games\nRPS_TIMEZONE=Asia/Kathmandu")
     bot = await discord.start_bot([sys.executable, *command], cwd=tmp_path)
     board = await discord.slash("rps rock")
     assert shown(await discord.click(board, "Paper")).number == 2
     assert (await discord.slash("rps stats")).ok
     assert [r["strategy"] for r in (await exported(discord))["rounds"]] == ["markov:n=3"] * 2
+    [closes_at] = re.findall(r"<t:(\d+):t>", (await discord.slash("rps daily")).text)
+    assert time.strftime("%H:%M", time.gmtime(int(closes_at))) == "18:15"
     assert list(Path("games").rglob("123.json"))
     assert discord.syncs == [None]
     assert "Traceback" not in bot.output

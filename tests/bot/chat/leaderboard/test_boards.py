@@ -1,93 +1,19 @@
-"""The leaderboards, through the cog. A kind of the tests' own stands for any that earns points."""
+"""What each leaderboard lists, and its buttons."""
 
-import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import discord
 import pytest
 
-from bot.chat.ui.names import fitted, width
 from bot.text import language
-from rps import Decision, Throw
-from rps.records import kinds
-from rps.records.kinds import DUEL, PROFILE, Kind
-from rps.records.player import NEW_PLAYER
-from rps.records.store import ANY_REVISION
+from rps import Throw
+from rps.records.kinds import DUEL
 from rps.rules.duels import Duel
-from rps.rules.scores import DAY_S, DUEL_WINS, LADDER, Score, day_board, week_board
-from rps.rules.seals import Seal
+from rps.rules.scores import DUEL_WINS, LADDER
 from rps.services.game import Visit
-from storage.folder.layout import Layout
-from storage.tinydb_store import TinyDBStore
-from tests.bot.chat.conftest import chat_on
+from tests.bot.chat.leaderboard.conftest import MONDAY, at, dailies, earn, played, rows_of, shown
 from tests.loopback.model import walk
-from tests.postgres import execute
-from tests.support import new_game, traces
-
-MONDAY = 20_458  # 5 January 2026
-SPEC = "fixed:throws=R"
-
-
-@dataclass(frozen=True)
-class Card:
-    rows: tuple[Score, ...]
-
-
-CARD = Kind(
-    "card",
-    Card,
-    players=lambda player, card: (player,),
-    export=lambda player, cards: len(cards),
-    scores=lambda player, card: card.rows,
-)
-
-
-@pytest.fixture(autouse=True)
-def _declared(monkeypatch):
-    monkeypatch.setattr(kinds, "KINDS", [*kinds.KINDS, CARD])
-
-
-def at(monkeypatch, day, seconds=0):
-    monkeypatch.setattr(time, "time", lambda: day * DAY_S + seconds)
-
-
-def dailies(points_by_day):
-    rows = [(week_board(day), points, 1) for day, points in points_by_day.items()]
-    return rows + [(day_board(day), points) for day, points in points_by_day.items()]
-
-
-async def earn(chat, player, name, *rows):
-    card = Card(tuple(Score(board, player, *numbers) for board, *numbers in rows))
-    await chat.store.save_document(CARD, player, card, ANY_REVISION)
-    await chat.env.bot.game.seen(Visit(player, chat.server.id, name=name))
-
-
-async def played(chat, player, name, wins, losses, spec=SPEC, server=None):
-    """With no name, it is a record as the first release left it."""
-    record, server = NEW_PLAYER, server or chat.server.id
-    seal = Seal.of(Decision(Throw.ROCK), spec, 0, shown=False)
-    for throw in [Throw.PAPER] * wins + [Throw.SCISSORS] * losses:
-        record = record.play(throw, seal, server)
-    await chat.store.save(player, record.seen(server, name) if name else record, None, {})
-
-
-async def shown(chat, who=None, **options):
-    return chat.text(await chat.rps(who or chat.a, "leaderboard", **options))
-
-
-def rows_of(text):
-    return [line.replace("**", "") for line in text.splitlines() if " · " in line]
-
-
-def admin_of(chat):
-    role = chat.server.create_role("Admin", permissions=discord.Permissions(manage_guild=True))
-    return chat.member("admin", roles=[role])
-
-
-async def remove(chat, admin, user):
-    reply = (await admin.slash(chat.channel, "rps-admin remove", user=user)).response
-    assert reply.ephemeral
-    return chat.text(reply)
+from tests.support import traces
 
 
 async def test_an_opponents_board_shows_names_and_luck_does_not_lead_it(chat, place):
@@ -266,24 +192,6 @@ async def test_the_week_is_true_after_a_clock_is_put_back(tinydb_chat, monkeypat
     assert "winner: **One**, with 7 points" in text
 
 
-async def test_someone_whose_profile_is_cut_short_can_be_removed(chat, place):
-    admin, elsewhere = admin_of(chat), chat.member("elsewhere")
-    await earn(chat, chat.b.id, "Climber", (LADDER, 1, 1))
-    await chat.env.bot.game.seen(Visit(elsewhere.id, chat.server.id + 1))
-    assert rows_of(await shown(chat))
-    if isinstance(place, str):
-        await execute(place, "UPDATE profiles SET document = left(document, 20)")
-    else:
-        for path in place.rglob("profile-*.json"):
-            path.write_bytes(path.read_bytes()[:20])
-    assert "is not on" in await remove(chat, admin, elsewhere)
-    assert "is off this server's leaderboards" in await remove(chat, admin, chat.b)
-    assert rows_of(await shown(chat, board="ladder")) == []
-    assert await chat.store.document_keys(PROFILE) == [elsewhere.id]
-    await chat.env.bot.game.seen(Visit(chat.b.id, chat.server.id, name="Back"))
-    assert rows_of(await shown(chat)) == ["1. Back · rung 1, 1 try"]
-
-
 async def test_only_a_public_board_is_in_the_servers_language(tinydb_chat, tmp_path, monkeypatch):
     (tmp_path / "de.po").write_text("""msgid "This week's best"\nmsgstr "Wochenbeste"\n""")
     monkeypatch.setattr(language, "LOCALES", tmp_path)
@@ -301,113 +209,8 @@ async def test_a_wrong_request_is_explained_privately(tinydb_chat):
     assert "use it in one" in chat.text((await chat.a.user.slash("rps leaderboard")).response)
 
 
-@pytest.mark.parametrize("comes_back_by", ["throwing", "other play"])
-async def test_a_removed_player_is_on_no_board_until_they_play_here(
-    chat, monkeypatch, comes_back_by
-):
-    admin, here, player = admin_of(chat), chat.server.id, chat.b.id
-    at(monkeypatch, MONDAY)
-    await earn(chat, 1, "Second", *dailies({MONDAY - 1: 5}))
-    await earn(chat, player, "Rude", *dailies({MONDAY - 1: 9, MONDAY: 1}), (LADDER, 1, 1))
-    other_process = new_game(chat.store)
-    await other_process.throw(Visit(player, here, name="Rude"), Throw.ROCK)
-    views = [{"board": "week"}, {"board": "ladder"}, {"opponent": "sequence"}]
-
-    async def is_listed():
-        return {"Rude" in await shown(chat, **view) for view in views}
-
-    assert await is_listed() == {True}
-    assert "Their record stays" in await remove(chat, admin, chat.b)
-    assert "is not on" in await remove(chat, admin, chat.b)
-    await chat.restart()
-    for server in (None, here + 1):
-        await other_process.throw(Visit(player, server, name="Rude"), Throw.ROCK)
-    await chat.rps(chat.b, "play")
-    assert await is_listed() == {False}
-    assert "winner: **Second**" in await shown(chat, board="week")
-    assert (await chat.record(chat.b)).rounds == 3
-    visit = Visit(player, here, name="Rude")
-    throws = comes_back_by == "throwing"
-    await (other_process.throw(visit, Throw.ROCK) if throws else other_process.seen(visit))
-    assert await is_listed() == {True}
-
-
-async def test_only_manage_server_removes_and_it_makes_no_record(chat):
-    await earn(chat, chat.b.id, "Duellist", (DUEL_WINS, 1, 0, 7))
-    [command] = [c for c in await chat.env.bot.tree.fetch_commands() if c.name == "rps-admin"]
-    admin = admin_of(chat)
-    chat.server.set_command_permissions(command, {chat.a: True, admin: True})
-    assert "Manage Server" in await remove(chat, chat.a, chat.b)
-    assert "Duellist" in await shown(chat)
-    for user in (chat.a, chat.b):
-        await remove(chat, admin, user)
-    assert "Duellist" not in await shown(chat)
-    assert await chat.store.players() == await chat.store.document_keys(PROFILE) == []
-
-
 async def test_rounds_elsewhere_count_where_someone_had_only_duelled(chat):
     await earn(chat, chat.b.id, "Duellist", (DUEL_WINS, 1, 0, 7))
     await chat.env.bot.game.throw(Visit(chat.b.id), Throw.ROCK)
     for view in ({"opponent": "sequence"}, {"board": "duels"}):
         assert "Duellist" in await shown(chat, **view)
-
-
-async def test_only_the_last_name_is_kept(tinydb_chat):
-    chat = tinydb_chat
-    await earn(chat, chat.a.id, "Old name", (DUEL_WINS, 1, 0, 7))
-    await chat.rps(chat.a, "rock")
-    assert rows_of(await shown(chat)) == ["1. a · 1 beaten, 1 win"]
-    export = await chat.export(chat.a)
-    assert (export["names"], export["profiles"]) == ({str(chat.server.id): "a"}, [])
-
-
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("**a** `b`", r"\*\*a\*\* \`b\`"),
-        ("@everyone <@1>", "@\u200beveryone \\<@\u200b1\\>"),
-        ("[a](http://b)", "\\[a\\](http:\u200b//b)"),
-        ("discord.gg/a :x:", "discord.\u200bgg/a :\u200bx:"),
-        ("a\n# b", r"a \# b"),
-        ("\u202eabc\u200f\u2066", "abc"),
-        ("\u05d0\u05d1", "\u2068\u05d0\u05d1\u2069"),
-        ("\u3164 \u2800\u200b\u200d\u0301", ""),
-        ("a" + "\u0301" * 30, "a\u0301\u0301"),
-        ("\ufdfd", "\ufffd"),
-        ("\u3042" * 32, "\u3042" * 11 + "…"),
-    ],
-)
-def test_a_name_is_plain_text_of_a_bounded_width(name, text):
-    assert fitted(name, 12) == text
-
-
-async def test_the_widest_and_the_blank_names_keep_their_rows_to_one_line(tinydb_chat):
-    for player, name in enumerate(["W" * 32, "\U0001f600" * 32, "\u3164"]):
-        await earn(tinydb_chat, player, name, (DUEL_WINS, 100 - player, 0, 7))
-    rows = rows_of(await shown(tinydb_chat))
-    assert rows[2].startswith("3. Player 2 ")
-    assert max(map(width, rows)) <= 16.5
-
-
-@pytest.mark.parametrize("harm", ["profile deleted", "record deleted", "record cut short"])
-async def test_removing_someone_whose_file_is_harmed_tells_the_truth(tmp_path, harm):
-    async with TinyDBStore(tmp_path) as store, chat_on(store) as chat:
-        role = chat.server.create_role("Mods", permissions=discord.Permissions(manage_guild=True))
-        admin, path = (
-            chat.member("admin", roles=[role]),
-            Layout(tmp_path).document(PROFILE, chat.b.id),
-        )
-        if "record" in harm:
-            await chat.rps(chat.b, "rock")
-            path = Layout(tmp_path).player(chat.b.id)
-        duel = await chat.rps(chat.a, "duel", user=chat.b)
-        await chat.press(chat.a, duel, "Rock")
-        await chat.press(chat.b, duel, "Paper")
-        assert await store.board_totals(DUEL_WINS, chat.server.id)
-        whole = path.read_bytes()
-        path.unlink() if "deleted" in harm else path.write_bytes(whole[:30])
-        if "record" in harm:
-            assert "Ask the host to restore it, then" in await remove(chat, admin, chat.b)
-            path.write_bytes(whole)
-        assert "is off this server's" in await remove(chat, admin, chat.b)
-        assert "Nobody is on" in chat.text(await chat.rps(admin, "leaderboard", board="duels"))
