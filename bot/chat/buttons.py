@@ -112,7 +112,7 @@ async def require_record(game: Game, owner: int, message: discord.Message | None
 
 async def _first_events(game: Game, player: int) -> AsyncGenerator[str | None, None]:
     """For each kind of play that is stored of them, the interaction that began it, if known."""
-    if (record := await game.record(player)).rounds or record.pending:
+    if (record := await game.record(player)).has_had_a_board:
         yield record.first_event
     if puzzles := await game.puzzles.record(player):
         yield puzzles.first_event

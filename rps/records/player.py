@@ -60,6 +60,11 @@ class PlayerRecord:
         return self.totals.rounds
 
     @property
+    def has_had_a_board(self) -> bool:
+        """False for a record that holds nothing but a choice of opponent."""
+        return bool(self.rounds or self.pending or self.first_event)
+
+    @property
     def archived_rounds(self) -> int:
         return self.archived_parts * PART_SIZE
 

@@ -127,7 +127,7 @@ class Game:
 
         async def edit(record: PlayerRecord) -> PlayerRecord:
             nonlocal stale, played
-            if record is NEW_PLAYER:  # a new seal would be a trace of someone who was forgotten
+            if not record.has_had_a_board:  # a new seal would be a trace of a forgotten player
                 raise Deleted(say("This game has been deleted."))
             pending = record.pending
             stale, played = visit.event not in record.events, False
@@ -271,7 +271,7 @@ class Game:
 
 
 def _with_first_event(record: PlayerRecord, visit: Visit) -> PlayerRecord:
-    return record if record.rounds or record.pending else replace(record, first_event=visit.event)
+    return record if record.has_had_a_board else replace(record, first_event=visit.event)
 
 
 def _play_round(

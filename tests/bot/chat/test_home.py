@@ -177,6 +177,16 @@ async def test_old_stats_are_cleared_though_their_player_has_opened_a_daily_sinc
     assert chat.text(stats) == "This game has been deleted."
 
 
+async def test_old_messages_are_cleared_though_their_player_has_chosen_an_opponent_since(chat):
+    board = await chat.rps(chat.a, "rock")
+    stats = await chat.rps(chat.a, "stats")
+    await chat.forget(chat.a)
+    await chat.rps(chat.a, "opponent", name="random")
+    await chat.press(chat.a, board, "Rock")
+    await chat.press(chat.b, stats, "Home")
+    assert chat.text(board) == chat.text(stats) == "This game has been deleted."
+
+
 @pytest.mark.parametrize("asker", ["a", "b"])
 async def test_the_stats_of_someone_who_only_duelled_last_until_they_are_forgotten(chat, asker):
     duel = await chat.rps(chat.a, "duel", user=chat.b)
