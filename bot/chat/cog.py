@@ -122,9 +122,9 @@ class RpsCog(commands.Cog, name=COG_NAME):
         try:
             await self.game.duels.sweep()
         except StoreError as error:
-            log.warning("Could not sweep away unanswered duels: %s", error)
+            log.warning("Could not clear up expired duels and pings: %s", error)
         except Exception:  # which would end the loop for good
-            log.exception("Could not sweep away unanswered duels")
+            log.exception("Could not clear up expired duels and pings")
 
     async def interaction_check(self, interaction: Interaction) -> bool:
         """discord.py calls it before each command."""

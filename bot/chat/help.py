@@ -21,7 +21,7 @@ async def help_page(request: Request) -> Screen:
 
 
 def help_screen(opponents: Opponents, privacy_policy: str | None = None) -> Screen:
-    """What a newcomer needs first. Released callers pass `opponents`, which it does not list."""
+    """What a newcomer needs first. `opponents` is unused, and stays for programs that pass it."""
     how = phrase(
         "Rock beats scissors, scissors beats paper, and paper beats rock. I lock in my throw "
         "before you make yours, and I learn your habits."

@@ -60,7 +60,8 @@ class Sweep:
     duels_read: int = 0
     """How many those were. More of them now means that some were restored or migrated since.
 
-    0.2 had another name for it and watched no begun duel, so after it all are read once more.
+    0.2 stored this under another name, so the first sweep after an upgrade reads every duel.
+    That is needed, because 0.2 left duels that had begun out of `waiting`.
     """
     waiting: dict[str, float] = field(default_factory=dict)
     """When each of them that was still open expires, by its key."""

@@ -43,7 +43,7 @@ RUNGS = (
     Rung(say("The Hothead"), 19, 40, codes("react", "0 1 0, 0 1 1, 0 2 0, 0 2 2, 2 1 1, 2 2 1")),
     Rung(
         say("The Twins"),
-        23,  # more than half, which one button could win
+        23,  # higher, because one throw, repeated, can win half of the rounds
         40,
         codes("alternate", "R copy, P copy, S copy, R beat, P beat, S beat"),
     ),

@@ -39,7 +39,7 @@ class Puzzle:
     rule: str | None = field(repr=False)
     """A script's code. None against a learner."""
     start: int = field(repr=False)
-    """Where in its rule the bot begins. It is each player's own, so a friend's throws may miss."""
+    """Where in its rule the bot begins. It differs by player, so copying a friend may fail."""
     run: int = 0
     """For a daily, the days in a row that were played, up to this one."""
     player: str = ""

@@ -31,7 +31,7 @@ class Ranked:
     def add(
         self, outcome: Outcome, spec: str, server: int | None, *, changed: bool = False
     ) -> "Ranked":
-        """Every round counts. `changed` is for released callers, and makes no difference."""
+        """Every round counts. `changed` is ignored, and stays for programs that pass it."""
         servers = self.servers
         if server is not None and server not in servers:
             servers = (*servers, server)

@@ -62,7 +62,7 @@ class RankingService:
         return await self._named(server, await self._against(server, spec, asker))
 
     async def most_useful(self, server: int, asker: int | None) -> View:
-        """The first with anyone on it: skill climbs `BOARDS` best, so opponents come last."""
+        """The first leaderboard with anyone on it. Opponents' come last, as they reward luck."""
         views = []
         for board in BOARDS:
             views.append(await self._board(server, board, asker))

@@ -65,7 +65,7 @@ def _in_play(key: int, duel: Duel) -> Screen:
     this_round = [phrase("**Round {number}**", number=number), *waits]
     when = f"<t:{int(duel.expires_at)}:R>"
     expiry = phrase("Picks stay hidden until both are in. Expires {when}.", when=when)
-    is_old_pick = any(duel.picks) and duel.picked_at is None  # from before that rule
+    is_old_pick = any(duel.picks) and duel.picked_at is None  # from 0.2, so it cannot win
     has_leader = duel.score.wins != duel.score.losses and not is_old_pick
     stakes = phrase("If it expires, a leader who has picked wins.") if has_leader else None
     return Screen(
@@ -111,7 +111,10 @@ def _result(key: int, duel: Duel, head_to_head: Tally | None) -> Screen:
 
 
 def _closed(duel: Duel, why: str, buttons: list[Button]) -> Screen:
-    """A duel that is not kept has no button, since no press could tell when to clear its names."""
+    """A duel that has ended with no winner.
+
+    Give no buttons for one that is deleted: a press could not tell whether a player was forgotten.
+    """
     content = paragraphs(_heading(duel), _last_round(duel), why)
     return Screen(content, buttons=buttons, colour=NEUTRAL)
 

@@ -25,7 +25,8 @@ _WAIT_OUT_OUTAGES_S = 5 * 60.0
 class Waits(NamedTuple):
     """How long a round stays open, in seconds.
 
-    The first and three later ones must fit the 15 minutes of a token, in case nobody picks.
+    If nobody picks, the first wait and three later ones must end within the 15 minutes for which
+    Discord lets the message be edited.
     """
 
     first: float = 120

@@ -17,7 +17,8 @@ from ..request import Request
 from ..ui.screen import Button, Screen, paragraphs
 from .export_file import write_export
 
-# Too few rather than too many: a job that outlasts its estimate goes before all others.
+# Rounds exported in the time that replaying one takes. It is set low, because a job that outlasts
+# its estimate goes before all others.
 _WRITTEN_FOR_ONE_REPLAYED = 20
 
 

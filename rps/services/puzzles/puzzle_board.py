@@ -46,7 +46,7 @@ class PuzzleBoard:
     stale: bool = False
     """The tap was for a round that is over, so this only redraws."""
     missed: bool = False
-    """The throw that asked for this board was for a round that was over, and did not count."""
+    """The tap was stale and no double tap, so the player is told that it did not count."""
 
     @staticmethod
     def of(
