@@ -4,6 +4,7 @@ Run it for the format that is not released yet, whenever that grows. It needs Po
 Its players are scripts.
 """
 
+import argparse
 import asyncio
 import json
 import os
@@ -135,9 +136,13 @@ async def write(home):
 
 
 if __name__ == "__main__":
-    [target] = map(Path, sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    target = parser.parse_args().folder
     if any((folder / "interface.json").exists() for folder in (target, *target.resolve().parents)):
         sys.exit(f"{target} is from a release, so it stays as it is: name a new folder")
+    if any(target.glob("*")) and not (target / "expected.json").exists():
+        sys.exit(f"{target} holds something other than a fixture: name a new folder")
     for name in [name for name in os.environ if name.startswith("RPS_")]:
         del os.environ[name]  # they could name somebody's real data
     with tempfile.TemporaryDirectory() as scratch:
