@@ -115,7 +115,8 @@ async def show_stats(settings: Settings, only: int | None) -> None:
         raise Failure(f"{words.count(damaged, 'record')} could not be read, as shown above")
     if not shown:
         whose = "" if only is None else f" of player {only}"
-        print(f"No record{whose} yet. {settings.storage()}")
+        print(f"No record{whose} against the bot yet. {settings.storage()}")
+        print("Puzzles and duels are not shown here.")
 
 
 def show_strategies() -> None:

@@ -117,7 +117,8 @@ async def show_summary(settings: Settings, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(summary.as_json(), indent=2))
     else:
-        print(summary.as_text() if summary.players else f"No rounds yet. {settings.storage()}")
+        nobody = f"No rounds against the bot yet. {settings.storage()}"
+        print(summary.as_text() if summary.players else nobody)
     if summary.unreadable:
         records = words.count(summary.unreadable, "record")
         raise Failure(f"the summary is without {records} that could not be read; run rps-bot check")

@@ -86,7 +86,8 @@ async def test_an_empty_or_missing_folder_is_named_and_left_alone(folder, capsys
     if exists:
         folder.mkdir()
     await show_summary(Settings({}), as_json=False)
-    assert capsys.readouterr().out == f"No rounds yet. Data folder: {folder.resolve()}\n"
+    said = f"No rounds against the bot yet. Data folder: {folder.resolve()}\n"
+    assert capsys.readouterr().out == said
     await show_summary(Settings({}), as_json=True)
     summary = json.loads(capsys.readouterr().out)
     assert (summary["players"], summary["rounds"], summary["opponents"]) == (0, 0, {})
