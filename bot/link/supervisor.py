@@ -87,7 +87,7 @@ class Supervisor:
 
     def _log_set_up(self, bot: WatchedBot) -> None:
         if self._proxy:
-            log.info("Proxy, but for hosts in NO_PROXY: %s", self._proxy.origin())
+            log.info("Proxy (not used for hosts in NO_PROXY): %s", self._proxy.origin())
         log.info("Invite the bot to a server: %s", bot.invite_link())
         if bot.application and bot.application.interactions_endpoint_url:
             log.error(

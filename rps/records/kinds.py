@@ -54,7 +54,7 @@ class Kind(Generic[T]):
     derived: bool = False
     """True if the bot makes it by itself, so that having one never stands in a restore's way.
 
-    Of any two copies, one must continue the other. That one stays, but for `restore --replace`.
+    Of any two copies, one must continue the other. That one is kept, except by `restore --replace`.
     """
 
     def __post_init__(self) -> None:

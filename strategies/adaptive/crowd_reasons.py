@@ -8,7 +8,8 @@ from rps.rules.sentences import Sentence, Template, Value
 from rps.rules.throws import BY_LETTER
 from strategies.adaptive.crowd import SITUATIONS
 
-# With fewer, or in finer steps than tenths, a figure could show one player what another threw.
+# These, and rounding to tenths, make it harder to tell what any one player threw. The players are
+# counted over the whole crowd, so in a small one all the cases may be one player's.
 _FEWEST_PLAYERS = 5
 _FEWEST_SEEN = 10
 
