@@ -77,7 +77,7 @@ class Terminal:
         board, spec = await self._game.open(PLAYER, first_to), self._game.opponents.default
         print(f"Opponent: {spec}. I seal each throw before you make yours.\n{HELP}")
         if board.next_opponent != spec:
-            print(f"The first throw is from {board.next_opponent}, which has already sealed it.")
+            print(f"My first throw is already sealed, and {board.next_opponent} chose it.")
         self._show(board)
 
     async def turn(self, command: str) -> None:

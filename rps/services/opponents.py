@@ -21,6 +21,10 @@ class Stopped(ValueError):
     """A catalog has ended a plug-in that hung or crashed. The text says which it was."""
 
 
+class RaisedInItsProcess(RuntimeError):
+    """A plug-in raised an exception in its own process. The text is the traceback from there."""
+
+
 class Catalog(Protocol):
     """The game's view of the strategy registry."""
 

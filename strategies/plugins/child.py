@@ -18,6 +18,7 @@ from rps import Crowd, Decision, Round, Strategy
 from rps.checks import CheckFailed
 from rps.rules.sentences import Sentence
 from rps.services.learning.learner import teach
+from rps.services.opponents import RaisedInItsProcess
 from strategies.plugins.answers import ask
 from strategies.plugins.files import StrategyFile
 from strategies.plugins.processes import exit_after, take_pipes
@@ -25,6 +26,7 @@ from strategies.registry import GROUP, Registry
 from strategies.spec import SpecError
 
 _ORPHAN_LIMIT_S = 30
+_OUR_PACKAGES = ("rps.", "strategies.")
 
 
 class _Calls:
@@ -67,6 +69,14 @@ def _warn_once(warning: str) -> None:
     print(warning, file=sys.stderr)
 
 
+def _authors_traceback(error: BaseException) -> str:
+    """The traceback from where the plug-in's own code begins."""
+    trace = error.__traceback__
+    while trace and trace.tb_frame.f_globals.get("__name__", "").startswith(_OUR_PACKAGES):
+        trace = trace.tb_next
+    return "".join(traceback.format_exception(type(error), error, trace)).rstrip()
+
+
 class _Server:
     def __init__(self, registry: Registry, replies: IO[bytes]) -> None:
         self.loaded = threading.Event()
@@ -107,8 +117,8 @@ class _Server:
                 reply = pickle.dumps((number, None, SpecError(str(error))))
             except CheckFailed as error:  # it names the author's line, and a traceback only ours
                 reply = pickle.dumps((number, None, CheckFailed(str(error))))
-            except BaseException:
-                reply = pickle.dumps((number, None, RuntimeError(traceback.format_exc())))
+            except BaseException as error:
+                reply = pickle.dumps((number, None, RaisedInItsProcess(_authors_traceback(error))))
         with self._lock:
             self._replies.write(reply)
             self._replies.flush()

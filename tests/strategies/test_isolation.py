@@ -1,6 +1,7 @@
 """A plug-in plays from a process of its own, which is stopped if it hangs."""
 
 import asyncio
+import re
 import subprocess
 from pathlib import Path
 from random import Random
@@ -80,6 +81,12 @@ async def test_one_that_raises_is_logged_and_plays_on(tinydb, catalog, caplog, w
     assert (await throw_all(game, "RR")).rounds == 2
     assert "RuntimeError: a bug" in caplog.text
     assert game.opponents.spec("unruly")
+
+
+async def test_a_failed_choice_is_logged_with_only_the_authors_lines(tinydb, catalog, caplog):
+    await throw_all(game_with(tinydb, catalog, "unruly:where=choose,how=raise"), "R")
+    files = re.findall(r'File "(.*)"', caplog.text)
+    assert {Path(file).name for file in files} == {"unruly.py"}
 
 
 def test_a_default_that_hangs_in_its_constructor_gives_way(catalog, monkeypatch, caplog):

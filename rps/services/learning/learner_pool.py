@@ -18,7 +18,7 @@ from rps.rules.throws import THROWS
 from rps.services.cache import Cache
 from rps.services.learning.learner import Hung, Learner, StrategyFailed
 from rps.services.learning.lessons import latest_lessons, lessons_in, own_rounds, rounds_against
-from rps.services.opponents import Catalog, name_of
+from rps.services.opponents import Catalog, RaisedInItsProcess, name_of
 from rps.services.scheduling.fair_queue import FairQueue
 
 log = logging.getLogger(__name__)
@@ -73,7 +73,8 @@ class LearnerPool:
                 name=name_of(spec),
             )
         except StrategyFailed as error:
-            if isinstance(error.__cause__, CheckFailed):  # its words say more than our traceback
+            # These name the author's line, which a traceback of ours would only bury.
+            if isinstance(error.__cause__, CheckFailed | RaisedInItsProcess):
                 log.error("%s failed, so this throw is random: %s", spec, error.__cause__)
             else:
                 log.exception("%s failed, so this throw is random", spec)
