@@ -152,7 +152,7 @@ def describe(result: Replay) -> str:
         for score in result.scores
     ]
     curves.append(["(people)", *(str(block.edge.samples) for block in blocks)])
-    spread = "intervals are 95%, over people" if result.people > 1 else "an interval needs two"
+    spread = "± is the margin for luck (95%)" if result.people > 1 else "a margin needs two"
     return "\n\n".join(
         [
             paragraph(

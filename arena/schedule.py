@@ -12,12 +12,20 @@ Pairing = tuple[str, str, int]
 """Two players, and the rounds in a game."""
 
 _GAMES_A_START = 10
+_IN_GAME = ", in game "
 
 
 @dataclass(frozen=True, slots=True)
 class Forfeit:
     player: str
     reason: str
+
+    def __str__(self) -> str:
+        """Puts the game first, because the fault can run to several lines."""
+        fault, in_game, game = self.reason.rpartition(_IN_GAME)
+        if not in_game:
+            return f"{self.player}: {self.reason}"
+        return f"{self.player}{in_game}{game}: {fault}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +45,7 @@ class _Meeting:
         except EntryFault as fault:
             rival = second if fault.player == first else first
             game = self.numbers[len(totals)] + 1
-            return Forfeit(fault.player, f"{fault.reason}, in game {game} against {rival}")
+            return Forfeit(fault.player, f"{fault.reason}{_IN_GAME}{game} against {rival}")
         finally:
             stop_entries()
         return totals

@@ -128,7 +128,7 @@ def describe(result: Sweep) -> str:
     parts = [
         paragraph(
             f"Against {result.opponents}, seed {result.seed}; "
-            f"intervals are 95%, over {result.interval_over}."
+            f"± is the margin for luck (95%) among {result.interval_over}."
         ),
         "Win rate: the share of all rounds won; random play wins a third",
         table(header, wins),

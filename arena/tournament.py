@@ -116,7 +116,7 @@ def describe(result: Tournament) -> str:
     parts = [
         paragraph(
             f"Return is wins minus losses per 1,000 rounds. {counted(result.games, 'game')} a "
-            f"pair, seed {result.seed}; intervals are 95%, over games."
+            f"pair, seed {result.seed}. ± is the margin for luck (95%); more games make it smaller."
         )
     ]
     if result.standings:
@@ -124,7 +124,7 @@ def describe(result: Tournament) -> str:
     if result.population:
         parts += _population(result.population)
     if result.forfeits:
-        lines = (f"  {forfeit.player}: {forfeit.reason}" for forfeit in result.forfeits)
+        lines = (f"  {forfeit}" for forfeit in result.forfeits)
         parts.append("\n".join(["Forfeits: none of their games count", *lines]))
         if not (result.standings or result.population):
             parts.append("Fewer than two players are left, so there is no table.")
@@ -163,7 +163,7 @@ def _population(standings: list[PopulationStanding]) -> list[str]:
         f"{roshambo.GAME_LENGTH:,} rounds a game",
         table(["Player", "Population return", "Exploitability", "Worst opponent"], rows),
         paragraph(
-            "Exploitability is the mean loss to the worst opponent. With few games it reads too "
-            "high, because some bot is always lucky; its interval allows for that."
+            "Exploitability is the mean loss to the hardest bot. With few games one bot will do "
+            "well by luck, so it looks worse than it is. The range in brackets allows for that."
         ),
     ]

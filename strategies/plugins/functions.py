@@ -38,7 +38,9 @@ class FunctionStrategy(Strategy):
                 return Decision(Throw.parse(answer))
         fix = 'write `return "r"`, `return "p"` or `return "s"`'
         if answer is None:
-            fix += " in every branch, since print() returns nothing"
+            fix += " in every branch"
+            if "print" in getattr(getattr(self.move, "__code__", None), "co_names", ()):
+                fix += ", since print() returns nothing"
         raise CheckFailed(f"move() returned {briefly(answer)}, which is not a throw; {fix}")
 
     def learn(self, played: Round, /) -> None:

@@ -130,7 +130,14 @@ def test_functions_play_beside_classes_and_forfeit_alike(arena):
     assert "failed in move() in round 1 (IndexError" in first
     assert 'check `if theirs == "":`, at first.py:3' in first
     assert "failed in move() in round 6 (move() returned None" in none
-    assert "at none.py:2" in none
+    assert "in every branch, at none.py:2" in none
+
+
+def test_a_forfeit_is_printed_with_its_game_first_and_blames_print_only_if_used(arena):
+    entry("print('r')")
+    printed = rps_bot("arena", "tournament", "class", "always-rock", "--no-scripted", "--no-bots")
+    assert "ada, in game 1 against always-rock: failed in move() in round 1" in printed.stdout
+    assert "since print() returns nothing" in printed.stdout
 
 
 def test_the_seed_fixes_the_random_module_and_globals_on_any_number_of_workers(arena):
