@@ -167,7 +167,10 @@ def _store_name(text: str) -> str:
 def user_id(text: str) -> int:
     digits = text.strip().strip("<@!>")
     if not (digits.isascii() and digits.isdigit() and len(digits) < 20 and int(digits) < 2**63):
-        raise argparse.ArgumentTypeError("give the number from Discord's Copy User ID")
+        raise argparse.ArgumentTypeError(
+            "give the player's number: in Discord, turn on Developer Mode, right-click their name "
+            "and choose Copy User ID"
+        )
     return int(digits)
 
 

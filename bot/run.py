@@ -62,6 +62,7 @@ async def _cancelled_by(stop: asyncio.Event) -> AsyncIterator[None]:
 def _on_first_login(settings: Settings, opponents: Opponents) -> None:
     log.info("Strategy: %s", opponents.default)
     log.info("%s", settings.storage())
+    log.info("Time zone: %s", settings.calendar().zone)
     _collect_garbage_less()
 
 

@@ -62,8 +62,9 @@ async def restore(settings: Settings, path: Path, *, replace: bool, missing: boo
     async with await open_to_write(settings, STOP_FIRST) as store:
         if not (replace or missing) and (clashes := keys & set(await items.keys(store))):
             raise UsageError(
-                f"the store already has {words.count(len(clashes), 'record')} of this backup: add "
-                "--replace to take them back to it, or --missing for only the lost or damaged ones"
+                f"the bot already has {words.count(len(clashes), 'record')} of this backup; add "
+                "--replace to overwrite its copies, or --missing to restore only what is lost or "
+                "damaged"
             )
         for key, value in read_backup(path):
             try:
@@ -122,7 +123,7 @@ async def check(settings: Settings) -> None:
                 damaged.append(f"{key}: {value}")
             else:
                 whole[key.kind] += 1
-    print(f"Undamaged: {_listed(whole)}.")
+    print(f"Undamaged: {_listed(whole)}. {settings.storage()}")
     _fail_on(damaged, "damaged; see `rps-bot restore --missing` and `rps-bot forget`")
     if settings.database_url() is None and index_is_wrong(layout := Layout(settings.data_dir())):
         raise Failure(

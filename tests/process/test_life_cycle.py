@@ -30,7 +30,8 @@ async def test_a_new_application_starts_three_times(discord, start, folder):
     assert [command["name"] for command in discord.commands[None]].count("rps") == 1
     assert not discord.intents & PRIVILEGED_INTENTS
     assert shown(await discord.slash("rps rock"))
-    for fact in (f"client_id={APP_ID}", "permissions=0", "Strategy: random", str(folder)):
+    set_up = "Strategy: random", str(folder), "Time zone: UTC"
+    for fact in (f"client_id={APP_ID}", "permissions=0", *set_up):
         assert fact in bot.output
     assert discord.token not in bot.output
     assert "WARNING" not in bot.output

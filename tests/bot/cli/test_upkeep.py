@@ -60,12 +60,12 @@ async def test_a_backup_of_a_running_bot_restores_without_its_secrets(store_env,
         assert (await throw_all(new_game(store), "R", PLAYER)).rounds == 1204
 
 
-async def test_check_counts_every_record_in_words_that_a_host_knows(tinydb, capsys):
+async def test_check_counts_every_record_in_words_that_a_host_knows(tinydb, folder, capsys):
     await throw_all(game := new_game(tinydb), "R")
     await game.puzzles.daily(2)  # their puzzles, and the secret that picks the rule
     await upkeep.check(Settings({}))
-    counted = "Undamaged: 1 player, 0 duels, 0 servers and 2 other records.\n"
-    assert capsys.readouterr().out == counted
+    counted = "Undamaged: 1 player, 0 duels, 0 servers and 2 other records."
+    assert capsys.readouterr().out == f"{counted} Data folder: {folder.resolve()}\n"
 
 
 async def test_check_before_the_first_start_says_that_there_is_no_data(folder):
