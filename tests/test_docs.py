@@ -1,10 +1,12 @@
 """The examples in the docs work as written."""
 
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 from pkgutil import resolve_name
 from types import SimpleNamespace
 
@@ -100,3 +102,15 @@ async def test_the_developers_examples_work(tinydb, monkeypatch):
     assert (await game.export(1))["notes"] == ["hello"]
     with pytest.raises(Refused, match="picked rock"):
         exec(sentence, scope)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the commands are for a Unix shell")
+async def test_the_hosts_backup_and_its_trial_restore_work(tinydb):
+    await throw_all(new_game(tinydb), "RP")
+    backup, trial = doc_blocks("backups.md", "sh")
+    script = backup + trial.replace("FILE", "rps-backup-*")
+    script = re.sub(r"\S*\.venv/bin/rps-bot", f"{shlex.quote(sys.executable)} -m bot", script)
+    printed = subprocess.check_output(["sh", "-ec", script], text=True)
+    saved, checked = re.findall(r"(?:Saved|Undamaged:) (1 player, .* records?)", printed)
+    assert saved == checked
+    assert str(Path("restore-test", "data")) in printed

@@ -1,5 +1,6 @@
 """The examples on the page for strategy authors work as written."""
 
+import re
 import subprocess
 import sys
 import tomllib
@@ -12,6 +13,8 @@ def test_the_function_plays():
     Path("mine.py").write_text(doc_blocks("strategies.md", "python")[0])
     command = doc_blocks("strategies.md", "sh")[0].split()[1:]
     assert "your rock, my paper" in rps_bot(*command, stdin="r r").stdout
+    command = doc_blocks("arena.md", "sh")[0].split()[1:]
+    assert re.search(r"\d mine +-?\d", rps_bot(*command).stdout)
 
 
 def test_the_plug_in_registers_passes_the_checks_and_plays(monkeypatch, tmp_path):
