@@ -110,7 +110,7 @@ async def _serve(
     page = env.preview(channel, viewers=players, layout="channel", port=port, locale=locale.value)
     async with page as preview:
         print(f"The demo is at {preview.url}")
-        print("Press a button, or type /rps. Ctrl-C ends it.", flush=True)
+        print("Open that whole link. Press a button, or type /rps. Ctrl-C ends it.", flush=True)
         if browser:
             _open(preview.url)
         waits = [stop.wait(), preview.wait_closed(), _keep_time(env, preview)]

@@ -19,7 +19,7 @@ AFTER_MY_THROW = Template(
     "I expected {expected}: after my {mine} you had thrown {expected} {hits} times out of {seen}."
 )
 AFTER_TWO_THROWS = Template(
-    "I expected {expected}: after your {earlier} then {yours} you had thrown {expected} "
+    "I expected {expected}: after your {earlier} and then {yours}, you had thrown {expected} "
     "{hits} times out of {seen}."
 )
 AFTER_A_ROUND = Template(

@@ -146,7 +146,10 @@ def _headline(game: Game, board: Board) -> tuple[Colour, str, str | None, str | 
     if gives_reasons(board.next_opponent):
         why = phrase("After each round I will tell you what I expected you to throw, and why.")
     else:
-        why = line_of(game.opponents, name_of(board.next_opponent))[:_STEADY_LENGTH]
+        name = name_of(board.next_opponent)
+        # Translators: An opponent's name, and a sentence that describes how it plays.
+        why = phrase("{name}: {text}", name=label_of(name), text=line_of(game.opponents, name))
+        why = why[:_STEADY_LENGTH]
     return NEUTRAL, phrase("Your throw"), phrase("I have already picked mine."), why
 
 

@@ -86,7 +86,9 @@ def _frequency_table(habits: Habits) -> list[str]:
             for throw in THROWS
         )
         rows.append(f"{run[0]}{run[1]} · {run[2]}{run[3]} → {' '.join(counts)}")
-    key = phrase("Two rounds, with your throw before mine. Then how often you threw each next.")
+    key = phrase(
+        "Left: two rounds in a row, you against me. Right: what you threw next, and how often."
+    )
     return [f"**{phrase('What you did most often')}**", f"-# {key}", *rows]
 
 

@@ -40,7 +40,7 @@ PROFILES = {
     ),
     "sequence": OpponentProfile(
         say("Historian"),
-        say("Remembers what you did when our last rounds came up before."),
+        say("Looks for the same situation in our earlier rounds."),
         0.089,
         0.743,
     ),
@@ -84,7 +84,7 @@ def title_of(name: str) -> str:
 
 
 def default_label() -> str:
-    return phrase("The usual one here")
+    return phrase("The default opponent")
 
 
 def name_for(opponents: Opponents, typed: str | None) -> str | None:

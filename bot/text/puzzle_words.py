@@ -82,7 +82,7 @@ def deadline(board: PuzzleBoard, clock_time: Callable[[int], str]) -> str | None
             when=clock_time(board.midnight + daily.GRACE_S),
         )
     return phrase(
-        "One go a day. It closes at {when}, but begin by then and you get one more hour.",
+        "One go a day. Make your first throw before {when}. It closes one hour after that time.",
         when=clock_time(board.midnight),
     )
 

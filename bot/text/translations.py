@@ -18,6 +18,7 @@ from rps import THROWS, Throw
 from rps.rules.sentences import Sentence, Value
 
 from .placeholders import KINDS, ValueKind, fields, samples
+from .reworded import current_template
 
 log = logging.getLogger(__name__)
 
@@ -93,6 +94,8 @@ class Language:
             else:
                 text = self._catalog.gettext(key)
             if text is key:  # gettext hands back what it has no entry for
+                text = self._catalog.gettext(key := current_template(key))
+            if text is key:
                 return sentence
             filled = self._fill(text, values)
         except (LookupError, ArithmeticError):  # a stored reason's values, or the plural rule

@@ -34,21 +34,21 @@ SENTENCES: dict[Context, dict[tuple[int, ...], Forms]] = {
         ),
         (BEATS,): (
             Template(
-                "I expected {expected}: you had moved to what beats your last throw "
+                "I expected {expected}: you had thrown what beats your own last throw "
                 "{hits} times out of {seen}."
             ),
             Template(
-                "I expected {expected}: you had moved to what beats your last throw "
+                "I expected {expected}: you had thrown what beats your own last throw "
                 "{hits} of the last {seen} times."
             ),
         ),
         (LOSES,): (
             Template(
-                "I expected {expected}: you had moved to what loses to your last throw "
+                "I expected {expected}: you had thrown what loses to your own last throw "
                 "{hits} times out of {seen}."
             ),
             Template(
-                "I expected {expected}: you had moved to what loses to your last throw "
+                "I expected {expected}: you had thrown what loses to your own last throw "
                 "{hits} of the last {seen} times."
             ),
         ),
@@ -105,21 +105,21 @@ SENTENCES: dict[Context, dict[tuple[int, ...], Forms]] = {
         ),
         (WIN, BEATS): (
             Template(
-                "I expected {expected}: after a win you had moved to what beats your throw "
+                "I expected {expected}: after a win you had thrown what beats your own throw "
                 "{hits} times out of {seen}."
             ),
             Template(
-                "I expected {expected}: after a win you had moved to what beats your throw "
+                "I expected {expected}: after a win you had thrown what beats your own throw "
                 "{hits} of the last {seen} times."
             ),
         ),
         (WIN, LOSES): (
             Template(
-                "I expected {expected}: after a win you had moved to what loses to your throw "
+                "I expected {expected}: after a win you had copied my throw "
                 "{hits} times out of {seen}."
             ),
             Template(
-                "I expected {expected}: after a win you had moved to what loses to your throw "
+                "I expected {expected}: after a win you had copied my throw "
                 "{hits} of the last {seen} times."
             ),
         ),
@@ -134,21 +134,21 @@ SENTENCES: dict[Context, dict[tuple[int, ...], Forms]] = {
         ),
         (LOSS, BEATS): (
             Template(
-                "I expected {expected}: after a loss you had moved to what beats your throw "
+                "I expected {expected}: after a loss you had copied my throw "
                 "{hits} times out of {seen}."
             ),
             Template(
-                "I expected {expected}: after a loss you had moved to what beats your throw "
+                "I expected {expected}: after a loss you had copied my throw "
                 "{hits} of the last {seen} times."
             ),
         ),
         (LOSS, LOSES): (
             Template(
-                "I expected {expected}: after a loss you had moved to what loses to your throw "
+                "I expected {expected}: after a loss you had thrown what would have won "
                 "{hits} times out of {seen}."
             ),
             Template(
-                "I expected {expected}: after a loss you had moved to what loses to your throw "
+                "I expected {expected}: after a loss you had thrown what would have won "
                 "{hits} of the last {seen} times."
             ),
         ),
@@ -163,21 +163,21 @@ SENTENCES: dict[Context, dict[tuple[int, ...], Forms]] = {
         ),
         (DRAW, BEATS): (
             Template(
-                "I expected {expected}: after a draw you had moved to what beats your throw "
+                "I expected {expected}: after a draw you had thrown what would have won "
                 "{hits} times out of {seen}."
             ),
             Template(
-                "I expected {expected}: after a draw you had moved to what beats your throw "
+                "I expected {expected}: after a draw you had thrown what would have won "
                 "{hits} of the last {seen} times."
             ),
         ),
         (DRAW, LOSES): (
             Template(
-                "I expected {expected}: after a draw you had moved to what loses to your throw "
+                "I expected {expected}: after a draw you had thrown what would have lost "
                 "{hits} times out of {seen}."
             ),
             Template(
-                "I expected {expected}: after a draw you had moved to what loses to your throw "
+                "I expected {expected}: after a draw you had thrown what would have lost "
                 "{hits} of the last {seen} times."
             ),
         ),
@@ -195,7 +195,7 @@ SENTENCES: dict[Context, dict[tuple[int, ...], Forms]] = {
         (): (
             citing.AFTER_TWO_THROWS,
             Template(
-                "I expected {expected}: after your {earlier} then {yours} "
+                "I expected {expected}: after your {earlier} and then {yours}, "
                 "you had thrown {expected} {hits} of the last {seen} times."
             ),
         ),

@@ -41,11 +41,11 @@ _AFTER_AN_OUTCOME = {
         "I expected {expected}. After a win, {people} people in 10 repeat their throw."
     ),
     (Outcome.LOSS, "beats"): Template(
-        "I expected {expected}. After a loss, {people} people in 10 move to what beats their throw."
+        "I expected {expected}. After a loss, {people} people in 10 copy the throw that beat them."
     ),
     (Outcome.LOSS, "loses"): Template(
         "I expected {expected}. "
-        "After a loss, {people} people in 10 move to what loses to their throw."
+        "After a loss, {people} people in 10 switch to the throw that would have won."
     ),
 }
 _AFTER_A_THROW = Template(

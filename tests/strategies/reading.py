@@ -9,7 +9,12 @@ from collections import Counter
 NAMES = ["rock", "paper", "scissors"]
 THROW = "(rock|paper|scissors)"
 OUTCOMES = ["draw", "win", "loss"]
-STEPS = {"repeat": 0, "copied": 0, "what beats": 1, "what loses to": 2}
+STEPS = {
+    **dict.fromkeys(("repeat", "copied", "copy"), 0),
+    **dict.fromkeys(("what beats", "would have won"), 1),
+    **dict.fromkeys(("what loses to", "would have lost"), 2),
+}
+FROM_THE_BOTS_THROW = re.compile("my last|copied my|beat them|would have")
 COUNTED = re.compile(r"I expected \w+: (.+) (\d+) (?:times out of (\d+)|of the last (\d+) times)\.")
 HUNCH = re.compile(r"I expected \w+(?: on a hunch|\. Just a hunch|, but it was a close call).*")
 
@@ -23,9 +28,9 @@ def ending(past, yours, mine):
     return [y for y, _ in past[len(past) - yours :]], [m for _, m in past[len(past) - mine :]]
 
 
-def step_in(words):
-    [step] = [step for phrase, step in STEPS.items() if phrase in words]
-    return step
+def throw_meant(deed, last_round):
+    [step] = [step for phrase, step in STEPS.items() if phrase in deed]
+    return (last_round[bool(FROM_THE_BOTS_THROW.search(deed))] + step) % 3
 
 
 def situation(words, now):
@@ -34,7 +39,7 @@ def situation(words, now):
         return 1, lambda past: outcome(past[-1]) == match[1]
     if match := re.match(f"after your {THROW} met my {THROW} you", words):
         return 1, lambda past: tuple(NAMES[t] for t in past[-1]) == match.groups()
-    if match := re.match(f"after your {THROW} then {THROW} you", words):
+    if match := re.match(f"after your {THROW} and then {THROW} you", words):
         return 2, lambda past: tuple(NAMES[y] for y, _ in past[-2:]) == match.groups()
     if match := re.match(f"after (your|my) {THROW} you", words):
         return 1, lambda past: NAMES[past[-1][match[1] == "my"]] == match[2]
@@ -54,7 +59,7 @@ def followers(words, now, expected):
         deed = words.partition("you had ")[2]
         if not any(phrase in deed for phrase in STEPS):
             return expected
-        return (past[-1]["my last" in deed] + step_in(deed)) % 3
+        return throw_meant(deed, past[-1])
 
     assert fits(now)
     assert meant(now) == expected
@@ -79,7 +84,7 @@ def check_people(words, past, expected):
     if named := re.search(THROW, deed):
         assert named[1] == NAMES[expected]
     else:
-        assert (past[-1][0] + (0 if deed == "throw it again" else step_in(deed))) % 3 == expected
+        assert throw_meant(deed.replace("throw it again", "repeat"), past[-1]) == expected
 
 
 def check(decision, past):

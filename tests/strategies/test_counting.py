@@ -37,7 +37,8 @@ def test_markov_ignores_the_bots_throws():
     decision = taught("markov", "RPRSSR" + "RRRPSS" + "RSRR").choose(Random(0))
     assert decision.throw is Throw.ROCK
     assert decision.reason == (
-        "I expected scissors: after your rock then rock you had thrown scissors 2 times out of 2."
+        "I expected scissors: after your rock and then rock, "
+        "you had thrown scissors 2 times out of 2."
     )
 
 

@@ -108,7 +108,9 @@ def test_rock_and_paper_in_turn_get_the_simplest_habit(seed):
 def test_pairs_of_throws_are_told_by_the_last_two():
     for decision, past in game(looping("RRPPSS"), 40, first=24):
         assert check(decision, past) == "all"
-        assert re.search(r"after your \w+ then \w+ .* (\d+) times out of \1\.", decision.reason)
+        assert re.search(
+            r"after your \w+ and then \w+, .* (\d+) times out of \1\.", decision.reason
+        )
 
 
 def test_staying_after_a_win_is_named():

@@ -27,7 +27,7 @@ _ORDERS = {
     WEEK: say("Daily puzzle points since Monday."),
     LADDER: say("Rungs passed, then fewest tries."),
     DUELS: say("Different people beaten, then wins."),
-    None: say("Wins per 100 rounds. Until you have played 100, your wins so far."),
+    None: say("Ranked by wins, or from 100 rounds on, by wins per 100 rounds."),
 }
 _WAYS_ON = {
     WEEK: say("Play `/rps daily` here to get on this board."),
@@ -80,8 +80,8 @@ def _screen(view: View, *, public: bool) -> Screen:
     if tied := ranking.tied_below_top:
         rows.append(
             counted(
-                "…and {count} more in place {place}",
-                "…and {count} more in place {place}",
+                "…and {count} more tied for place {place}",
+                "…and {count} more tied for place {place}",
                 tied,
                 place=ranking.top[-1].place,
             )

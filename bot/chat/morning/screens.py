@@ -56,8 +56,8 @@ def _rows(best: Best) -> list[str]:
     if best.tied_below:
         rows.append(
             counted(
-                "…and {count} more in place {place}",
-                "…and {count} more in place {place}",
+                "…and {count} more tied for place {place}",
+                "…and {count} more tied for place {place}",
                 best.tied_below,
                 place=best.rows[-1].place,
             )

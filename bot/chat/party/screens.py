@@ -103,12 +103,11 @@ def _invitation() -> list[str]:
 
 
 def _last_round(party: Party, names: Names) -> list[str]:
-    """The bot's throw comes last, so that it is in view with the buttons in a full room too."""
+    """The players come first, so that the bot's throw is by the buttons in a full room too."""
     played, number = party.rounds[-1], len(party.rounds)
     seal = played.bot.seal
     opened = phrase("Round {number} was sealed as `{text}`", number=number, text=seal.text)
     return [
-        f"-# {opened}",
         *_players(party, names),
         phrase(
             "Round {number}: my {hand} **{throw}**",
@@ -116,15 +115,16 @@ def _last_round(party: Party, names: Names) -> list[str]:
             hand=SIGNS[seal.throw],
             throw=seal.throw,
         ),
+        f"-# {phrase('The room threw: {text}', text=_by_throw(Counter(played.picks.values())))}",
         f"-# {_expectation(played)}",
-        f"-# {phrase('You threw: {text}', text=_by_throw(Counter(played.picks.values())))}",
+        f"-# {opened}",
     ]
 
 
 def _expectation(played: PartyRound) -> str:
     if played.bot.expected is None:
         return phrase("That throw was random.")
-    return phrase("I expected: {text}", text=_by_throw(played.bot.expected))
+    return phrase("I had expected: {text}", text=_by_throw(played.bot.expected))
 
 
 def _by_throw(counts: Mapping[Throw, float]) -> str:

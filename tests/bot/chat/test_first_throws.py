@@ -130,7 +130,7 @@ async def test_looking_at_the_opponent_changes_nothing_and_its_menu_chooses(chat
     assert (await chat.record(chat.a)).opponent == "markov"
     await chat.choose(chat.a, page, "Mind Reader (hard)")
     assert (await chat.record(chat.a)).opponent == "adaptive"
-    await chat.choose(chat.a, page, "The usual one")
+    await chat.choose(chat.a, page, "The default opponent")
     assert chat.title(page) == "Your opponent: Historian"
     assert (await chat.record(chat.a)).opponent is None
 

@@ -140,7 +140,7 @@ async def test_at_eight_it_posts_yesterdays_best_five_once(chat):
     assert [" ".join(row) for row in rows(post)] == [
         *("1 p2 27", "2 p3 19", "2 p4 19", "4 p1 12", "4 p5 12")
     ]
-    assert "and 1 more in place 4" in post
+    assert "and 1 more tied for place 4" in post
     assert "7 people played" in post
     assert "\n".join(await mornings.game.puzzles.rule_in_words(MONDAY)) in post
     assert "week" not in post

@@ -56,7 +56,7 @@ async def test_an_opponent_that_inherits_all_rounds_leaves_none_out(chat):
 async def test_an_unknown_opponent_is_answered_with_the_labels_that_players_know(chat):
     for command, option in ("opponent", "name"), ("leaderboard", "opponent"):
         text = chat.text(await chat.rps(chat.a, command, **{option: "banana"}))
-        assert all(label in text for label in ("Mind Reader", "Rookie", "The usual one here"))
+        assert all(label in text for label in ("Mind Reader", "Rookie", "The default opponent"))
         assert "adaptive" not in text
         assert "markov" not in text
 

@@ -109,7 +109,7 @@ async def test_a_place_below_the_top_ten_and_a_tie_across_its_end(tinydb_chat):
     await earn(chat, chat.a.id, "a", (DUEL_WINS, 1, 0, 7))
     await earn(chat, chat.b.id, "b", (DUEL_WINS, 4, 0, 7))
     text = await shown(chat, private=True)
-    assert "and 3 more in place 9" in text
+    assert "and 3 more tied for place 9" in text
     assert "You are in place 14 of 14." in text
     assert rows_of(text)[9:] == ["9. P9 · 1 beaten, 4 wins", "14. a · 1 beaten, 1 win"]
     assert "b: tied for place 9 of 14." in await shown(chat, chat.b)
