@@ -25,7 +25,8 @@ _NAMES = {
     "number passed people percent place points right rounds rung rungs seen start today wins won "
     "your_length",
     ValueKind.NAME: "challenger name names opponent player rival",
-    ValueKind.TEXT: "command default digits hand level my_hand rate seal share text when your_hand",
+    ValueKind.TEXT: "command default digits hand level my_hand rate seal share text until "
+    "when your_hand",
 }
 KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 

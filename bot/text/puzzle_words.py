@@ -82,8 +82,9 @@ def deadline(board: PuzzleBoard, clock_time: Callable[[int], str]) -> str | None
             when=clock_time(board.midnight + daily.GRACE_S),
         )
     return phrase(
-        "One go a day. Make your first throw before {when}. It closes one hour after that time.",
+        "One go a day. Start by {when}, and finish by {until}.",
         when=clock_time(board.midnight),
+        until=clock_time(board.midnight + daily.GRACE_S),
     )
 
 

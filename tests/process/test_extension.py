@@ -75,7 +75,7 @@ async def test_the_manuals_example_plays_when_the_hosts_code_is_called_bot(
     assert shown(await discord.click(board, "Paper")).number == 2
     assert (await discord.slash("rps stats")).ok
     assert [r["strategy"] for r in (await exported(discord))["rounds"]] == ["markov:n=3"] * 2
-    [closes_at] = re.findall(r"<t:(\d+):t>", (await discord.slash("rps daily")).text)
+    [closes_at] = re.findall(r"Start by <t:(\d+):t>", (await discord.slash("rps daily")).text)
     assert time.strftime("%H:%M", time.gmtime(int(closes_at))) == "18:15"
     assert list(Path("games").rglob("123.json"))
     assert discord.syncs == [None]

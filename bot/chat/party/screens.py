@@ -124,7 +124,7 @@ def _last_round(party: Party, names: Names) -> list[str]:
 def _expectation(played: PartyRound) -> str:
     if played.bot.expected is None:
         return phrase("That throw was random.")
-    return phrase("I had expected: {text}", text=_by_throw(played.bot.expected))
+    return phrase("I expected: {text}", text=_by_throw(played.bot.expected))
 
 
 def _by_throw(counts: Mapping[Throw, float]) -> str:

@@ -92,7 +92,7 @@ async def test_each_round_opens_the_seal_that_was_shown_before_it(chat):
         opened, throw = re.search(r"`((\w+):\w+)`", text).groups()
         assert hashlib.sha256(opened.encode()).hexdigest() == seal
         assert f"**{throw}**" in text
-        assert ("was random" in text) == (number == 1) == ("I had expected" not in text)
+        assert ("was random" in text) == (number == 1) == ("I expected" not in text)
 
 
 async def test_a_pick_is_ticked_but_hidden_and_final(chat, always_rock):

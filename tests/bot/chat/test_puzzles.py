@@ -204,7 +204,7 @@ async def test_a_daily_with_no_throw_closes_at_midnight_as_its_board_says(tinydb
     chat, game = tinydb_chat, tinydb_chat.env.bot.game
     set_time(game, MONDAY - 1, hours=23 + 58 / 60)
     board = await chat.rps(chat.a, "daily")
-    rule = f"first throw before <t:{MONDAY * DAY_S}:t>. It closes one hour after that time"
+    rule = f"Start by <t:{MONDAY * DAY_S}:t>, and finish by <t:{MONDAY * DAY_S + 3600}:t>"
     assert rule in chat.text(board)
     set_time(game, hours=2 / 60)
     if reopened:
