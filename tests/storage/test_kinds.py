@@ -80,7 +80,7 @@ async def test_it_is_backed_up_checked_and_restored(store, place, capsys):
     await store.save_document(WAGER, 1, Wager((A,), 5, "hidden"), None)
     await store.close()
     await upkeep.backup(settings, str(BACKUP))
-    assert "1 wager to" in capsys.readouterr().out
+    assert "1 other record to" in capsys.readouterr().out
     lines = gzip.decompress(BACKUP.read_bytes()).decode()
     assert "hidden" not in lines
     BACKUP.write_bytes(gzip.compress(as_version_1(lines).encode()))

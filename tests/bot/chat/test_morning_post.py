@@ -39,7 +39,13 @@ class Mornings:
         self.admin = chat.member("admin", roles=[role])
         self.news = chat.server.create_text_channel("news")
         self._adopt(chat.env.bot)
-        self.set_time(MONDAY, 12)
+
+    @classmethod
+    async def on_monday_noon(cls, chat):
+        """The bot has started by the real clock, so it must look at ours before a test begins."""
+        mornings = cls(chat)
+        await mornings.at(MONDAY, 12)
+        return mornings
 
     def _adopt(self, bot):
         async def on_rps_result(result):
@@ -91,8 +97,8 @@ class Mornings:
 
 
 @pytest.fixture
-def mornings(tinydb_chat):
-    return Mornings(tinydb_chat)
+async def mornings(tinydb_chat):
+    return await Mornings.on_monday_noon(tinydb_chat)
 
 
 @pytest.fixture
@@ -129,7 +135,7 @@ async def test_the_greeting_has_no_rule_and_a_button_for_whoever_presses(morning
 
 
 async def test_at_eight_it_posts_yesterdays_best_five_once(chat):
-    mornings = Mornings(chat)
+    mornings = await Mornings.on_monday_noon(chat)
     await mornings.choose()
     for player, points in enumerate([12, 27, 19, 19, 12, 3, 12], 1):
         await mornings.scored(player, {MONDAY: points})
@@ -351,7 +357,7 @@ async def test_the_manuals_example_moves_a_role_to_the_weeks_winner(tinydb):
 
     host = Host("!", intents=discord.Intents(guilds=True, members=True))
     async with simcord.run(host) as env:
-        mornings = Mornings(chat := Chat(env, tinydb))
+        mornings = await Mornings.on_monday_noon(chat := Chat(env, tinydb))
         role = chat.server.create_role("RPS champion")
         former = chat.member("former", roles=[role])
         await mornings.choose()
