@@ -16,7 +16,10 @@ class Strategy(ABC):
     """Raise it when `learn` or `snapshot` changes, so that saved state is rebuilt from history."""
 
     quick: ClassVar[bool] = False
-    """True promises that no call takes much over a millisecond, so the bot needs no thread."""
+    """True promises that no call takes much over a millisecond, so the bot needs no thread.
+
+    It is ignored for a plug-in or a file, which has a process of its own.
+    """
 
     history_needed: ClassVar[int | None] = None
     """How many of the latest rounds are enough to rebuild it from. None means all of them."""

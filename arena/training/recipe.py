@@ -1,4 +1,9 @@
-"""How the two nets are fitted, and how that is cross-validated."""
+"""How the two nets are fitted, and how that is cross-validated.
+
+The net for programs trains on generations of its own games, against the RoShamBo bots and generated
+players. The net for people trains on each person's first 3,000 rounds, with generated players as a
+quarter of each batch. Both minimise log loss, with more weight on early rounds.
+"""
 
 import math
 from collections.abc import Sequence

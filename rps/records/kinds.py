@@ -82,7 +82,7 @@ def only_gained_defaults(document: Document) -> Document:
 PLAYER = Kind(
     "player",
     PlayerRecord,
-    upgrades=(only_gained_defaults,),
+    upgrades=(only_gained_defaults,),  # a seal's wording, from which its reason is translated
     without_secrets=lambda record: replace(record, pending=None),
     continues=lambda later, earlier: later.saves > earlier.saves,
     standalone=False,
@@ -92,7 +92,10 @@ LEARNED = Kind("learned", Learned, upgrades=(only_gained_defaults,), standalone=
 DUEL = Kind(
     "duel",
     Duel,
-    upgrades=(only_gained_defaults, only_gained_defaults),
+    upgrades=(
+        only_gained_defaults,  # names, language and rematch
+        only_gained_defaults,  # picked_at and won_by_expiry
+    ),
     players=lambda key, duel: [player for player in duel.players if player is not None],
     export=export_duels,
     without_secrets=lambda duel: replace(duel, picks=(None, None)),
@@ -117,7 +120,7 @@ SWEEP = Kind(
 SERVER = Kind(
     "server",
     ServerSettings,
-    upgrades=(only_gained_defaults,),
+    upgrades=(only_gained_defaults,),  # the morning post's channel and posted_day
     # The day's post may have gone out by the time it is restored.
     without_secrets=lambda settings: replace(settings, posted_day=None),
     continues=lambda later, earlier: later.changed_at > earlier.changed_at,
@@ -133,6 +136,7 @@ PROFILE = Kind(
 PUZZLE = Kind(
     "puzzle",
     PuzzleRecord,
+    # dropped_dailies and first_event, and each puzzle's opened_at and run_ends_at
     upgrades=(only_gained_defaults,),
     players=lambda player, record: (player,),
     export=export_puzzles,

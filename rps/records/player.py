@@ -28,10 +28,12 @@ EVENTS_KEPT = 100
 class PlayerRecord:
     """A player's results, habits, latest rounds and next seal.
 
-    The field names are the stored format. Only those that format 1 lacks have defaults.
+    Wins and losses are the player's. The field names are the stored format, and only those that
+    format 1 lacks have defaults.
     """
 
     saves: int
+    """How often it was saved. `migrate` finds the later of two copies by this."""
     opponent: str | None
     """The name that the player chose, if any."""
     totals: Tally
@@ -42,11 +44,15 @@ class PlayerRecord:
     matches: dict[str, Match]
     habits: Habits
     archived_parts: int
+    """How many parts of PART_SIZE older rounds are stored apart."""
     recent: History
+    """The rounds after those."""
     checksum: int
     """Of the whole history, so that learned state can prove which rounds it came from."""
     pending: Seal | None
+    """The next throw."""
     reveals: tuple[Reveal, ...]
+    """The latest seals that were opened."""
     events: dict[str, int]
     """The latest interaction ids, each with the round that it played."""
     sitting: Sitting = NO_SITTING

@@ -21,7 +21,11 @@ _REVEALS_KEPT = 5
 
 @dataclass(frozen=True, slots=True)
 class Secret:
-    """The daily's rule is drawn with it. A host has one, under the key 0."""
+    """The daily's rule is drawn with it. A host has one, under the key 0.
+
+    Of two, `migrate` and a plain `restore` keep the older, `--replace` takes the backup's, and
+    `--missing` keeps the store's. A new one changes the rule for all who have not begun today's.
+    """
 
     text: str = field(repr=False)
     made_at: float

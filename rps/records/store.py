@@ -37,6 +37,9 @@ class Store(ABC):
 
     No save replaces a document of a newer format: it raises NewerFormat. The four methods that
     load, save, list and delete documents keep every standalone kind of `rps.records.kinds`.
+
+    A subclass inherits leaderboards that read every document. Without `save_document` it keeps no
+    profiles or crowd: players join leaderboards only by throwing, and the crowd is recounted.
     """
 
     @abstractmethod

@@ -2,6 +2,7 @@
 
 The figures are from games recorded by Erik Brockbank and Edward Vul (2024), Cognitive Psychology
 151, 101654 (CC0). `python -m benchmarks.reasons people vs_learning_bots.csv` prints the table.
+A share is in it only if it is at least 36% and its 95% interval lies above a third.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,14 @@
-"""Says what the model expected and why, in one sentence that the player can check."""
+"""Says what the model expected and why, in one sentence that the player can check.
+
+It gives the first of these that applies:
+
+1. A clear habit, whose count is 2.1 standard deviations above chance.
+2. What people in general do, if that was the main cause of the forecast.
+3. A repeated run of throws, if that was the main cause.
+4. A fainter habit, at 1.25 standard deviations.
+5. What people in general do, if that was a lesser cause.
+6. A hunch, which claims nothing about the player.
+"""
 
 from rps import THROWS
 from rps.rules.sentences import Sentence, Template

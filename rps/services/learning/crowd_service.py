@@ -2,6 +2,9 @@
 
 The process that stores a round is the one that counts it, so none counts twice. The stored crowd
 takes in several players at a time, or two copies of it would give one player's throws away.
+
+Someone who is forgotten and starts again counts anew, but only once in each such group. A crash
+loses the rounds that were not yet saved. A missing or damaged crowd is recounted from the players.
 """
 
 import asyncio
