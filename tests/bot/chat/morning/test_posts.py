@@ -1,4 +1,4 @@
-"""The morning post and `/rps-admin channel`, with the game's clock in the test's hands."""
+"""The morning post: when it goes out, and what it says."""
 
 import asyncio
 import re
@@ -9,16 +9,11 @@ import pytest
 import simcord
 from discord.ext import commands
 
-from bot.chat.client import RpsBot
 from bot.chat.cog import RpsCog
 from bot.chat.morning.poster import CHECK_EVERY_S
 from bot.chat.morning.sample import add_sample_post
 from bot.chat.sending.answers import Answers
-from rps.errors import Unavailable
-from rps.records.kinds import PUZZLE, SERVER
-from rps.records.puzzles import PuzzleRecord
 from rps.records.server import PostChannel
-from rps.records.store import ANY_REVISION
 from rps.rules.calendar import Calendar
 from rps.rules.results import Result
 from storage.tinydb_store import TinyDBStore
@@ -26,112 +21,19 @@ from storage.transfer import items
 from storage.transfer.backup import read_backup, write_backup
 from storage.transfer.move import move
 from tests.bot.chat.conftest import Chat
+from tests.bot.chat.morning.conftest import (
+    TUESDAY,
+    WEDNESDAY,
+    Mornings,
+    text_of,
+    unavailable,
+)
 from tests.rps.puzzles.playing import MONDAY, play
 from tests.support import doc_blocks, new_game
-
-SUNDAY, TUESDAY, WEDNESDAY = MONDAY - 1, MONDAY + 1, MONDAY + 2
-
-
-class Mornings:
-    def __init__(self, chat):
-        self.chat, self.calendar, self.results = chat, Calendar(), []
-        role = chat.server.create_role("Host", permissions=discord.Permissions(manage_guild=True))
-        self.admin = chat.member("admin", roles=[role])
-        self.news = chat.server.create_text_channel("news")
-        self._adopt(chat.env.bot)
-
-    @classmethod
-    async def on_monday_noon(cls, chat):
-        """The bot has started by the real clock, so it must look at ours before a test begins."""
-        mornings = cls(chat)
-        await mornings.at(MONDAY, 12)
-        return mornings
-
-    def _adopt(self, bot):
-        async def on_rps_result(result):
-            self.results.append(result)
-
-        self.game = bot.game
-        self.game.puzzles.clock = lambda: self.now
-        self.game.puzzles.calendar = self.calendar
-        bot.add_listener(on_rps_result)
-        return bot
-
-    def set_time(self, day, hour):
-        self.now = self.calendar.time_on(day, int(hour)) + hour % 1 * 3600
-
-    async def at(self, day, hour=8):
-        """Returns the text of each post that the time brings."""
-        before = len(self.news.history())
-        self.set_time(day, hour)
-        await self.chat.env.advance_time(CHECK_EVERY_S + 1)
-        return [text_of(post) for post in self.news.history()[before:]]
-
-    async def restart(self, day, hour):
-        self.set_time(day, hour)
-        await self.chat.env.restart_bot(self._adopt(RpsBot(new_game(self.chat.store))))
-        await self.at(day, hour)
-
-    async def command(self, which="channel", **options):
-        result = await self.admin.slash(self.chat.channel, f"rps-admin {which}", **options)
-        assert result.response.ephemeral
-        return result.response
-
-    async def choose(self, channel=None):
-        return self.chat.text(await self.command(channel=channel or self.news))
-
-    async def settings(self):
-        return self.chat.text(await self.command())
-
-    async def stored(self):
-        return await self.chat.store.load_document(SERVER, self.chat.server.id)
-
-    async def scored(self, player, points, name=None, server=None):
-        """`points` is by day."""
-        record = PuzzleRecord(0, points=tuple(sorted(points.items())))
-        await self.chat.store.save_document(PUZZLE, player, record, ANY_REVISION)
-        await self.game.members.seen(player, server or self.chat.server.id, name or f"p{player}")
-
-    def channel(self):
-        return self.chat.env.bot.get_channel(self.news.id)
-
-
-@pytest.fixture
-async def mornings(tinydb_chat):
-    return await Mornings.on_monday_noon(tinydb_chat)
-
-
-@pytest.fixture
-async def chosen(mornings):
-    """The channel was chosen on Monday at noon, and someone plays every day."""
-    await mornings.choose()
-    await mornings.scored(1, dict.fromkeys(range(SUNDAY, MONDAY + 6), 20))
-    return mornings
-
-
-def text_of(post):
-    items = discord.ui.LayoutView.from_message(post).walk_children()
-    return "\n".join(item.content for item in items if isinstance(item, discord.ui.TextDisplay))
 
 
 def rows(text):
     return re.findall(r"^\*\*(\d)\.\*\* (.*) · \*\*(\d+) ", text, re.MULTILINE)
-
-
-async def test_the_greeting_has_no_rule_and_a_button_for_whoever_presses(mornings):
-    chat = mornings.chat
-    await mornings.scored(1, {SUNDAY: 20})
-    assert mornings.news.mention in await mornings.choose()
-    [greeting] = mornings.news.history()
-    assert f"<t:{Calendar().time_on(TUESDAY, 8)}:t>" in text_of(greeting)
-    for day in (SUNDAY, MONDAY):
-        assert (await mornings.game.puzzles.rule_in_words(day))[0] not in text_of(greeting)
-    for who in (chat.a, chat.b):
-        board = await chat.press(who, greeting, "Play today's puzzle")
-        assert board.ephemeral
-        assert "Daily puzzle" in chat.title(board)
-    await mornings.restart(MONDAY, 13)
-    assert len(mornings.news.history()) == 1  # this morning's post would be stale
 
 
 async def test_at_eight_it_posts_yesterdays_best_five_once(chat):
@@ -208,55 +110,6 @@ async def test_names_stay_text_and_a_press_shows_no_forgotten_one(mornings):
     assert mornings.news.last_message.edited_at is None
 
 
-async def test_the_bare_command_changes_nothing_and_its_button_stops_the_posts(mornings):
-    chat = mornings.chat
-    assert "It is off" in await mornings.settings()
-    assert await mornings.stored() is None
-    await mornings.command("default", name="markov")
-    await mornings.choose()
-    assert await mornings.game.servers.default(chat.server.id) == "markov:n=3"
-    await mornings.command("default", name="random")
-    before, page = await mornings.stored(), await mornings.command()
-    assert mornings.news.mention in chat.text(page)
-    assert await mornings.stored() == before
-    assert "It is off" in chat.text(await chat.press(mornings.admin, page, "Stop the posts"))
-    assert (await mornings.stored()).value.opponent == "random"
-    await mornings.scored(1, {MONDAY: 1})
-    assert await mornings.at(TUESDAY) == []
-
-
-async def test_the_button_needs_manage_server_too(chosen):
-    page, before = await chosen.command(), await chosen.stored()
-    role = chosen.chat.env.bot.get_guild(chosen.chat.server.id).get_role(
-        chosen.chat.server.roles["Host"].id
-    )
-    await role.edit(permissions=discord.Permissions.none())
-    assert "Manage Server" in chosen.chat.text(
-        await chosen.chat.press(chosen.admin, page, "Stop the posts")
-    )
-    assert await chosen.stored() == before
-
-
-@pytest.mark.parametrize(
-    ("denied", "named"), [("view_channel", "View Channel"), ("send_messages", "Send Messages")]
-)
-async def test_a_closed_channel_is_refused_with_what_it_lacks(mornings, denied, named):
-    server = mornings.chat.server
-    overwrites = {
-        server.default_role: discord.PermissionOverwrite(**{denied: False}),
-        mornings.admin: discord.PermissionOverwrite(**{denied: True}),
-    }
-    closed = server.create_text_channel("closed", overwrites=overwrites)
-    assert f"Give me {named}" in await mornings.choose(closed)
-    assert await mornings.stored() is None
-
-
-async def test_a_choice_that_cannot_be_stored_takes_its_greeting_back(mornings, monkeypatch):
-    monkeypatch.setattr(mornings.chat.store, "save_document", unavailable)
-    assert "Nothing was changed" in await mornings.choose()
-    assert mornings.news.history() == []
-
-
 async def test_a_deleted_channel_stops_the_posts_and_says_so(chosen, caplog):
     await chosen.channel().delete()
     for day in (TUESDAY, WEDNESDAY):
@@ -271,10 +124,6 @@ async def test_being_invited_back_does_not_start_them_again(chosen):
     await chosen.game.posts.choose(chosen.chat.server.id, PostChannel(chosen.news.id, "en-US", 0))
     assert "I was removed" in await chosen.settings()
     assert await chosen.at(TUESDAY) == []
-
-
-async def unavailable(*_):
-    raise Unavailable("the disk is gone")
 
 
 @pytest.mark.parametrize("method", ["document_keys", "board_totals", "save_document"])
