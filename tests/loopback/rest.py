@@ -1,26 +1,19 @@
-"""The HTTP side: login, command sync, interaction responses, posts and injected faults."""
+"""The HTTP routes: login, command sync, interaction responses and posts."""
 
 from __future__ import annotations
 
-import asyncio
 import json
-import re
 import time
-from collections import deque
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 
 from aiohttp import BodyPartReader, web
 
-from tests.loopback.breaks import break_connection
-from tests.loopback.gateway import WEB_PAGE
 from tests.loopback.limits import (
     check_choices,
     check_command,
     limit,
     require,
 )
-from tests.loopback.messages import Messages
+from tests.loopback.middleware import Middleware, json_response
 from tests.loopback.model import (
     API,
     APP_ID,
@@ -35,24 +28,6 @@ from tests.loopback.model import (
 from tests.loopback.payloads import guild_of, sent_at
 
 _NONCE_LIFE_S = 120
-
-
-@dataclass
-class _Fault:
-    status: int | str
-    path: re.Pattern[str]
-    times: int
-    retry_after: float
-    applied: bool
-    code: int
-    web_page: bool
-    delay: float
-
-
-def _response(body: object, status: int = 200) -> web.Response:
-    # discord.py parses only this exact content type, and takes a 429 without Via for a ban.
-    headers = {"Content-Type": "application/json", "Via": "1.1 loopback"}
-    return web.Response(body=json.dumps(body).encode(), status=status, headers=headers)
 
 
 def _as_stored(value: object, translations: bool) -> object:
@@ -84,27 +59,21 @@ async def _read_body(request: web.Request) -> tuple[Json, dict[str, bytes]]:
     return payload, files
 
 
-class Rest(Messages):
+class Rest(Middleware):
     def __init__(self) -> None:
         super().__init__()
         self.shards = 1  # what /gateway/bot recommends
         self.logins_left, self.logins_reset_after = 1000, 0.0
         self.install_types = [0, 1]  # guild and user, as ticked in the portal
         self.interactions_endpoint_url: str | None = None
-        self.latency = 0.0  # added to each call: half going in, half coming back
         self.ack_deadline = 3.0
         self.takes_deferred_v2_files = True  # Discord's pages disagree
         self.token_life = 15 * 60.0
         self.commands: dict[int | None, list[Json]] = {}  # by guild; None is global
         self.syncs: list[int | None] = []  # the scope of each bulk overwrite
-        self.requests: deque[tuple[str, str, int]] = deque(maxlen=10_000)  # method, path, status
-        self.errors: list[ApiError] = []  # every rejected request, but not injected faults
         self.posts: list[Message] = []  # the messages that answer no interaction
         self.read_only: set[int] = set()  # channels in which the bot may not send
-        self.limited_at: list[float] = []  # when each request came that the global limit counts
         self._nonces: dict[object, Message] = {}
-        self._replies: dict[str, Reply] = {}
-        self._faults: list[_Fault] = []
 
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._middleware], client_max_size=128 << 20)
@@ -125,82 +94,6 @@ class Rest(Messages):
             app.router.add_route(method, path, handler)
         return app
 
-    def inject(
-        self,
-        status: int | str,
-        *,
-        path: str = "/callback",
-        times: int = 1,
-        retry_after: float = 0.2,
-        applied: bool = False,
-        code: int = 0,
-        web_page: bool = False,
-        delay: float = 0,
-    ) -> _Fault:
-        """Answers the next requests whose "METHOD /path" matches the regex with ``status``.
-
-        With ``applied`` the request takes effect first, as when only the answer is lost.
-        With ``web_page`` Cloudflare answers. ``delay`` holds the answer back.
-        In place of a status, "drop" closes the connection, "reset" resets it, "cut" closes it in
-        mid-answer, and "hang" is silent until the bot gives up. "slow" takes the request in and
-        acts on it after ``delay``.
-        """
-        fault = _Fault(status, re.compile(path), times, retry_after, applied, code, web_page, delay)
-        self._faults.append(fault)
-        return fault
-
-    def clear_faults(self) -> None:
-        self._faults.clear()
-
-    @web.middleware
-    async def _middleware(
-        self, request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
-    ) -> web.StreamResponse:
-        if not request.path.startswith(API):
-            return await handler(request)
-        path, delay = request.path.removeprefix(API), self.latency / 2
-        line = f"{request.method} {path}"
-        if "token" not in request.match_info:
-            self.limited_at.append(self.now())
-        fault = next((f for f in self._faults if f.times > 0 and f.path.search(line)), None)
-        if fault is not None:
-            fault.times -= 1
-        if delay:
-            await asyncio.sleep(delay)
-        try:
-            if fault is not None and fault.status == "slow":
-                await request.read()
-                await asyncio.sleep(fault.delay)
-                fault = None
-            if fault is None or fault.applied:
-                authorised = request.headers.get("Authorization") == f"Bot {self.token}"
-                if "token" not in request.match_info and (self.reject_token or not authorised):
-                    raise ApiError(401, 0, "401: Unauthorized")
-                response = await handler(request)
-        except ApiError as error:
-            self.errors.append(error.with_traceback(None))
-            if reply := self._replies.get(request.match_info.get("token", "")):
-                reply.errors.append(error)
-            response = _response({"code": error.code, "message": error.message}, error.status)
-        except ConnectionError:  # the bot died in mid-request
-            return web.Response(status=499)
-        if fault is not None:
-            if isinstance(fault.status, str):
-                return await break_connection(request, fault.status)
-            body = {"message": "Injected fault", "code": fault.code, "global": False}
-            response = _response(body | {"retry_after": fault.retry_after}, fault.status)
-            if fault.web_page:
-                response = web.Response(
-                    status=fault.status, text=WEB_PAGE, content_type="text/html"
-                )
-                if fault.status == 429:
-                    response.headers["Retry-After"] = str(round(fault.retry_after))
-            await asyncio.sleep(fault.delay)
-        if delay:
-            await asyncio.sleep(delay)
-        self.requests.append((request.method, path, response.status))
-        return response
-
     async def _unknown(self, request: web.Request) -> web.Response:
         raise ApiError(404, 0, f"the stand-in lacks {request.method} {request.path}")
 
@@ -208,7 +101,7 @@ class Rest(Messages):
         limit = {"total": 1000, "remaining": self.logins_left, "max_concurrency": 1}
         limit["reset_after"] = int(self.logins_reset_after * 1000)
         url = f"ws://127.0.0.1:{self.port}/ws"
-        return _response({"url": url, "shards": self.shards, "session_start_limit": limit})
+        return json_response({"url": url, "shards": self.shards, "session_start_limit": limit})
 
     async def _get_application(self, _: web.Request) -> web.Response:
         application = {
@@ -225,11 +118,11 @@ class Rest(Messages):
             "integration_types_config": {str(kind): {} for kind in self.install_types},
             "interactions_endpoint_url": self.interactions_endpoint_url,
         }
-        return _response(application)
+        return json_response(application)
 
     async def _get_user(self, request: web.Request) -> web.Response:
         user = request.match_info["user"]
-        return _response(self._user_json(APP_ID if user == "@me" else int(user)))
+        return json_response(self._user_json(APP_ID if user == "@me" else int(user)))
 
     async def _commands(self, request: web.Request) -> web.Response:
         guild = int(request.match_info["guild"]) if "guild" in request.match_info else None
@@ -258,7 +151,7 @@ class Rest(Messages):
         elif request.method != "GET":
             return await self._unknown(request)
         translations = request.method == "PUT" or request.query.get("with_localizations") == "true"
-        return _response(_as_stored(self.commands.get(guild, []), translations))
+        return json_response(_as_stored(self.commands.get(guild, []), translations))
 
     async def _post(self, request: web.Request) -> web.Response:
         data, files = await _read_body(request)
@@ -274,7 +167,7 @@ class Rest(Messages):
             self._edit(message, data, files)
             self.messages[message.id] = self._nonces[data.get("nonce")] = message
             self.posts.append(message)
-        return _response(self._message_json(message))
+        return json_response(self._message_json(message))
 
     async def _callback(self, request: web.Request) -> web.Response:
         body, files = await _read_body(request)
@@ -317,7 +210,7 @@ class Rest(Messages):
             interaction["response_message_ephemeral"] = message.ephemeral
             if not reply.deferred:
                 resource["message"] = self._message_json(message)
-        return _response({"interaction": interaction, "resource": resource})
+        return json_response({"interaction": interaction, "resource": resource})
 
     def _webhook(self, request: web.Request) -> Reply:
         reply = self._replies.get(request.match_info["token"])
@@ -345,7 +238,7 @@ class Rest(Messages):
             message = self._create(reply, data, files)
             reply.followups += 1
         reply._show(message)
-        return _response(self._message_json(message))
+        return json_response(self._message_json(message))
 
     async def _webhook_message(self, request: web.Request) -> web.Response:
         reply, key = self._webhook(request), request.match_info["message"]
@@ -364,4 +257,4 @@ class Rest(Messages):
             self._edit(message, *await self._webhook_body(request))
             if reply is not None:
                 reply._show(message)
-        return _response(self._message_json(message))
+        return json_response(self._message_json(message))
