@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from arena.logs.recordings import Recording
+from arena.training.examples import Practice, from_practice, from_recording
 from arena.training.fitting import fit
-from arena.training.lessons import Practice, from_practice, from_recording
 from arena.training.recipe import Settings, assign_folds, plan_fit_on_people
 from strategies.adaptive.weights import Weights, load
 
@@ -16,10 +16,10 @@ def weights_without(people: Sequence[Recording], count: int = 3) -> list[Weights
     programs, settings = load().programs, Settings([], count, effort=1, seed=0, workers=1)
     practised = Weights(programs, programs)
     practice = [from_practice(Practice(practised, None, seed)) for seed in range(_PRACTICE_GAMES)]
-    lessons = [from_recording(person) for person in people]
+    examples = [from_recording(person) for person in people]
     folds = assign_folds(people, count, settings.seed)
     fitted = []
     for fold in range(count):
-        others = [lesson for lesson, own in zip(lessons, folds, strict=True) if own != fold]
+        others = [example for example, own in zip(examples, folds, strict=True) if own != fold]
         fitted.append(Weights(fit(plan_fit_on_people(others, practice, settings, fold)), programs))
     return [fitted[fold] for fold in folds]

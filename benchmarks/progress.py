@@ -6,9 +6,9 @@ from random import Random
 
 from rps import Round, Throw
 from rps.rules.history import History
-from rps.rules.progress import Findings, find_habits
-from rps.rules.reads import STRETCH_STEP, stretch_of
-from rps.rules.tells import habits_in
+from rps.rules.read.progress import Findings, find_habits
+from rps.rules.read.reads import STRETCH_STEP, stretch_of
+from rps.rules.read.tells import habits_in
 from tests.rps.scripts import dice, loop, repeats_after_a_loss, sometimes, then, up_after_a_loss
 from tests.support import registry
 

@@ -13,9 +13,9 @@ from bot.chat.ui.screen import SIGNS
 from rps import THROWS, Throw
 from rps.records.puzzles import PuzzleRecord
 from rps.rules.calendar import UTC_CALENDAR
-from rps.rules.daily import RULES_BY_WEEKDAY
-from rps.rules.ladder import RUNGS, STREAK_TO_PASS, Rung
-from rps.rules.puzzles import STARTS, Puzzle
+from rps.rules.puzzles.daily import RULES_BY_WEEKDAY
+from rps.rules.puzzles.ladder import RUNGS, STREAK_TO_PASS, Rung
+from rps.rules.puzzles.puzzle import STARTS, Puzzle
 from rps.services.puzzles.puzzle_board import PuzzleBoard
 from rps.services.puzzles.puzzle_service import sealed
 
@@ -113,9 +113,9 @@ def chance_of_passing(rung: Rung) -> float:
 
     @cache
     def chance(left: int, wins: int, losses: int, streak: int) -> float:
-        if wins == rung.pass_mark or (streak == STREAK_TO_PASS and not rung.learning):
+        if wins == rung.pass_mark or (streak == STREAK_TO_PASS and not rung.learner):
             return 1
-        if wins + left < rung.pass_mark or (losses == rung.pass_mark and rung.learning):
+        if wins + left < rung.pass_mark or (losses == rung.pass_mark and rung.learner):
             return 0
         win, loss, draw = (wins + 1, losses, streak + 1), (wins, losses + 1, 0), (wins, losses, 0)
         return sum(chance(left - 1, *after) for after in (win, loss, draw)) / 3

@@ -15,8 +15,8 @@ from benchmarks.tells import scripted, tells_in
 from rps import Strategy, Throw
 from rps.records.player import NEW_PLAYER
 from rps.rules.history import History
-from rps.rules.readability import Bettor, counts_give_away, stretch_level
-from rps.rules.reads import STRETCH_STEP, Band, band_of, stretch_of
+from rps.rules.read.readability import Bettor, counts_give_away, stretch_level
+from rps.rules.read.reads import STRETCH_STEP, Band, band_of, stretch_of
 from rps.services.read_service import bet_on
 from strategies.adaptive.strategy import Adaptive
 

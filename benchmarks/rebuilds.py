@@ -14,7 +14,7 @@ from benchmarks.population import SPEC, add_history
 from benchmarks.rig import compare, report
 from rps import Round
 from rps.records.store import Store
-from rps.services.learning.learner_pool import LearnerPool
+from rps.services.learning.strategy_pool import StrategyPool
 from storage.tinydb_store import TinyDBStore
 from strategies import Registry, create
 
@@ -28,7 +28,7 @@ HISTORIES = {
 _NOVICE, _SHORT, _FIRST_VETERAN = 1, 2, 3
 
 
-async def wait_ms(store: Store, player: int, pool: LearnerPool, spec: str = SPEC) -> float:
+async def wait_ms(store: Store, player: int, pool: StrategyPool, spec: str = SPEC) -> float:
     """Nothing that was learnt is kept, so each call is a rebuild."""
     stored = await store.load(player)
     assert stored is not None
@@ -40,7 +40,7 @@ async def wait_ms(store: Store, player: int, pool: LearnerPool, spec: str = SPEC
 
 async def waits(home: Path) -> None:
     async with TinyDBStore(home / "rebuilds") as store:
-        pool = LearnerPool(store, Registry(), Random(0))
+        pool = StrategyPool(store, Registry(), Random(0))
 
         def wait(player: int, spec: str = SPEC) -> Callable[[], Awaitable[float]]:
             return partial(wait_ms, store, player, pool, spec)

@@ -3,8 +3,8 @@
 from random import Random
 
 from rps.rules.history import History
-from rps.rules.patterns import Pattern
-from rps.rules.tells import FALSE_TELLS, find_tells, habits_in
+from rps.rules.read.patterns import Pattern
+from rps.rules.read.tells import FALSE_TELLS, find_tells, habits_in
 
 
 def scripted(rng: Random, rounds: int, repeat_after_loss: float = 1 / 3) -> History:

@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING
 
 import discord
 
-import strategies
 from rps.extras import missing_extra
-from rps.rules.calendar import UTC_CALENDAR, Calendar
+from rps.rules.calendar import Calendar
 from rps.services.game import Game
 from rps.services.opponents import Opponents
 from storage.tinydb_store import TinyDBStore
@@ -41,13 +40,13 @@ _ANSWERED_WITHIN_S = 5.0
 
 
 async def demo(
-    spec: str | Opponents,
+    opponents: Opponents,
     *,
     port: int | None,
     browser: bool,
-    language: str = "en-US",
-    calendar: Calendar = UTC_CALENDAR,
-    morning: bool = False,
+    language: str,
+    calendar: Calendar,
+    morning: bool,
 ) -> None:
     locale = _locale(language)
     # The simulator makes a client of its own, whose warnings say nothing about this bot.
@@ -60,7 +59,6 @@ async def demo(
         raise UsageError(missing_extra("the demo needs its simulator", "demo")) from None
     import simcord
 
-    opponents = Opponents(strategies.isolated(), spec) if isinstance(spec, str) else spec
     stop = stop_requested()
     with tempfile.TemporaryDirectory(prefix="rps-demo-") as folder:
         async with (

@@ -23,7 +23,9 @@ class _Redacting(logging.Formatter):
 def _name_the_cause(line: logging.LogRecord) -> bool:
     """Puts one plain line in place of the traceback that discord.py logs before it redials."""
     if line.exc_info and (error := line.exc_info[1]):
-        from .link.causes import cause  # it imports discord.py, which most commands do without
+        from .connection.causes import (
+            cause,  # it imports discord.py, which most commands do without
+        )
 
         line.msg, line.args = "Cannot connect to the gateway: %s. Trying again.", (cause(error),)
         line.exc_info, line.levelno, line.levelname = None, logging.WARNING, "WARNING"

@@ -11,9 +11,9 @@ from rps.services.game import Game
 from rps.services.opponents import Opponents
 from rps.services.scheduling.threads import in_own_thread
 
+from .connection.proxy import proxy_from_environment
+from .connection.supervisor import Supervisor
 from .host.health import serving_health
-from .link.proxy import proxy_from_environment
-from .link.supervisor import Supervisor
 from .settings import Settings
 from .signals import stop_requested
 from .stores import ONE_WRITER, open_to_write

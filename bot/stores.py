@@ -11,7 +11,7 @@ from rps.records.store import Store
 from storage.tinydb_store import FolderInUse, TinyDBStore
 
 from .errors import Failure, UsageError
-from .host.platforms import folder_warnings
+from .platforms import folder_warnings
 from .settings import BAD_DATABASE_URL, Settings
 
 if TYPE_CHECKING:

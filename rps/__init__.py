@@ -1,11 +1,8 @@
 """The game, on the standard library alone. A strategy plug-in imports only this package."""
 
-from rps import aliases
 from rps.rules.crowds import Crowd
 from rps.rules.decisions import Decision
 from rps.rules.throws import THROWS, Outcome, Round, Throw
 from rps.strategy import Strategy
 
 __all__ = ["THROWS", "Crowd", "Decision", "Outcome", "Round", "Strategy", "Throw"]
-
-aliases.install()

@@ -12,7 +12,7 @@ from asyncpg.pool import PoolConnectionProxy
 
 from rps.errors import Conflict, Damaged, Unavailable, Unconfirmed
 from rps.records.kinds import LEARNED, OLD_ROUNDS, PLAYER, Kind, scored_kinds, standalone_kinds
-from rps.records.player import Learned, PlayerRecord
+from rps.records.player import PlayerRecord, SavedState
 from rps.records.store import ANY_REVISION, Store, Stored
 from rps.rules.history import History
 from rps.rules.rankings import Standing
@@ -90,14 +90,14 @@ class PostgresStore(Store):
             raise Damaged(f"{where} has a part missing")
         return [_value(row[0], OLD_ROUNDS, where) for row in rows]
 
-    async def load_learned(self, player: int, name: str) -> Learned | None:
+    async def load_learned(self, player: int, name: str) -> SavedState | None:
         query = "SELECT document FROM learned WHERE player = $1 AND name = $2"
         for row in await self._fetch(query, player, name):
             with suppress(Damaged):
                 return _value(row[0], LEARNED, name)
         return None
 
-    async def save_learned(self, player: int, name: str, learned: Learned) -> None:
+    async def save_learned(self, player: int, name: str, learned: SavedState) -> None:
         query = """INSERT INTO learned SELECT id, $2, $3 FROM players WHERE id = $1
                    ON CONFLICT (player, name) DO UPDATE SET document = $3"""
         async with self._connection(writing=True) as connection, transaction(connection):

@@ -12,13 +12,13 @@ from typing import Any, TypeVar
 from filelock import FileLock, Timeout
 
 from rps.errors import Damaged, StoreError, Unavailable, Unconfirmed
-from rps.records.kinds import LEARNED, OLD_ROUNDS, PLAYER, Kind
-from rps.records.player import Learned, PlayerRecord
+from rps.locks import KeyedLocks
+from rps.records.kinds import LEARNED, OLD_ROUNDS, PLAYER, Kind, scored_kinds
+from rps.records.player import PlayerRecord, SavedState
 from rps.records.store import ANY_REVISION, Store, Stored
 from rps.rules.history import History
 from rps.rules.rankings import Standing
-from rps.rules.scores import Score, Sums, Total
-from rps.services.scheduling.locks import KeyedLocks
+from rps.rules.scores import Score, Sums, Total, summed
 from storage import files
 from storage.folder import document_files, forgetting, tinydb_file
 from storage.folder.disk_queue import DiskQueue
@@ -95,7 +95,7 @@ class TinyDBStore(Store):
             parts += await self._on_disk(partial(list, few))
         return parts
 
-    async def load_learned(self, player: int, name: str) -> Learned | None:
+    async def load_learned(self, player: int, name: str) -> SavedState | None:
         path = self._layout.learned(player, name)
         try:
             stored = await self._on_disk(lambda: tinydb_file.read(path, LEARNED))
@@ -103,7 +103,7 @@ class TinyDBStore(Store):
             return None
         return stored.value if stored else None
 
-    async def save_learned(self, player: int, name: str, learned: Learned) -> None:
+    async def save_learned(self, player: int, name: str, learned: SavedState) -> None:
         def write() -> None:
             if self._layout.player(player).exists():
                 path = self._layout.learned(player, name)
@@ -166,7 +166,14 @@ class TinyDBStore(Store):
         if self._index:
             with suppress(Unavailable, TimeoutError):
                 return await self._index.player_total(board, player)
-        return await super().player_total(board, player)
+        rows = [
+            row
+            for kind in scored_kinds()
+            for key, value in (await self.documents_of(kind, player)).items()
+            for row in kind.rows(key, value)
+            if row[:2] == (board, player)
+        ]
+        return summed(rows)[0][2:] if rows else (0, 0, 0)
 
     async def load_document(self, kind: Kind[T], key: int) -> Stored[T] | None:
         return await self._on_disk(lambda: tinydb_file.read(self._layout.document(kind, key), kind))

@@ -38,10 +38,8 @@ class Counting(Strategy):
 
     quick = True
 
-    _words: Callable[[str], Words] | None = None
-    """Describes a context. A plug-in may word its own instead, in `situation` or `evidence`."""
-    _own_reason: Callable[[list[str], Throw], str]
-    """For such a plug-in. `rps.aliases` supplies it."""
+    _words: Callable[[str], Words]
+    """Describes a context, for the reason."""
 
     def __init__(self) -> None:
         self.counts: dict[str, int] = {}
@@ -50,11 +48,6 @@ class Counting(Strategy):
         self._own_counts: dict[str, int] | None = None
         """`counts` without the inherited rounds, for as long as it holds any."""
         self._players_lead = 0
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if vars(cls).keys() & {"situation", "evidence"}:
-            cls._words = None
 
     def count(self, context: str, throw: Throw) -> None:
         run = context + throw.letter
@@ -92,8 +85,6 @@ class Counting(Strategy):
 
     def _reason(self, contexts: list[str], expected: Throw) -> str:
         """Cites the simplest context in which `expected` leads. They come shortest first."""
-        if self._words is None:
-            return self._own_reason(contexts, expected)
         number, leading, seen_once = expected.number, [], False
         for context in contexts:
             others = self.followers(context)

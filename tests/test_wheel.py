@@ -87,12 +87,13 @@ def test_it_has_the_version_of_the_project(installed):
     assert printed == f"rps-bot {project['version']}\n"
 
 
-def test_migrations_old_paths_and_the_extension_are_its_own(installed):
+def test_migrations_and_the_extension_are_its_own(installed):
     code = """
-import json, rps.game, rps_bot.settings
+import json, rps.services.game, rps_bot.settings
 from importlib.resources import files
 migrations = sorted(map(str, (files("storage.postgres") / "migrations").iterdir()))
-print(json.dumps([rps.game.__file__, *rps_bot.__path__, rps_bot.settings.__file__, *migrations]))
+ours = [rps.services.game.__file__, *rps_bot.__path__, rps_bot.settings.__file__]
+print(json.dumps([*ours, *migrations]))
 """
     migrations = sorted(
         path.relative_to(ROOT) for path in ROOT.glob("storage/postgres/migrations/*.sql")

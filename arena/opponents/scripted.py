@@ -6,7 +6,7 @@ from functools import partial
 from random import Random
 
 from rps import THROWS, Decision, Outcome, Round, Strategy, Throw
-from rps.rules.scripts import Loop, Reaction
+from rps.rules.puzzles.scripts import Loop, Reaction
 from rps.rules.throws import BY_LETTER
 
 

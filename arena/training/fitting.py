@@ -16,7 +16,7 @@ _SLOWEST_DECAY = 0.999
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class Example:
     """One game: what the model saw before each round, and what the player then threw."""
 
     inputs: NDArray[np.int8]
@@ -24,16 +24,16 @@ class Lesson:
     thrown: NDArray[np.int8]
 
     @staticmethod
-    def of(inputs: Sequence[Floats], thrown: Sequence[int]) -> "Lesson":
+    def of(inputs: Sequence[Floats], thrown: Sequence[int]) -> "Example":
         rounded = np.rint(np.array(inputs) / _INPUT_UNIT).clip(-127, 127)
-        return Lesson(rounded.astype(np.int8), np.array(thrown, np.int8))
+        return Example(rounded.astype(np.int8), np.array(thrown, np.int8))
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """Each batch takes `games` of these lessons."""
+    """Each batch takes `games` of these examples."""
 
-    lessons: Sequence[Lesson]
+    examples: Sequence[Example]
     games: int
 
 
@@ -107,24 +107,24 @@ def _as_net(parameters: list[Floats]) -> Net:
 
 def _batch(plan: Fit, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:
     picks = [
-        source.lessons[index]
+        source.examples[index]
         for source in plan.sources
-        if source.lessons
-        for index in rng.integers(len(source.lessons), size=source.games)
+        if source.examples
+        for index in rng.integers(len(source.examples), size=source.games)
     ]
-    span = min(plan.span, max(len(lesson.thrown) for lesson in picks))
+    span = min(plan.span, max(len(example.thrown) for example in picks))
     inputs = np.zeros((span, len(picks), 3, INPUTS), np.float32)
     thrown = np.zeros((span, len(picks), 3), np.float32)
     importance = np.zeros((span, len(picks)), np.float32)
-    for game, lesson in enumerate(picks):
-        length = min(span, len(lesson.thrown))
+    for game, example in enumerate(picks):
+        length = min(span, len(example.thrown))
         # Drawn past both ends, so that a long game's first and last rounds get their share.
-        latest_start = len(lesson.thrown) - length
+        latest_start = len(example.thrown) - length
         first = int(
             np.clip(rng.integers(-span // 2, latest_start + span // 2 + 1), 0, latest_start)
         )
-        inputs[:length, game] = lesson.inputs[first : first + length] * np.float32(_INPUT_UNIT)
-        thrown[np.arange(length), game, lesson.thrown[first : first + length]] = 1
+        inputs[:length, game] = example.inputs[first : first + length] * np.float32(_INPUT_UNIT)
+        thrown[np.arange(length), game, example.thrown[first : first + length]] = 1
         # Most players leave within 50 rounds.
         importance[:length, game] = 1 + 0.97 ** np.arange(first, first + length)
     return inputs, thrown, importance / importance.sum()

@@ -15,8 +15,8 @@ from arena.games import Payoffs, choice
 from arena.logs.recordings import Recording
 from arena.opponents.roshambo import GAME_LENGTH
 from arena.parallel import run_all, seeded
-from arena.training.fitting import Fit, Lesson, Source, first_net, fit
-from arena.training.lessons import PRACTICE_ROUNDS, Practice, from_practice, from_recording
+from arena.training.examples import PRACTICE_ROUNDS, Practice, from_practice, from_recording
+from arena.training.fitting import Example, Fit, Source, first_net, fit
 from rps import Crowd
 from strategies.adaptive.strategy import Adaptive
 from strategies.adaptive.weights import Weights
@@ -56,12 +56,12 @@ def train(
     """
     workers = settings.workers
     last_fit, practice_games = _practise_generations(settings)
-    lessons = run_all(from_recording, people, workers=workers, label="reading", unit="person")
+    examples = run_all(from_recording, people, workers=workers, label="reading", unit="person")
     folds = assign_folds(people, settings.folds, settings.seed)
     left_out = [None, *range(settings.folds)] if settings.folds > 1 else [None]
     plans = [
         plan_fit_on_people(
-            [lesson for lesson, own in zip(lessons, folds, strict=True) if own != fold],
+            [example for example, own in zip(examples, folds, strict=True) if own != fold],
             practice_games,
             settings,
             fold,
@@ -89,15 +89,15 @@ def assign_folds(people: Sequence[Recording], folds: int, seed: int) -> list[int
     return [fold_of[person.human, person.opponent] for person in people]
 
 
-def _practise_generations(settings: Settings) -> tuple[Fit, list[Lesson]]:
+def _practise_generations(settings: Settings) -> tuple[Fit, list[Example]]:
     """The last fit of the net for programs, not yet run, and the practice players' games.
 
     Opponents react to the model's throws, so each generation plays with the net of the one before.
     """
     net = first_net(np.random.default_rng(settings.seed_of("programs")))
     names = [name for name in settings.bots if name not in _UNBEATABLE]
-    practice_games: list[Lesson] = []
-    bot_games: list[Lesson] = []
+    practice_games: list[Example] = []
+    bot_games: list[Example] = []
     for generation, (games, steps) in enumerate(GENERATIONS, 1):
         weights = Weights(net, net)
         opponents = names * settings.scaled(games) + [None] * settings.scaled(PRACTICE_PLAYERS)
@@ -107,8 +107,8 @@ def _practise_generations(settings: Settings) -> tuple[Fit, list[Lesson]]:
         ]
         label = f"practice {generation} of {len(GENERATIONS)}"
         played = run_all(from_practice, plan, workers=settings.workers, label=label)
-        for name, lesson in zip(opponents, played, strict=True):
-            (bot_games if name else practice_games).append(lesson)
+        for name, example in zip(opponents, played, strict=True):
+            (bot_games if name else practice_games).append(example)
         sources = [Source(bot_games, 6), Source(practice_games, 3 if bot_games else 24)]
         next_fit = Fit(
             net,
@@ -126,7 +126,7 @@ def _practise_generations(settings: Settings) -> tuple[Fit, list[Lesson]]:
 
 
 def plan_fit_on_people(
-    people: list[Lesson], practice_games: list[Lesson], settings: Settings, fold: int | None
+    people: list[Example], practice_games: list[Example], settings: Settings, fold: int | None
 ) -> Fit:
     """Plans the fit of the net for people.
 

@@ -8,7 +8,7 @@ from discord import Colour
 
 from rps import THROWS, Outcome, Throw
 from rps.errors import StoreError
-from rps.rules.reads import OFFERED_AT
+from rps.rules.read.reads import OFFERED_AT
 from rps.rules.results import Result
 from rps.rules.seals import Reveal
 from rps.rules.sentences import Template
@@ -21,7 +21,7 @@ from ..text.language import phrase, sample_reasons, translate
 from ..text.opponent_words import gives_reasons, label_of, line_of
 from .buttons import THROW_FIELD, ButtonHandler, as_pressed, require_owner, require_record
 from .request import Request
-from .sending.answers import Play
+from .sending.answers import ThrowKind
 from .ui.names import name_or_mention, width
 from .ui.navigation import go_button, home_button
 from .ui.screen import (
@@ -228,7 +228,7 @@ BUTTONS = (
     ButtonHandler(
         rf"rps:throw:(?P<owner>\d+):(?P<seal>[0-9a-f]+):(?P<match>\w*):{THROW_FIELD}",
         pressed_throw,
-        play=Play.THROW,
+        throw_kind=ThrowKind.ROUND,
     ),
     ButtonHandler(r"rps:start:(?P<owner>\d+):(?P<first_to>\d*)", _start),
     # A rematch is a new message, so that one tap too many cannot wipe out the result.

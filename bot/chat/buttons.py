@@ -15,8 +15,8 @@ from rps.rules.sentences import say
 from rps.services.game import Game
 
 from .request import Page, Request
-from .sending.answers import Mode, Play
-from .ui.navigation import Place, home_button, id_prefix
+from .sending.answers import Reply, ThrowKind
+from .ui.navigation import ButtonLocation, home_button, id_prefix
 from .ui.screen import Button, Screen
 
 THROW_FIELD = "(?P<throw>rock|paper|scissors)"
@@ -35,39 +35,41 @@ class ButtonHandler:
         self,
         pattern: str,
         page: Page,
-        mode: Mode | Callable[[Request], Mode] = Mode.EDIT,
-        play: Play | None = None,
+        reply: Reply | Callable[[Request], Reply] = Reply.EDIT,
+        throw_kind: ThrowKind | None = None,
         *,
         queued: bool = True,
     ) -> None:
         self.pattern = re.compile(pattern)
-        self.page, self.play, self._mode = page, play, mode
+        self.page, self.throw_kind, self._reply = page, throw_kind, reply
         self.queued = queued
 
-    def mode(self, request: Request) -> Mode:
-        return self._mode if isinstance(self._mode, Mode) else self._mode(request)
+    def reply(self, request: Request) -> Reply:
+        return self._reply if isinstance(self._reply, Reply) else self._reply(request)
 
 
-def as_pressed(request: Request) -> Mode:
+def as_pressed(request: Request) -> Reply:
     """A new message, for whoever could see the one that was pressed."""
-    return Mode.PRIVATE if request.pressed_in_private else Mode.PUBLIC
+    return Reply.PRIVATE if request.pressed_in_private else Reply.PUBLIC
 
 
 def with_home(request: Request, screen: Screen, owner: int | None = None) -> Screen:
     """Gives a page its way back to Home. `owner` is as for `go_button`."""
     rows = list(screen.more_rows) or [[]]
-    return with_audience(
+    return with_visibility(
         request, replace(screen, more_rows=[*rows[:-1], [*rows[-1], home_button(owner)]])
     )
 
 
-def with_audience(request: Request, screen: Screen) -> Screen:
+def with_visibility(request: Request, screen: Screen) -> Screen:
     """Makes the games that a page begins public, unless the player came from a private board."""
     if not _games_are_public(request):
         return screen
 
     def public(button: Button) -> Button:
-        custom_id = button.custom_id.replace(id_prefix(Place.PAGE), id_prefix(Place.PUBLIC))
+        custom_id = button.custom_id.replace(
+            id_prefix(ButtonLocation.PAGE), id_prefix(ButtonLocation.PUBLIC)
+        )
         return button._replace(custom_id=custom_id)
 
     return replace(
@@ -83,7 +85,7 @@ def _games_are_public(request: Request) -> bool:
         return not request.interaction.namespace.private
     return not message.flags.ephemeral or any(
         isinstance(item, discord.ui.Button)
-        and (item.custom_id or "").startswith(id_prefix(Place.PUBLIC))
+        and (item.custom_id or "").startswith(id_prefix(ButtonLocation.PUBLIC))
         for item in discord.ui.LayoutView.from_message(message).walk_children()
     )
 

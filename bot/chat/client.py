@@ -12,10 +12,10 @@ from rps.errors import Refused
 from rps.rules.sentences import say
 from rps.services.game import Game
 
-from ..link.sync import sync_commands
+from ..connection.sync import sync_commands
 from .cog import RpsCog
 from .request import Request
-from .sending.answers import Answers, Mode
+from .sending.answers import Answers, Reply
 from .translator import CommandTranslator
 from .ui.screen import Screen
 
@@ -80,7 +80,7 @@ async def _on_command_error(
         log.error("A command failed", exc_info=error)
         return
     log.warning("Discord sent a command that does not fit this version: %s", error)
-    await cog.answers.answer(cog.request(interaction), Mode.PRIVATE, _command_has_changed)
+    await cog.answers.answer(cog.request(interaction), Reply.PRIVATE, _command_has_changed)
 
 
 async def _command_has_changed(request: Request) -> Screen:

@@ -34,7 +34,7 @@ from .party import Parties
 from .privacy import export_page, forget_page
 from .puzzle import daily_page, ladder_page
 from .request import Page, Request
-from .sending.answers import Answers, Mode, Play
+from .sending.answers import Answers, Reply, ThrowKind
 from .shares import Shares
 from .stats import stats_page
 from .translator import described
@@ -71,8 +71,7 @@ class RpsCog(commands.Cog, name=COG_NAME):
         default_permissions=discord.Permissions(manage_guild=True),
     )
 
-    def __init__(self, game: Game, answers: Answers, client: discord.Client | None = None) -> None:
-        """`client` is the bot that it is added to. Without it there are no morning posts."""
+    def __init__(self, game: Game, answers: Answers, client: discord.Client) -> None:
         self.game = game
         self.answers = answers
         self.parties = Parties(game)
@@ -145,9 +144,9 @@ class RpsCog(commands.Cog, name=COG_NAME):
                 await _prepare_languages(interaction)
                 request = self.request(interaction)
                 request.fields = found.groupdict("")
-                mode, message = handler.mode(request), interaction.message
-                queue = message.id if message and mode is Mode.EDIT and handler.queued else None
-                await self.answers.answer(request, mode, handler.page, handler.play, queue)
+                reply, message = handler.reply(request), interaction.message
+                queue = message.id if message and reply is Reply.EDIT and handler.queued else None
+                await self.answers.answer(request, reply, handler.page, handler.throw_kind, queue)
                 return
 
     @rps.command(description=described("Open a board: one tap a round"))
@@ -155,53 +154,53 @@ class RpsCog(commands.Cog, name=COG_NAME):
     async def play(
         self, interaction: Interaction, first_to: FirstTo | None = None, private: bool = False
     ) -> None:
-        await self._answer(interaction, _mode(private), partial(play_page, first_to=first_to))
+        await self._answer(interaction, _reply(private), partial(play_page, first_to=first_to))
 
     @rps.command(description=described("Throw rock"))
     @app_commands.describe(private=_PRIVATE)
     async def rock(self, interaction: Interaction, private: bool = False) -> None:
         page = partial(typed_throw, throw=Throw.ROCK)
-        await self._answer(interaction, _mode(private), page, Play.THROW)
+        await self._answer(interaction, _reply(private), page, ThrowKind.ROUND)
 
     @rps.command(description=described("Throw paper"))
     @app_commands.describe(private=_PRIVATE)
     async def paper(self, interaction: Interaction, private: bool = False) -> None:
         page = partial(typed_throw, throw=Throw.PAPER)
-        await self._answer(interaction, _mode(private), page, Play.THROW)
+        await self._answer(interaction, _reply(private), page, ThrowKind.ROUND)
 
     @rps.command(description=described("Throw scissors"))
     @app_commands.describe(private=_PRIVATE)
     async def scissors(self, interaction: Interaction, private: bool = False) -> None:
         page = partial(typed_throw, throw=Throw.SCISSORS)
-        await self._answer(interaction, _mode(private), page, Play.THROW)
+        await self._answer(interaction, _reply(private), page, ThrowKind.ROUND)
 
     @rps.command(description=described("Where you stand, and a button for everything"))
     async def home(self, interaction: Interaction) -> None:
-        await self._answer(interaction, Mode.PRIVATE, home_page)
+        await self._answer(interaction, Reply.PRIVATE, home_page)
 
     @rps.command(description=described("Today's puzzle: work out my secret rule"))
     async def daily(self, interaction: Interaction) -> None:
-        await self._answer(interaction, Mode.PRIVATE, daily_page)
+        await self._answer(interaction, Reply.PRIVATE, daily_page)
 
     @rps.command(description=described("Beat ten opponents, one by one"))
     async def ladder(self, interaction: Interaction) -> None:
-        await self._answer(interaction, Mode.PRIVATE, ladder_page)
+        await self._answer(interaction, Reply.PRIVATE, ladder_page)
 
     @rps.command(description=described("Your score, and how I read you"))
     @app_commands.describe(user=described("See this player's totals instead"), private=_PRIVATE)
     async def stats(
         self, interaction: Interaction, user: discord.User | None = None, private: bool = False
     ) -> None:
-        await self._answer(interaction, _mode(private), partial(stats_page, user=user))
+        await self._answer(interaction, _reply(private), partial(stats_page, user=user))
 
     @rps.command(description=described("Check that I chose before you threw"))
     async def verify(self, interaction: Interaction) -> None:
-        await self._answer(interaction, Mode.PRIVATE, verify_page)
+        await self._answer(interaction, Reply.PRIVATE, verify_page)
 
     @rps.command(description=described("See or choose your opponent"))
     @app_commands.describe(name=described("Leave it out to see them all"))
     async def opponent(self, interaction: Interaction, name: str | None = None) -> None:
-        await self._answer(interaction, Mode.PRIVATE, partial(opponent_page, typed=name))
+        await self._answer(interaction, Reply.PRIVATE, partial(opponent_page, typed=name))
 
     @rps.command(description=described("This server's best players"))
     @app_commands.describe(
@@ -218,7 +217,7 @@ class RpsCog(commands.Cog, name=COG_NAME):
         board: str | None = None,
     ) -> None:
         page = partial(leaderboard_page, typed=opponent, board=board, public=not private)
-        await self._answer(interaction, _mode(private), page)
+        await self._answer(interaction, _reply(private), page)
 
     @rps.command(description=described("Play against another person"))
     @app_commands.describe(
@@ -228,41 +227,41 @@ class RpsCog(commands.Cog, name=COG_NAME):
         self, interaction: Interaction, user: discord.User | None = None, first_to: FirstTo = 1
     ) -> None:
         page = partial(duel_page, rival=user, first_to=first_to)
-        await self._answer(interaction, Mode.PUBLIC, page)
+        await self._answer(interaction, Reply.PUBLIC, page)
 
     @rps.command(description=described("The whole channel against me: the last one standing wins"))
     async def party(self, interaction: Interaction) -> None:
-        await self._answer(interaction, Mode.PUBLIC, self.parties.begin)
+        await self._answer(interaction, Reply.PUBLIC, self.parties.begin)
 
     @rps.command(description=described("Get all that is stored about you, as a file"))
     async def export(self, interaction: Interaction) -> None:
-        await self._answer(interaction, Mode.PRIVATE, export_page)
+        await self._answer(interaction, Reply.PRIVATE, export_page)
 
     @rps.command(description=described("Delete all that is stored about you"))
     async def forget(self, interaction: Interaction) -> None:
-        await self._answer(interaction, Mode.PRIVATE, forget_page)
+        await self._answer(interaction, Reply.PRIVATE, forget_page)
 
     @rps.command(description=described("How to play, the opponents, and what is stored"))
     async def help(self, interaction: Interaction) -> None:
-        await self._answer(interaction, Mode.PRIVATE, help_page)
+        await self._answer(interaction, Reply.PRIVATE, help_page)
 
     @admin.command(description=described("Set the opponent for players here who chose none"))
     @app_commands.describe(name=described("Leave it out for the host's default"))
     async def default(self, interaction: Interaction, name: str | None = None) -> None:
-        await self._answer(interaction, Mode.PRIVATE, partial(server_default_page, typed=name))
+        await self._answer(interaction, Reply.PRIVATE, partial(server_default_page, typed=name))
 
     @admin.command(description=described("Choose where I post the daily puzzle's results"))
     @app_commands.describe(channel=described("Leave it out to see this server's settings"))
     async def channel(self, interaction: Interaction, channel: ChannelOption | None = None) -> None:
         page = partial(self.morning_posts.channel_page, channel=channel)
-        await self._answer(interaction, Mode.PRIVATE, page)
+        await self._answer(interaction, Reply.PRIVATE, page)
 
     @admin.command(
         description=described("Take someone off this server's leaderboards until they play again")
     )
     @app_commands.describe(user=described("Their record stays"))
     async def remove(self, interaction: Interaction, user: discord.User) -> None:
-        await self._answer(interaction, Mode.PRIVATE, partial(remove_page, user=user))
+        await self._answer(interaction, Reply.PRIVATE, partial(remove_page, user=user))
 
     @opponent.autocomplete("name")
     @default.autocomplete("name")
@@ -292,9 +291,13 @@ class RpsCog(commands.Cog, name=COG_NAME):
             return suggestions(self.game.opponents, typed)
 
     async def _answer(
-        self, interaction: Interaction, mode: Mode, page: Page, play: Play | None = None
+        self,
+        interaction: Interaction,
+        reply: Reply,
+        page: Page,
+        throw_kind: ThrowKind | None = None,
     ) -> None:
-        await self.answers.answer(self.request(interaction), mode, page, play)
+        await self.answers.answer(self.request(interaction), reply, page, throw_kind)
 
 
 async def _prepare_languages(interaction: Interaction) -> None:
@@ -303,5 +306,5 @@ async def _prepare_languages(interaction: Interaction) -> None:
         await prepare(interaction.guild_locale.value)
 
 
-def _mode(private: bool) -> Mode:
-    return Mode.PRIVATE if private else Mode.PUBLIC
+def _reply(private: bool) -> Reply:
+    return Reply.PRIVATE if private else Reply.PUBLIC

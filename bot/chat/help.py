@@ -2,8 +2,6 @@
 
 from discord import ButtonStyle
 
-from rps.services.opponents import Opponents
-
 from ..text.language import phrase
 from ..text.opponent_words import difficulty_of, label_of, line_of
 from .buttons import with_home
@@ -17,11 +15,11 @@ _LONGEST_LINK = 512
 async def help_page(request: Request) -> Screen:
     application = request.interaction.client.application
     policy = application.privacy_policy_url if application else None
-    return with_home(request, help_screen(request.game.opponents, policy))
+    return with_home(request, help_screen(policy))
 
 
-def help_screen(opponents: Opponents, privacy_policy: str | None = None) -> Screen:
-    """What a newcomer needs first. `opponents` is unused, and stays for programs that pass it."""
+def help_screen(privacy_policy: str | None) -> Screen:
+    """What a newcomer needs first."""
     how = phrase(
         "Rock beats scissors, scissors beats paper, and paper beats rock. I lock in my throw "
         "before you make yours, and I learn your habits."

@@ -4,15 +4,15 @@ from discord import ButtonStyle
 
 from rps.errors import Refused
 from rps.records.puzzles import PuzzleRecord
-from rps.rules import daily
-from rps.rules.ladder import RUNGS
+from rps.rules.puzzles import daily
+from rps.rules.puzzles.ladder import RUNGS
 from rps.rules.sentences import say
 from rps.services.puzzles.puzzle_service import PuzzleService
 
 from ..text import words
 from ..text.language import counted, phrase
 from ..text.opponent_words import label_of
-from .buttons import with_audience
+from .buttons import with_visibility
 from .party import START_ID
 from .request import Request
 from .ui.names import name_or_mention
@@ -80,7 +80,7 @@ async def home_page(request: Request) -> Screen:
     ]
     if _beat_the_ladder(puzzles):
         rows[1].append(button("share-ladder", phrase("Share my ladder")))
-    return with_audience(request, Screen(paragraphs(text), more_rows=rows, colour=NEUTRAL))
+    return with_visibility(request, Screen(paragraphs(text), more_rows=rows, colour=NEUTRAL))
 
 
 async def share_ladder_page(request: Request) -> Screen:

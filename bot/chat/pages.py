@@ -17,14 +17,14 @@ from .privacy import export_page, forget_page
 from .puzzle import daily_page, ladder_page
 from .read import read_page, share_read_page
 from .request import Page, Request
-from .sending.answers import Mode
+from .sending.answers import Reply
 from .stats import details_page, stats_page
-from .ui.navigation import Place
+from .ui.navigation import ButtonLocation
 from .ui.screen import Screen
 from .verify import more_proof_page, verify_page
 
 
-class Audience(Enum):
+class Visibility(Enum):
     PLAYER = auto()
     AS_PRESSED = auto()
     """A game: as public as the board, or the command, that led to it."""
@@ -32,28 +32,30 @@ class Audience(Enum):
 
 
 # A page's name is in the ids of old messages, so none is ever dropped.
-PAGES: dict[str, tuple[Audience, Page]] = {
-    "play": (Audience.AS_PRESSED, play_page),
-    "match": (Audience.AS_PRESSED, partial(play_page, first_to=5)),
-    **{f"match-{n}": (Audience.AS_PRESSED, partial(play_page, first_to=n)) for n in MATCH_LENGTHS},
-    "home": (Audience.PLAYER, home_page),
-    "daily": (Audience.PLAYER, daily_page),
-    "ladder": (Audience.PLAYER, ladder_page),
-    "duel": (Audience.EVERYONE, duel_page),
-    "read": (Audience.PLAYER, read_page),
-    "share-read": (Audience.EVERYONE, share_read_page),
-    "share-ladder": (Audience.EVERYONE, share_ladder_page),
-    "stats": (Audience.PLAYER, stats_page),
-    "details": (Audience.PLAYER, details_page),
-    "opponent": (Audience.PLAYER, opponent_page),
-    "leaderboard": (Audience.PLAYER, leaderboard_page),
-    "verify": (Audience.PLAYER, verify_page),
-    "more-proof": (Audience.PLAYER, more_proof_page),
-    "help": (Audience.PLAYER, help_page),
-    "commands": (Audience.PLAYER, commands_page),
-    "data": (Audience.PLAYER, data_page),
-    "export": (Audience.PLAYER, export_page),
-    "forget": (Audience.PLAYER, forget_page),
+PAGES: dict[str, tuple[Visibility, Page]] = {
+    "play": (Visibility.AS_PRESSED, play_page),
+    "match": (Visibility.AS_PRESSED, partial(play_page, first_to=5)),
+    **{
+        f"match-{n}": (Visibility.AS_PRESSED, partial(play_page, first_to=n)) for n in MATCH_LENGTHS
+    },
+    "home": (Visibility.PLAYER, home_page),
+    "daily": (Visibility.PLAYER, daily_page),
+    "ladder": (Visibility.PLAYER, ladder_page),
+    "duel": (Visibility.EVERYONE, duel_page),
+    "read": (Visibility.PLAYER, read_page),
+    "share-read": (Visibility.EVERYONE, share_read_page),
+    "share-ladder": (Visibility.EVERYONE, share_ladder_page),
+    "stats": (Visibility.PLAYER, stats_page),
+    "details": (Visibility.PLAYER, details_page),
+    "opponent": (Visibility.PLAYER, opponent_page),
+    "leaderboard": (Visibility.PLAYER, leaderboard_page),
+    "verify": (Visibility.PLAYER, verify_page),
+    "more-proof": (Visibility.PLAYER, more_proof_page),
+    "help": (Visibility.PLAYER, help_page),
+    "commands": (Visibility.PLAYER, commands_page),
+    "data": (Visibility.PLAYER, data_page),
+    "export": (Visibility.PLAYER, export_page),
+    "forget": (Visibility.PLAYER, forget_page),
 }
 
 
@@ -61,13 +63,15 @@ def _name(request: Request) -> str:
     return request.fields["page"] or request.chosen
 
 
-def _mode(request: Request) -> Mode:
-    audience = PAGES[name][0] if (name := _name(request)) in PAGES else Audience.PLAYER
+def _reply(request: Request) -> Reply:
+    visibility = PAGES[name][0] if (name := _name(request)) in PAGES else Visibility.PLAYER
     place, in_private = request.fields["place"], request.pressed_in_private
-    is_public_game = audience is Audience.AS_PRESSED and (place == Place.PUBLIC or not in_private)
-    if audience is Audience.EVERYONE or is_public_game:
-        return Mode.PUBLIC
-    return Mode.EDIT if in_private and place != Place.BOARD else Mode.PRIVATE
+    is_public_game = visibility is Visibility.AS_PRESSED and (
+        place == ButtonLocation.PUBLIC or not in_private
+    )
+    if visibility is Visibility.EVERYONE or is_public_game:
+        return Reply.PUBLIC
+    return Reply.EDIT if in_private and place != ButtonLocation.BOARD else Reply.PRIVATE
 
 
 async def _open(request: Request) -> Screen:
@@ -84,6 +88,6 @@ BUTTONS = (
     ButtonHandler(
         r"rps:(?:menu|go):(?P<place>board|page|public):(?P<owner>\d*)(?::(?P<page>[\w-]+))?",
         _open,
-        _mode,
+        _reply,
     ),
 )

@@ -6,7 +6,7 @@ from functools import partial
 
 from discord import ButtonStyle
 
-from rps.rules.reads import Read
+from rps.rules.read.reads import Read
 from rps.services.game import Game
 
 from ..text import read_words

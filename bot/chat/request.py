@@ -93,8 +93,8 @@ Page = Callable[[Request], Awaitable[Screen]]
 
 def visit_of(interaction: discord.Interaction, before_save: BeforeSave = always_save) -> Visit:
     user, message = interaction.user, interaction.message
-    event, board = str(interaction.id), message.id if message else None
-    return Visit(user.id, interaction.guild_id, event, user.display_name, board, before_save)
+    event, pressed = str(interaction.id), message.id if message else None
+    return Visit(user.id, interaction.guild_id, event, user.display_name, pressed, before_save)
 
 
 async def paint(game: Game, player: int, painter: Executor, draw: Callable[[], bytes]) -> bytes:

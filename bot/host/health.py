@@ -15,8 +15,8 @@ from rps.errors import Damaged, StoreError, Unavailable, Unreadable
 from rps.records.store import Store
 
 from ..chat.sending.answers import Answered
+from ..connection.supervisor import Supervisor
 from ..errors import UsageError
-from ..link.supervisor import Supervisor
 from ..settings import Settings
 
 _PROBE_S = 3.0

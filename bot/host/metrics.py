@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 from rps.errors import Refused, StoreError
 
 from ..chat.sending.answers import Answered
-from ..link.supervisor import Supervisor
+from ..connection.supervisor import Supervisor
 
 # The bot defers at 2 s, and Discord gives up at 3 s.
 _SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 3, 10)

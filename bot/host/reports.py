@@ -7,8 +7,7 @@ from rps import THROWS
 from rps.errors import Damaged, Unreadable
 from rps.records.player import PlayerRecord
 from rps.rules.habits import Habits
-from rps.rules.reads import Read
-from rps.rules.tells import tells
+from rps.rules.read.reads import Read
 from rps.services.read_service import ReadService
 from storage.folder.layout import Layout
 from storage.tinydb_store import TinyDBStore
@@ -26,13 +25,13 @@ _HOW_TO_READ = (
 )
 
 
-def describe(record: PlayerRecord, read: Read | None = None) -> str:
-    """A player's figures and tells. With no `read`, the tells come from the record's counts."""
+def describe(record: PlayerRecord, read: Read) -> str:
+    """A player's figures and tells."""
     if not record.rounds:
         return "  No rounds yet."
     lines = [
         *words.summary(record),
-        *(_read_lines(read) if read else (f"Tell: {tell}" for tell in tells(record.habits))),
+        *_read_lines(read),
         "Streaks. " + ". ".join(words.streaks(record.streaks)),
         f"Throws: {words.mix(record)}",
         *(f"Against {line}" for line in words.by_opponent(record)),

@@ -14,8 +14,8 @@ from storage.folder.index_check import index_is_wrong
 from storage.folder.layout import Layout
 from storage.transfer import items
 from storage.transfer.backup import read_backup, write_backup
-from storage.transfer.mend import has_gone_further, put_back
 from storage.transfer.move import move
+from storage.transfer.restore import has_gone_further, put_back
 
 from ..errors import Failure, UsageError
 from ..settings import Settings

@@ -10,7 +10,7 @@ from random import Random
 from rps import Throw
 from rps.errors import Damaged, Refused
 from rps.records.store import Store
-from rps.rules.reads import OFFERED_AT
+from rps.rules.read.reads import OFFERED_AT
 from rps.services.board import Board
 from rps.services.game import Game, Visit
 

@@ -4,7 +4,7 @@ import time
 
 from rps import Throw
 from rps.errors import Refused
-from rps.rules import daily
+from rps.rules.puzzles import daily
 from rps.services.puzzles.puzzle_board import PuzzleBoard
 from rps.services.puzzles.puzzle_service import PuzzleService
 
@@ -65,7 +65,7 @@ class TerminalPuzzles:
             last = board.last
             throws = f"Round {last.number}: your {last.player}, my {last.seal.throw}."
             print(throws, f"{words.RESULTS[last.outcome]}.")
-            if board.rung and board.rung.learning:
+            if board.rung and board.rung.learner:
                 print(f"  {last.seal.reason}")
         self._show(board)
         return True

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from rps.rules import daily
-from rps.rules.ladder import RUNGS, STREAK_TO_PASS
-from rps.rules.puzzles import Verdict
+from rps.rules.puzzles import daily
+from rps.rules.puzzles.ladder import RUNGS, STREAK_TO_PASS
+from rps.rules.puzzles.puzzle import Verdict
 from rps.services.puzzles.puzzle_board import PuzzleBoard
 
 from .language import counted, phrase, translate
@@ -27,7 +27,7 @@ def task(board: PuzzleBoard) -> str:
         )
     if board.rung is None:
         return phrase("I follow one secret rule. Work it out, and win all you can.")
-    if board.rung.learning:
+    if board.rung.learner:
         return phrase(
             "I learn from this match only. Get to {wins} wins before I do.",
             wins=board.rung.pass_mark,
@@ -59,7 +59,7 @@ def standing(board: PuzzleBoard) -> str:
         )
     if board.rung is None:
         return counted("{count} point", "{count} points", board.points)
-    if board.rung.learning:
+    if board.rung.learner:
         return phrase("You {wins}, bot {losses}", wins=score.wins, losses=score.losses)
     return phrase("Wins: {wins} of {needed}", wins=score.wins, needed=board.rung.pass_mark)
 

@@ -1,9 +1,9 @@
 """A player's read in plain words, for Discord and the terminal. None means nothing to say."""
 
 from rps import THROWS
-from rps.rules.patterns import Cue
-from rps.rules.progress import LATEST, PROGRESS_FROM, Change
-from rps.rules.reads import HABIT_FROM, OFFERED_AT, Band, Read
+from rps.rules.read.patterns import Cue
+from rps.rules.read.progress import LATEST, PROGRESS_FROM, Change
+from rps.rules.read.reads import HABIT_FROM, OFFERED_AT, Band, Read
 from rps.rules.sentences import Template
 
 from .language import counted, phrase, translate

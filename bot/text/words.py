@@ -5,8 +5,8 @@ from collections.abc import Callable
 from rps import Outcome
 from rps.records.player import PlayerRecord
 from rps.records.puzzles import PuzzleRecord
-from rps.rules.ladder import RUNGS
 from rps.rules.matches import GLANCE
+from rps.rules.puzzles.ladder import RUNGS
 from rps.rules.seals import Reveal, Seal
 from rps.rules.sentences import say
 from rps.rules.tallies import Streaks, Tally

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from rps.records.crowd import Newcomer, StoredCrowd
 from rps.records.duels import Sweep, duel_continues, duel_scores, export_duels
-from rps.records.player import Learned, PlayerRecord
+from rps.records.player import PlayerRecord, SavedState
 from rps.records.profile import MemberProfile
 from rps.records.puzzles import PuzzleRecord, Secret, export_puzzles, puzzle_scores
 from rps.records.server import ServerSettings
@@ -88,7 +88,7 @@ PLAYER = Kind(
     standalone=False,
 )
 OLD_ROUNDS = Kind("history_part", History, standalone=False)
-LEARNED = Kind("learned", Learned, upgrades=(only_gained_defaults,), standalone=False)
+LEARNED = Kind("learned", SavedState, upgrades=(only_gained_defaults,), standalone=False)
 DUEL = Kind(
     "duel",
     Duel,

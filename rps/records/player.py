@@ -180,7 +180,7 @@ NEW_PLAYER = PlayerRecord(
 
 
 @dataclass(frozen=True, slots=True)
-class Learned:
+class SavedState:
     """A strategy's state, marked with what it came from. History can always rebuild it."""
 
     spec: str

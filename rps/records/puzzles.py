@@ -6,9 +6,9 @@ from typing import Any
 
 from rps.records.player import export_reveal
 from rps.rules.calendar import Calendar, date_of
-from rps.rules.daily import MOST_DAYS_AHEAD
-from rps.rules.ladder import RUNGS
-from rps.rules.puzzles import Puzzle
+from rps.rules.puzzles.daily import MOST_DAYS_AHEAD
+from rps.rules.puzzles.ladder import RUNGS
+from rps.rules.puzzles.puzzle import Puzzle
 from rps.rules.scores import LADDER, Score, day_board, monday_of, week_board
 from rps.rules.seals import Reveal
 

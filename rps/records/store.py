@@ -2,17 +2,16 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import AsyncIterator, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, Self, TypeVar, cast
+from typing import Any, Generic, Self, TypeVar
 
 from rps.errors import Damaged
-from rps.records.kinds import Kind, scored_kinds
-from rps.records.player import PART_SIZE, Learned, PlayerRecord
+from rps.records.kinds import Kind
+from rps.records.player import PART_SIZE, PlayerRecord, SavedState
 from rps.rules.history import History
 from rps.rules.rankings import Standing
-from rps.rules.scores import Score, Sums, Total, members_of, summed
+from rps.rules.scores import Sums, Total
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -37,9 +36,6 @@ class Store(ABC):
 
     No save replaces a document of a newer format: it raises NewerFormat. The four methods that
     load, save, list and delete documents keep every standalone kind of `rps.records.kinds`.
-
-    A subclass inherits leaderboards that read every document. Without `save_document` it keeps no
-    profiles or crowd: players join leaderboards only by throwing, and the crowd is recounted.
     """
 
     @abstractmethod
@@ -60,11 +56,11 @@ class Store(ABC):
         """Archived parts of the player's history. A missing one is damage."""
 
     @abstractmethod
-    async def load_learned(self, player: int, name: str) -> Learned | None:
+    async def load_learned(self, player: int, name: str) -> SavedState | None:
         """The saved state of the strategy called `name`; None if it is missing or unreadable."""
 
     @abstractmethod
-    async def save_learned(self, player: int, name: str, learned: Learned) -> None: ...
+    async def save_learned(self, player: int, name: str, learned: SavedState) -> None: ...
 
     @abstractmethod
     async def delete(self, player: int) -> bool:
@@ -82,21 +78,21 @@ class Store(ABC):
     async def close(self) -> None:
         """Finishes pending writes and lets go of the folder or the database."""
 
+    @abstractmethod
     async def load_document(self, kind: Kind[T], key: int) -> Stored[T] | None:
         """Loads a document, or None if there is none. Creates nothing."""
-        return await self._by_kind().load_document(kind, key)
 
+    @abstractmethod
     async def save_document(self, kind: Kind[T], key: int, value: T, revision: int | None) -> int:
         """Saves as `save` does. Whom the document concerns may change between saves."""
-        return await self._by_kind().save_document(kind, key, value, revision)
 
+    @abstractmethod
     async def document_keys(self, kind: Kind[Any], player: int | None = None) -> list[int]:
         """The keys of one player's documents, or of all, readable or not, in order."""
-        return await self._by_kind().document_keys(kind, player)
 
+    @abstractmethod
     async def delete_document(self, kind: Kind[Any], key: int, revision: int) -> bool:
         """Deletes `revision`, or raises Conflict. False if ANY_REVISION found nothing."""
-        return await self._by_kind().delete_document(kind, key, revision)
 
     async def documents_of(self, kind: Kind[T], player: int) -> dict[int, T]:
         """The player's readable documents, in the order of their keys. Damage is logged."""
@@ -111,41 +107,29 @@ class Store(ABC):
                 found[key] = stored.value
         return found
 
+    @abstractmethod
     async def board_totals(self, board: str, server: int, best: int | None = None) -> list[Total]:
         """The sums of a board's rows, for each of the server's members who has any, in no order.
 
         Its members are those whose record or profile names it. With `best`, only that many, by
-        their first number. This default reads every document.
+        their first number.
         """
-        rows = [row async for row in self._scores(None)]
-        members = {row.player for row in rows if row.board == members_of(server)}
-        totals = []
-        for _, player, first, second, third in summed(row for row in rows if row.board == board):
-            if player in members or server in await self._servers_of(player):
-                totals.append((player, first, second, third))
-        return sorted(totals, key=lambda total: -total[1])[:best]
 
+    @abstractmethod
     async def board_distinct(self, board: str, server: int) -> list[Total]:
         """Like `board_totals`, but it counts each player's different third numbers."""
-        thirds = defaultdict(set)
-        async for row in self._scores(None):
-            if row.board == board:
-                thirds[row.player].add(row.third)
-        totals = await Store.board_totals(self, board, server)
-        return [(player, first, second, len(thirds[player])) for player, first, second, _ in totals]
 
+    @abstractmethod
     async def player_total(self, board: str, player: int) -> Sums:
-        """The sums of one player's rows, wherever they play. This default reads their documents."""
-        rows = [row async for row in self._scores(player) if row[:2] == (board, player)]
-        return summed(rows)[0][2:] if rows else (0, 0, 0)
+        """The sums of one player's rows, wherever they play."""
 
     async def specs_played(self, server: int, specs: Collection[str]) -> set[str]:
         """Those of `specs` that have any standings on the server. This default fetches each's."""
         return {spec for spec in specs if await self.standings(server, spec)}
 
+    @abstractmethod
     async def some_players(self, most: int) -> list[int]:
-        """Any `most` of them, or all. This default lists everyone first."""
-        return (await self.players())[:most]
+        """Any `most` of them, or all."""
 
     async def lost_players(self) -> list[int]:
         """Those whose record is gone without a deletion, as far as their remains show it."""
@@ -189,28 +173,3 @@ class Store(ABC):
 
     async def __aexit__(self, *_: object) -> None:
         await self.close()
-
-    async def _scores(self, player: int | None) -> AsyncIterator[Score]:
-        for kind in scored_kinds():
-            for key in await self.document_keys(kind, player):
-                try:
-                    stored = await self.load_document(kind, key)
-                except Damaged as error:
-                    log.error("Left off the leaderboards: %s", error)
-                    continue
-                for row in kind.rows(key, stored.value) if stored else ():
-                    yield row
-
-    async def _servers_of(self, player: int) -> tuple[int, ...]:
-        try:
-            stored = await self.load(player)
-        except Damaged as error:
-            log.error("Left off the leaderboards: %s", error)
-            return ()
-        return stored.value.ranked.servers if stored else ()
-
-    def _by_kind(self) -> "Store":
-        """For a store that was written when duels and servers each had methods of their own."""
-        from rps.records.older_stores import MethodsPerKind  # which imports this module
-
-        return cast(Store, MethodsPerKind(self))

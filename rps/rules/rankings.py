@@ -28,10 +28,7 @@ class Ranked:
     unranked_left: int
     """Left over from format 1, and 0 from the player's next round on."""
 
-    def add(
-        self, outcome: Outcome, spec: str, server: int | None, *, changed: bool = False
-    ) -> "Ranked":
-        """Every round counts. `changed` is ignored, and stays for programs that pass it."""
+    def add(self, outcome: Outcome, spec: str, server: int | None) -> "Ranked":
         servers = self.servers
         if server is not None and server not in servers:
             servers = (*servers, server)

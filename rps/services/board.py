@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rps.records.player import PlayerRecord
 from rps.rules.matches import GLANCE, Match
-from rps.rules.patterns import Pattern
+from rps.rules.read.patterns import Pattern
 from rps.rules.seals import Reveal
 from rps.rules.tallies import Tally
 from rps.rules.throws import Outcome

@@ -16,7 +16,7 @@ from rps.records.store import Store
 from rps.rules.calendar import UTC_CALENDAR, Calendar
 from rps.rules.history import NO_HISTORY, History
 from rps.rules.matches import Match, with_new_match
-from rps.rules.reads import Read
+from rps.rules.read.reads import Read
 from rps.rules.seals import Seal
 from rps.rules.sentences import say
 from rps.rules.sittings import NO_SITTING
@@ -25,10 +25,10 @@ from rps.services.board import Board
 from rps.services.duels.duel_service import DuelService
 from rps.services.export_service import ExportService
 from rps.services.learning.crowd_service import CrowdService
-from rps.services.learning.learner_pool import LearnerPool
-from rps.services.ledger import DeletedMeanwhile, Edit, Ledger
+from rps.services.learning.strategy_pool import StrategyPool
 from rps.services.member_service import MemberService
 from rps.services.opponents import Opponents
+from rps.services.player_records import DeletedMeanwhile, Edit, PlayerRecords
 from rps.services.post_service import PostService
 from rps.services.puzzles.puzzle_board import PuzzleBoard
 from rps.services.puzzles.puzzle_service import PuzzleService
@@ -52,19 +52,23 @@ class Game:
         rng: Random | None = None,
         calendar: Calendar = UTC_CALENDAR,
     ) -> None:
-        self._ledger = Ledger(store)
+        self._records = PlayerRecords(store)
         self.opponents = opponents
         self.servers = ServerService(store, opponents)
         self.duels = DuelService(store)
-        self.members = MemberService(store, self._ledger)
+        self.members = MemberService(store, self._records)
         self.rankings = RankingService(store, opponents, self.servers, self.members, calendar)
         self.puzzles = PuzzleService(store, opponents.catalog, rng or SystemRandom(), calendar)
         self.posts = PostService(store, self.members, self.puzzles)
         self.crowd = CrowdService(store)
         self.heavy = HeavyWork()
         self._store = store
-        self._learners = LearnerPool(
-            store, opponents.catalog, rng or SystemRandom(), self._ledger.confirm, opponents.disable
+        self._strategies = StrategyPool(
+            store,
+            opponents.catalog,
+            rng or SystemRandom(),
+            self._records.confirm,
+            opponents.disable,
         )
         self._reads = ReadService(store, opponents.catalog, self.heavy)
         self._exports = ExportService(store, self._reads, self.heavy)
@@ -84,7 +88,7 @@ class Game:
 
     async def save_learned(self) -> None:
         """Saves what the strategies in memory have learnt, as far as two seconds allow."""
-        await self._learners.save_all()
+        await self._strategies.save_all()
 
     async def open(self, visit: Visit, first_to: int | None = None) -> Board:
         """Opens a board for a new match, or for free play, which begins a new sitting."""
@@ -103,7 +107,7 @@ class Game:
 
     async def throw(self, visit: Visit, throw: Throw) -> Board:
         """Plays a typed throw: it meets whatever is sealed, and counts toward no match."""
-        arrived, queued = time.time(), self._ledger.is_locked(visit.player)
+        arrived, queued = time.time(), self._records.is_locked(visit.player)
 
         async def edit(record: PlayerRecord) -> PlayerRecord:
             record = _with_first_event(record, visit)
@@ -143,8 +147,8 @@ class Game:
         record = await self._change(visit.player, edit)
         repeated = (
             stale
-            and visit.board is not None
-            and visit.board == record.sitting.board
+            and visit.message is not None
+            and visit.message == record.sitting.board
             and any(reveal.seal.digest.startswith(seal) for reveal in record.reveals)
         )
         board = Board.of(visit.player, record, record.rounds, match, stale=stale, repeated=repeated)
@@ -163,7 +167,7 @@ class Game:
     async def press_in_puzzle(self, visit: Visit, throw: Throw, key: str, seal: str) -> PuzzleBoard:
         """Plays a puzzle's round, and puts the player on this server's boards."""
         board = await self.puzzles.throw(
-            visit.player, key, seal, throw, visit.board, visit.before_save
+            visit.player, key, seal, throw, visit.message, visit.before_save
         )
         if not board.missed:
             await self._seen_in_puzzle(visit)
@@ -217,14 +221,14 @@ class Game:
         return self.opponents.spec(record.opponent) or await self.servers.default(visit.server)
 
     async def record(self, player: int) -> PlayerRecord:
-        return await self._ledger.read(player)
+        return await self._records.read(player)
 
     async def history(self, player: int) -> tuple[PlayerRecord, History]:
         return await self._store.load_with_history(player) or (NEW_PLAYER, NO_HISTORY)
 
     async def read(self, player: int) -> Read:
         """Whether the player is readable, and by which habits. It changes nothing."""
-        return await self._reads.of(player, await self._ledger.read(player))
+        return await self._reads.of(player, await self._records.read(player))
 
     async def export(self, player: int) -> dict[str, Any]:
         export, history = await self.export_apart(player)
@@ -236,23 +240,23 @@ class Game:
 
     async def forget(self, player: int) -> bool:
         """Deletes every trace of the player. False if there was none."""
-        async with self._ledger.lock(player) as locked:
-            self._learners.forget(player)
+        async with self._records.lock(player) as locked:
+            self._strategies.forget(player)
             self.crowd.forget(player)
             return await locked.delete()
 
     async def _change(self, player: int, edit: Edit) -> PlayerRecord:
         """Stores `edit(record)`, and then keeps the crowd and the saved learner up with it."""
-        async with self._ledger.lock(player) as locked:
+        async with self._records.lock(player) as locked:
             try:
                 before, record = await locked.change(edit)
             except DeletedMeanwhile:
-                self._learners.forget(player)
+                self._strategies.forget(player)
                 raise
             if record.rounds > before.rounds:
                 self.crowd.count(player, record)
             if record.pending:
-                await self._learners.save_if_due(player, record.pending.strategy)
+                await self._strategies.save_if_due(player, record.pending.strategy)
             return record
 
     async def _with_next_seal(self, visit: Visit, record: PlayerRecord) -> PlayerRecord:
@@ -266,7 +270,7 @@ class Game:
     async def _new_seal(self, visit: Visit, record: PlayerRecord) -> Seal:
         """Asks the player's opponent for its next throw, and seals it."""
         spec, crowd = await self.opponent(visit, record), await self.crowd.current()
-        decision, chooser = await self._learners.decide(visit.player, record, spec, crowd)
+        decision, chooser = await self._strategies.decide(visit.player, record, spec, crowd)
         return Seal.of(decision, chooser, time.time(), shown=True)
 
 
@@ -278,6 +282,6 @@ def _play_round(
     record: PlayerRecord, visit: Visit, throw: Throw, seal: Seal, match: str | None = None
 ) -> PlayerRecord:
     record = record.seen(visit.server, visit.name)
-    sitting = record.sitting.add(throw.against(seal.throw), time.time(), visit.board)
+    sitting = record.sitting.add(throw.against(seal.throw), time.time(), visit.message)
     played = record.play(throw, seal, visit.server, match)
     return replace(played, events=played.events_with(visit.event), sitting=sitting)

@@ -16,7 +16,7 @@ from rps.records.profile import with_name, without_server
 from rps.records.store import ANY_REVISION, Store
 from rps.rules.scores import members_of
 from rps.rules.sentences import say
-from rps.services.ledger import DeletedMeanwhile, Ledger
+from rps.services.player_records import DeletedMeanwhile, PlayerRecords
 from rps.services.profiles import Names, edit_names
 
 log = logging.getLogger(__name__)
@@ -32,9 +32,9 @@ async def _always() -> bool:
 
 
 class MemberService:
-    def __init__(self, store: Store, ledger: Ledger) -> None:
+    def __init__(self, store: Store, records: PlayerRecords) -> None:
         self._store = store
-        self._ledger = ledger
+        self._records = records
 
     async def seen(
         self,
@@ -70,7 +70,7 @@ class MemberService:
         try:
             if await self._is_news(player, server, name):
                 with suppress(DeletedMeanwhile):
-                    await self._ledger.change(player, edit)
+                    await self._records.change(player, edit)
         except StoreError as error:
             log.warning("Could not note where player %d played: %s", player, error)
 
@@ -88,7 +88,7 @@ class MemberService:
 
         try:
             with suppress(DeletedMeanwhile):
-                await self._ledger.change(player, edit)
+                await self._records.change(player, edit)
         except NewerFormat:
             raise
         except Damaged as error:

@@ -15,7 +15,7 @@ from rps.services.opponents import Opponents
 from rps.services.server_service import ServerService
 
 WEEK = "week"
-BOARDS = (WEEK, LADDER, DUELS)
+LEADERBOARDS = (WEEK, LADDER, DUELS)
 """Those that are not an opponent's, the most useful first."""
 WINNERS_NAMED = 3
 
@@ -25,7 +25,7 @@ class View:
     """One leaderboard, with all that it shows."""
 
     board: str | None
-    """One of `BOARDS`, or None for the board of the opponent `spec`."""
+    """One of `LEADERBOARDS`, or None for the board of the opponent `spec`."""
     ranking: Ranking
     spec: str = ""
     today: dict[int, int] = field(default_factory=dict)
@@ -52,7 +52,7 @@ class RankingService:
         self.clock: Callable[[], float] = lambda: time.time()
 
     async def board(self, server: int, board: str, asker: int | None) -> View:
-        """`board` is one of `BOARDS`."""
+        """`board` is one of `LEADERBOARDS`."""
         return await self._named(server, await self._board(server, board, asker))
 
     async def against(self, server: int, typed: str | None, asker: int | None) -> View:
@@ -64,7 +64,7 @@ class RankingService:
     async def most_useful(self, server: int, asker: int | None) -> View:
         """The first leaderboard with anyone on it. Opponents' come last, as they reward luck."""
         views = []
-        for board in BOARDS:
+        for board in LEADERBOARDS:
             views.append(await self._board(server, board, asker))
             if views[-1].ranking.players:
                 return await self._named(server, views[-1])

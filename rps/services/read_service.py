@@ -8,10 +8,10 @@ from random import Random
 from rps.records.player import PlayerRecord
 from rps.records.store import Store
 from rps.rules.history import History
-from rps.rules.patterns import Pattern
-from rps.rules.progress import LATEST, find_habits
-from rps.rules.readability import Bettor, counts_give_away, stretch_level
-from rps.rules.reads import HABIT_FROM, STRETCH_STEP, Read, band_of, stretch_of
+from rps.rules.read.patterns import Pattern
+from rps.rules.read.progress import LATEST, find_habits
+from rps.rules.read.readability import Bettor, counts_give_away, stretch_level
+from rps.rules.read.reads import HABIT_FROM, STRETCH_STEP, Read, band_of, stretch_of
 from rps.rules.throws import THROWS
 from rps.services.opponents import Catalog
 from rps.services.scheduling.fair_queue import Turn

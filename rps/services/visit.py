@@ -20,6 +20,6 @@ class Visit:
     event: str | None = None
     name: str | None = None
     """What the player is called there."""
-    board: int | None = None
+    message: int | None = None
     """The message that they pressed, if any."""
     before_save: BeforeSave = always_save

@@ -7,7 +7,6 @@ from typing import Any
 from urllib.parse import quote
 
 from rps.records.kinds import SERVER, Kind
-from rps.services.cache import LIVE_PLAYERS
 
 # The low bits of a Discord id are nearly always zero, and a prime spreads them all the same.
 _SHARDS = 251
@@ -92,7 +91,7 @@ class Layout:
                 yield int(stem)
 
 
-@lru_cache(LIVE_PLAYERS)  # a Path is slow to build, and each throw needs this one
+@lru_cache(1000)  # a Path is slow to build, and each throw needs this one
 def _player_file(folder: Path, player: int) -> Path:
     return folder / f"{player % _SHARDS:03}/{player}.json"
 

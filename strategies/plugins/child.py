@@ -17,7 +17,7 @@ from typing import IO, Any
 from rps import Crowd, Decision, Round, Strategy
 from rps.checks import CheckFailed
 from rps.rules.sentences import Sentence
-from rps.services.learning.learner import teach
+from rps.services.learning.strategy_runner import teach
 from rps.services.opponents import RaisedInItsProcess
 from strategies.plugins.answers import ask
 from strategies.plugins.files import StrategyFile

@@ -16,8 +16,8 @@ from random import Random
 from typing import Any
 
 from rps import Crowd, Decision, Round, Strategy
-from rps.services.learning import learner
-from rps.services.learning.learner import teach
+from rps.services.learning import strategy_runner
+from rps.services.learning.strategy_runner import teach
 from rps.services.opponents import Stopped, normal_name
 from strategies.plugins import processes
 from strategies.plugins.files import StrategyFile
@@ -64,7 +64,9 @@ class PlugInProcess:
             with suppress(SpecError):  # the call below meets the same fault
                 self._ask("summary", (self._name,), "its import", IMPORT_PATIENCE_S)
             self._loaded = True
-        return self._ask(method, arguments, _AS_WRITTEN.get(method, method), learner.PATIENCE_S)
+        return self._ask(
+            method, arguments, _AS_WRITTEN.get(method, method), strategy_runner.PATIENCE_S
+        )
 
     def stop(self, why: str = "the bot is stopping") -> None:
         with self._lock:

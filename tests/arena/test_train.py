@@ -11,9 +11,9 @@ from arena.cli import main
 from arena.logs.recordings import Recording
 from arena.opponents import roshambo
 from arena.training import recipe
+from arena.training.examples import Practice, from_practice, from_recording
 from arena.training.fitting import Fit, Source, first_net, fit
 from arena.training.gradient import loss_and_gradient
-from arena.training.lessons import Practice, from_practice, from_recording
 from strategies import create
 from strategies.adaptive.evidence import INPUTS
 from strategies.adaptive.model import Model
@@ -94,13 +94,13 @@ def test_a_fit_learns_what_the_people_have_in_common():
 
 
 def test_nobody_is_replayed_with_weights_that_were_fitted_on_them(arena, monkeypatch):
-    # Each person has a length of their own, which tells their lessons apart.
+    # Each person has a length of their own, which tells their examples apart.
     people = [person(seed, 10 + seed) for seed in range(6)] + [person(0, 10)]
     fitted_on, replayed = {}, []
 
     def spy_fit(plan):
         net = replace(plan.start)
-        fitted_on[net] = {len(one.thrown) for source in plan.sources for one in source.lessons}
+        fitted_on[net] = {len(one.thrown) for source in plan.sources for one in source.examples}
         return net
 
     def spy_using(weights, using=recipe.Adaptive.using):
@@ -168,8 +168,8 @@ def test_bad_input_is_refused_before_any_work(arena, monkeypatch, flags, words):
 
 @pytest.mark.skipif(not roshambo.bot_names(), reason=roshambo.INSTALL)
 def test_practice_against_a_bot_records_its_throws():
-    lesson = from_practice(Practice(load(), "rockbot", seed=0))
-    assert lesson.thrown.tolist() == [0] * roshambo.GAME_LENGTH
+    example = from_practice(Practice(load(), "rockbot", seed=0))
+    assert example.thrown.tolist() == [0] * roshambo.GAME_LENGTH
 
 
 def test_the_folds_are_also_replayed_with_the_crowd(arena):

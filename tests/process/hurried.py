@@ -3,7 +3,7 @@
 import sys
 
 from bot.cli import main
-from bot.link import pacing, watched_bot
+from bot.connection import pacing, watched_bot
 
 times = int(sys.argv[1])
 pacing.FIRST_WAIT_S /= times

@@ -132,7 +132,7 @@ async def test_the_commands_are_sent_again_only_when_a_translation_changes(disco
     (tmp_path / "fr.po").write_bytes(b"\xff broken")
     # It says when the sync is over, since one that sends nothing leaves no trace.
     code = """
-import pathlib, bot.cli, bot.text.language, bot.link.sync as link
+import pathlib, bot.cli, bot.text.language, bot.connection.sync as link
 bot.text.language.LOCALES, sync = pathlib.Path.cwd(), link.sync_commands
 async def sync_and_tell(client):
     await sync(client)

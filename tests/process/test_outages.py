@@ -19,7 +19,7 @@ from contextlib import asynccontextmanager
 
 from bot import cli
 from bot.chat.cog import RpsCog
-from bot.link import pacing
+from bot.connection import pacing
 from rps.services.game import Game
 
 async def cog_load(self, load=RpsCog.cog_load):

@@ -1,4 +1,4 @@
-"""The built-in strategies decide as they did, and a plug-in built on them keeps its words."""
+"""The built-in strategies decide as they did."""
 
 import zlib
 from random import Random
@@ -6,8 +6,7 @@ from random import Random
 import pytest
 
 from rps import THROWS, Round, Throw
-from strategies import counting, create
-from strategies.markov import Markov
+from strategies import create
 
 
 def play(strategy):
@@ -42,45 +41,3 @@ def summary(spec):
 def test_it_throws_and_forecasts_as_released(spec, throws, chances):
     # Another processor may round the nets' sums differently.
     assert summary(spec) == (throws, pytest.approx(chances, abs=1e-3))
-
-
-class AfterMine(counting.Counting):
-    def choose(self, rng):
-        return self.beat_most_frequent(self.tape or None, rng)
-
-    def learn(self, played, /):
-        if self.tape:
-            self.count(self.tape, played.opponent)
-        self.tape = played.own.letter
-
-    def situation(self, context):
-        return counting.describe_tape(context)
-
-
-def taught(strategy, letters):
-    for letter in letters:
-        strategy.learn(Round(Throw.ROCK, Throw.parse(letter)))
-    return strategy
-
-
-def test_a_subclass_of_counting_words_its_own_situation():
-    assert taught(AfterMine(), "RPPS").choose(Random(0)).reason == (
-        "After my rock, you threw paper 2 times out of 3."
-    )
-    assert taught(AfterMine(), "RPS").choose(Random(0)).reason.endswith("I broke at random.")
-
-
-def test_a_subclass_of_a_built_in_keeps_its_own_words():
-    class Loud(Markov):
-        def situation(self, context):
-            return super().situation(context).upper()
-
-    reason = taught(Loud(), "RRRR").choose(Random(0)).reason
-    assert reason == "After ROCK, ROCK you threw rock 2 times out of 2."
-
-
-def test_the_pieces_of_a_reason_are_still_there():
-    assert counting.guess(Random(0), "No idea").reason == "No idea, so I threw at random."
-    assert taught(create("sequence:n=3"), "PP").evidence("PR", Throw.PAPER) == (
-        "After your paper against my rock, you threw paper 1 time out of 1."
-    )

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from benchmarks import feeding
 from rps import THROWS, Round, Throw
 from rps.errors import Refused
-from rps.records.player import Learned
+from rps.records.player import SavedState
 from rps.rules.history import NO_HISTORY
 from rps.rules.rankings import Ranked
 from rps.services.game import Visit
-from rps.services.learning.lessons import lessons_in
+from rps.services.learning.rounds_to_learn import rounds_to_learn
 from strategies import create
 from strategies.markov import Markov
 from tests.support import Fixed, new_game, throw_all
@@ -69,8 +69,8 @@ def test_an_opponent_learns_all_until_they_meet_and_then_its_own(specs, split):
     for number, spec in enumerate(specs):
         history = history.add(THROWS[number % 3], THROWS[number // 3 % 3], spec)
     wanted = [row for n, row in enumerate(history) if row[2] == "a" or "a" not in specs[:n]]
-    first = lessons_in(history.cut(0, split), "a", met=False)
-    second = lessons_in(history.cut(split), "a", met="a" in specs[:split])
+    first = rounds_to_learn(history.cut(0, split), "a", met=False)
+    second = rounds_to_learn(history.cut(split), "a", met="a" in specs[:split])
     assert [*first, *second] == wanted
 
 
@@ -102,7 +102,7 @@ async def test_a_rebuild_and_another_process_have_what_the_live_learner_has(
 
     monkeypatch.setattr(strategy, "choose_with_crowd", note_state)
     found = [await state(game) for game in (*games, new_game(store, spec))]
-    await store.save_learned(1, spec.partition(":")[0], Learned("other", 1, 0, 0, "", 0))
+    await store.save_learned(1, spec.partition(":")[0], SavedState("other", 1, 0, 0, "", 0))
     assert found == [await state(new_game(store, spec))] * 3
 
 
@@ -128,7 +128,7 @@ async def test_state_of_format_1_is_used_only_if_it_saw_its_own_rounds_alone(
         old.learn(played)
     state = json.dumps(old.snapshot())
     mark = record.rounds, record.checksum, state, zlib.crc32(state.encode())
-    await tinydb.save_learned(1, "markov", Learned("markov:n=2", 1, *mark))
+    await tinydb.save_learned(1, "markov", SavedState("markov:n=2", 1, *mark))
 
     taught, learn = [], Markov.learn
     monkeypatch.setattr(Markov, "learn", lambda self, r: (taught.append(r), learn(self, r)))

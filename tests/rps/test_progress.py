@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.progress import STEADY, drops_told, false_changes, games, look
-from rps.rules.patterns import SITUATIONS, Pattern
-from rps.rules.progress import _chance_of_gap
+from rps.rules.read.patterns import SITUATIONS, Pattern
+from rps.rules.read.progress import _chance_of_gap
 from rps.services.read_service import strongest_tell
 from tests.rps.scripts import dice, loop, played, repeats_after_a_loss, sometimes, stored, then
 from tests.support import new_game

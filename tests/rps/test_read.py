@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from benchmarks.read import looks
 from benchmarks.tells import scripted
 from rps import THROWS
-from rps.rules import readability
-from rps.rules.patterns import SITUATIONS
-from rps.rules.readability import Bettor, counts_give_away, stretch_level
-from rps.rules.reads import STRETCH_STEP, Band, band_of, stretch_of
-from rps.rules.tells import tapes_of
+from rps.rules.read import readability
+from rps.rules.read.patterns import SITUATIONS
+from rps.rules.read.readability import Bettor, counts_give_away, stretch_level
+from rps.rules.read.reads import STRETCH_STEP, Band, band_of, stretch_of
+from rps.rules.read.tells import tapes_of
 from rps.services.game import Game
 from rps.services.opponents import Opponents
 from tests.rps.scripts import dice, loop, played, stored

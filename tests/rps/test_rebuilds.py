@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.population import add_history
 from rps.checks import CheckFailed, check_strategy
-from rps.services.learning.lessons import latest_lessons, lessons_in
+from rps.services.learning.rounds_to_learn import latest_rounds_to_learn, rounds_to_learn
 from rps.services.scheduling.fair_queue import FairQueue
 from strategies.adaptive.strategy import Adaptive
 from tests.support import Fixed, long_record, new_game, throw_all
@@ -30,8 +30,8 @@ async def test_it_reads_back_only_as_far_as_its_latest_rounds(
     record, whole = await tinydb.load_with_history(1)
     read, load = [], tinydb.load_parts
     monkeypatch.setattr(tinydb, "load_parts", lambda p, n: (read.extend(n[::-1]), load(p, n))[1])
-    found = await latest_lessons(tinydb, 1, record, "a", 500)
-    assert found == lessons_in(whole, "a", met=False).cut(-500)
+    found = await latest_rounds_to_learn(tinydb, 1, record, "a", 500)
+    assert found == rounds_to_learn(whole, "a", met=False).cut(-500)
     assert read == parts_read
 
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from benchmarks.tells import detections, false_alarms, tells_in
 from rps import THROWS, Throw
-from rps.rules.patterns import SITUATIONS, Pattern
-from rps.rules.tells import (
+from rps.rules.read.patterns import SITUATIONS, Pattern
+from rps.rules.read.tells import (
     FALSE_TELLS,
     find_tells,
     habits_in,

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from rps.errors import Conflict
-from rps.records.player import Learned
+from rps.records.player import SavedState
 from tests.support import long_record, store_long_record
 
-LEARNED = Learned("markov:n=3", 1, 5, 0, "{}", 0)
+LEARNED = SavedState("markov:n=3", 1, 5, 0, "{}", 0)
 
 
 async def test_looking_creates_nothing(store):

@@ -14,7 +14,7 @@ from bot.host import upkeep
 from rps import Throw
 from rps.errors import Refused, Unconfirmed
 from rps.services.game import Visit
-from rps.services.learning.learner import Learner
+from rps.services.learning.strategy_runner import StrategyRunner
 from storage import files
 from storage.folder import forgetting
 from storage.folder.layout import Layout
@@ -139,7 +139,7 @@ async def test_throws_that_wait_on_a_rebuild_do_not_undo_a_deletion(
     game = new_game(store)
     if cached:
         await game.choose_opponent(Visit(PLAYER), "markov")
-    forget_before(monkeypatch, Learner if during == "learn" else store, during, store)
+    forget_before(monkeypatch, StrategyRunner if during == "learn" else store, during, store)
     throws = [game.throw(Visit(PLAYER, 7), Throw.ROCK) for _ in range(3)]
     results = await asyncio.gather(*throws, game.open(Visit(PLAYER)), return_exceptions=True)
     assert all(isinstance(r, Refused) and "just been deleted" in str(r) for r in results)

@@ -20,7 +20,7 @@ from ..buttons import THROW_FIELD, ButtonHandler
 from ..home import home_page
 from ..reach import Person, require_reach
 from ..request import Request
-from ..sending.answers import Mode, Play
+from ..sending.answers import Reply, ThrowKind
 from ..sending.follow_ups import send_ping
 from ..ui.navigation import go_button, home_button
 from ..ui.pressed import has_button
@@ -177,9 +177,9 @@ async def _for_everyone(request: Request, duel: Duel) -> AbstractContextManager[
 
 
 BUTTONS = (
-    ButtonHandler(rf"{_DUEL_ID}:(?P<round>\d+):{THROW_FIELD}", _pick, play=Play.PICK),
+    ButtonHandler(rf"{_DUEL_ID}:(?P<round>\d+):{THROW_FIELD}", _pick, throw_kind=ThrowKind.PICK),
     ButtonHandler(rf"{_DUEL_ID}:(?P<action>decline|cancel)", _call_off),
-    ButtonHandler(rf"{_DUEL_ID}:rematch", _rematch, Mode.PUBLIC),
+    ButtonHandler(rf"{_DUEL_ID}:rematch", _rematch, Reply.PUBLIC),
     ButtonHandler(rf"{_DUEL_ID}:home", _home),
     ButtonHandler(_CANCEL_ALL, _cancel_all),
 )

@@ -7,7 +7,7 @@ import discord
 
 from rps.errors import Refused
 from rps.rules.sentences import say
-from rps.services.ranking_service import BOARDS, View
+from rps.services.ranking_service import LEADERBOARDS, View
 
 from ...text.language import phrase, prepare, speaking
 from ...text.opponent_words import name_for
@@ -35,7 +35,7 @@ async def leaderboard_page(
         )
     if typed:
         view = await game.rankings.against(server, name_for(game.opponents, typed), player)
-    elif board in BOARDS:
+    elif board in LEADERBOARDS:
         view = await game.rankings.board(server, board, player)
     elif board is None:
         view = await game.rankings.most_useful(server, player)
@@ -108,7 +108,7 @@ async def _view_headed(request: Request, shown: list[str]) -> View:
     """The board whose heading is among those lines, which is all that an old message tells."""
     game, server, owner = request.game, request.server, request.fields["owner"]
     asker = int(owner) if owner else None
-    for board in BOARDS:
+    for board in LEADERBOARDS:
         if heading(board) in shown:
             return await game.rankings.board(server, board, asker)
     for name in game.opponents.summaries():

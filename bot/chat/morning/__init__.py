@@ -20,19 +20,16 @@ class MorningPosts:
     buttons = admin.BUTTONS
     channel_page = staticmethod(admin.channel_page)
 
-    def __init__(self, game: Game, client: discord.Client | None) -> None:
+    def __init__(self, game: Game, client: discord.Client) -> None:
         self._game = game
-        self._poster = Poster(game, client) if client else None
+        self._poster = Poster(game, client)
 
     def start(self) -> None:
-        """Begins to post. With no client it does not."""
-        if self._poster:
-            self._poster.start()
+        self._poster.start()
 
     async def stop(self) -> None:
         """Returns once nothing more is stored or sent."""
-        if self._poster:
-            await self._poster.stop()
+        await self._poster.stop()
 
     async def left(self, server: int) -> None:
         """Stops the posts of a server that the bot has left."""

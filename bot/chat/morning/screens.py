@@ -2,7 +2,7 @@
 
 from discord import ButtonStyle
 
-from rps.rules import daily
+from rps.rules.puzzles import daily
 from rps.rules.rankings import Row
 from rps.services.post_service import Best, Morning
 

@@ -16,7 +16,7 @@ from ...text.language import prepare, speaking
 from ..buttons import THROW_FIELD, ButtonHandler
 from ..reach import require_reach
 from ..request import Request
-from ..sending.answers import Mode, Play
+from ..sending.answers import Reply, ThrowKind
 from ..ui.screen import Screen
 from .live import LiveParty, Waits
 from .screens import START_ID as START_ID
@@ -39,8 +39,8 @@ class Parties:
         self._parties: dict[int, LiveParty] = {}
         pick = rf"{_PARTY_FIELDS}:(?P<round>\d+):{THROW_FIELD}"
         self.buttons = (
-            ButtonHandler(START_ID, self.begin, Mode.PUBLIC),
-            ButtonHandler(pick, self._press, play=Play.PICK, queued=False),
+            ButtonHandler(START_ID, self.begin, Reply.PUBLIC),
+            ButtonHandler(pick, self._press, throw_kind=ThrowKind.PICK, queued=False),
             ButtonHandler(f"{_PARTY_FIELDS}:start", self._press, queued=False),
         )
 

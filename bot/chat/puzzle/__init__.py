@@ -9,7 +9,7 @@ from rps.services.puzzles.puzzle_board import PuzzleBoard
 
 from ..buttons import THROW_FIELD, ButtonHandler, require_owner
 from ..request import Request
-from ..sending.answers import Mode, Play
+from ..sending.answers import Reply, ThrowKind
 from ..ui.screen import Screen
 from .screens import board_screen, end_screen, share_screen
 
@@ -86,11 +86,11 @@ BUTTONS = (
     ButtonHandler(
         rf"rps:puzzle-throw:{_PUZZLE_FIELDS}:(?P<seal>[0-9a-f]+):{THROW_FIELD}",
         _throw,
-        play=Play.THROW,
+        throw_kind=ThrowKind.ROUND,
     ),
     ButtonHandler(rf"rps:puzzle-hint:{_PUZZLE_FIELDS}:(?P<number>\d)", _hint),
     ButtonHandler(rf"rps:puzzle-ask:{_PUZZLE_FIELDS}", _ask_to_give_up),
     ButtonHandler(rf"rps:puzzle-resume:{_PUZZLE_FIELDS}", _play_on),
     ButtonHandler(rf"rps:puzzle-quit:{_PUZZLE_FIELDS}", _give_up),
-    ButtonHandler(rf"rps:puzzle-share:{_PUZZLE_FIELDS}", _share, Mode.PUBLIC),
+    ButtonHandler(rf"rps:puzzle-share:{_PUZZLE_FIELDS}", _share, Reply.PUBLIC),
 )

@@ -3,9 +3,9 @@
 from discord import ButtonStyle, Colour
 
 from rps import Outcome
-from rps.rules import daily
 from rps.rules.history import History
-from rps.rules.ladder import RUNGS
+from rps.rules.puzzles import daily
+from rps.rules.puzzles.ladder import RUNGS
 from rps.rules.rankings import Ranking
 from rps.services.puzzles.puzzle_board import PuzzleBoard
 
@@ -49,7 +49,7 @@ def board_screen(board: PuzzleBoard, seal: str, *, confirming: bool = False) -> 
 
 def _reason(board: PuzzleBoard) -> str | None:
     """Why a learner threw as it did. A fixed rule is secret."""
-    if not (board.rung and board.rung.learning):
+    if not (board.rung and board.rung.learner):
         return None
     if board.last:
         return steady(translate(board.last.seal.sentence))

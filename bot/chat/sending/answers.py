@@ -21,7 +21,7 @@ from ..ui.screen import Screen
 from .backlog import Backlog
 from .clock import ANSWER_WITHIN_S
 from .delivery import Conditions, Delivery, EditQueue, Sent
-from .delivery import Mode as Mode
+from .delivery import Reply as Reply
 from .failures import failure_screen, unsent_screen, without_its_file
 
 log = logging.getLogger(__name__)
@@ -33,10 +33,10 @@ _BUSY = say("I am too busy right now, so that throw did not count. Try again in 
 _RESTARTING = say("I am restarting, so that did not count. Try again shortly.")
 
 
-class Play(Enum):
+class ThrowKind(Enum):
     """What an interaction plays. These are turned away when too many are waiting."""
 
-    THROW = auto()
+    ROUND = auto()
     """A round against the bot, in a puzzle too."""
     PICK = auto()
     """A hidden throw in a game with other people."""
@@ -72,9 +72,9 @@ class Answers:
     async def answer(
         self,
         request: Request,
-        mode: Mode,
+        reply: Reply,
         page: Page,
-        play: Play | None = None,
+        throw_kind: ThrowKind | None = None,
         queue: Hashable = None,
     ) -> None:
         """Sends the screen that `page` returns, or says privately why it failed.
@@ -82,30 +82,34 @@ class Answers:
         Answers in one `queue` are worked out and sent one at a time, so an older cannot land last.
         A page that could no longer be answered is not run.
         """
-        interaction, is_throw, began = request.interaction, play is Play.THROW, time.monotonic()
+        interaction, is_throw, began = (
+            request.interaction,
+            throw_kind is ThrowKind.ROUND,
+            time.monotonic(),
+        )
         if self._is_repeat(interaction):
             return
         age = self._conditions.clock.age(interaction.id, began)
         with self._counted(), speaking(interaction.locale.value):
-            if play and not self._backlog.enter(request.player):
+            if throw_kind and not self._backlog.enter(request.player):
                 await self._turn_away(interaction, is_throw, began, age or 0.0)
                 return
-            delivery = self._delivery(interaction, mode, age, play)
+            delivery = self._delivery(interaction, reply, age, throw_kind)
             request.require_in_time = delivery.require_in_time
             edits = None if queue is None else self._queues.setdefault(queue, EditQueue())
             try:
                 async with edits.lock if edits else nullcontext():
-                    screen, error = await self._run(page, request, play)
+                    screen, error = await self._run(page, request, throw_kind)
                     turn = await edits.turn_to_send() if edits else nullcontext()
             finally:
-                if play:  # before sending, which may be slow
+                if throw_kind:  # before sending, which may be slow
                     self._backlog.leave(request.player)
             with turn:
                 sent = await delivery.send(screen, edits)
             if sent is Sent.FAULTY and screen.file:
                 sent = await delivery.send(without_its_file(screen))
             if sent is Sent.FAULTY:
-                await delivery.send(unsent_screen(screen, played=play is not None))
+                await delivery.send(unsent_screen(screen, played=throw_kind is not None))
             shown = sent in (Sent.YES, Sent.BEFORE)
             self._report(Answered(is_throw, screen, error, shown, time.monotonic() - began))
             if screen.if_sent and sent is Sent.YES:
@@ -124,7 +128,7 @@ class Answers:
         self._stopping = False
 
     async def _run(
-        self, page: Page, request: Request, play: Play | None
+        self, page: Page, request: Request, throw_kind: ThrowKind | None
     ) -> tuple[Screen, Exception | None]:
         try:
             await request.require_in_time()
@@ -132,7 +136,7 @@ class Answers:
                 raise Refused(_RESTARTING)
             return await page(request), None
         except Exception as error:
-            return failure_screen(request, error, is_throw=play is not None), error
+            return failure_screen(request, error, is_throw=throw_kind is not None), error
 
     def _is_repeat(self, interaction: discord.Interaction) -> bool:
         """A repeat must not play a round that the player has been told did not count."""
@@ -153,12 +157,16 @@ class Answers:
                 self._idle.set()
 
     def _delivery(
-        self, interaction: discord.Interaction, mode: Mode, age: float | None, play: Play | None
+        self,
+        interaction: discord.Interaction,
+        reply: Reply,
+        age: float | None,
+        throw_kind: ThrowKind | None,
     ) -> Delivery:
         # In doubt, a throw is deferred before it is played: Discord's reply settles it.
-        in_doubt = play and (age is None or self._conditions.cut_off)
+        in_doubt = throw_kind and (age is None or self._conditions.cut_off)
         defer_in = 0 if in_doubt else max(0, DEFER_AFTER_S - (age or 0))
-        return Delivery(interaction, mode, self._conditions, age or 0, defer_in)
+        return Delivery(interaction, reply, self._conditions, age or 0, defer_in)
 
     async def _turn_away(
         self, interaction: discord.Interaction, is_throw: bool, began: float, age: float

@@ -35,7 +35,7 @@ _OVERTAKE_AFTER_S = 0.5
 _SLOWEST_BYTES_A_SECOND = 20_000
 
 
-class Mode(Enum):
+class Reply(Enum):
     PUBLIC = auto()
     PRIVATE = auto()
     EDIT = auto()
@@ -97,12 +97,12 @@ class Delivery:
     def __init__(
         self,
         interaction: discord.Interaction,
-        mode: Mode,
+        reply: Reply,
         conditions: Conditions,
         age: float,
         defer_in: float,
     ) -> None:
-        self._interaction, self._mode, self._conditions = interaction, mode, conditions
+        self._interaction, self._reply, self._conditions = interaction, reply, conditions
         self._arrived = now = time.monotonic()
         self._defer_at = now + defer_in
         # Its age is only an estimate, so even one that looks too old gets more than one try.
@@ -120,7 +120,7 @@ class Delivery:
         message = self._interaction.message
         if screen.unchanged:
             sent = await self._defer()
-        elif edits and message and self._mode is Mode.EDIT and not screen.aside:
+        elif edits and message and self._reply is Reply.EDIT and not screen.aside:
             sent = await self._redraw(screen, edits.latest, message.id)
         else:
             sent = await self._deliver(lambda: screen)
@@ -197,15 +197,15 @@ class Delivery:
 
     async def _acknowledge(self) -> int | None:
         response = self._interaction.response
-        if self._mode is Mode.EDIT:
+        if self._reply is Reply.EDIT:
             taken = await response.defer()
         else:
-            taken = await response.defer(ephemeral=self._mode is Mode.PRIVATE, thinking=True)
+            taken = await response.defer(ephemeral=self._reply is Reply.PRIVATE, thinking=True)
         return taken.message_id if taken else None
 
     def _respond(self, screen: Screen) -> Awaitable[int | None]:
-        edit = screen.replaces or (self._mode is Mode.EDIT and not screen.aside)
-        private = screen.aside or self._mode is Mode.PRIVATE
+        edit = screen.replaces or (self._reply is Reply.EDIT and not screen.aside)
+        private = screen.aside or self._reply is Reply.PRIVATE
         return wire.respond(self._interaction, screen, edit=edit, private=private)
 
     async def _after_defer(self, screen: Callable[[], Screen]) -> Sent:
@@ -220,11 +220,11 @@ class Delivery:
 
     async def _replace_placeholder(self, screen: Callable[[], Screen]) -> None:
         interaction, size = self._interaction, _size(screen())
-        if not screen().aside or self._mode is Mode.PRIVATE:
+        if not screen().aside or self._reply is Reply.PRIVATE:
             edit = interaction.edit_original_response
             await _keep_trying(lambda: edit(**wire.as_edit(screen())), size)
             return
-        if self._mode is Mode.PUBLIC:
+        if self._reply is Reply.PUBLIC:
             # Otherwise the follow-up would take the placeholder's place, and be public like it.
             await _keep_trying(self._delete_placeholder)
         # A retry may show this private message twice, which is better than not at all.
@@ -240,7 +240,7 @@ class Delivery:
 
     async def _upload_plainly(self, screen: Screen) -> None:
         upload = wire.as_plain_upload(screen)
-        if self._mode is Mode.EDIT:  # that message cannot go back from Components V2
+        if self._reply is Reply.EDIT:  # that message cannot go back from Components V2
             await self._interaction.followup.send(**upload, ephemeral=True)
         else:
             upload["attachments"] = upload.pop("files")

@@ -76,8 +76,6 @@ def _layout(screen: Screen) -> ui.LayoutView:
 def _items(screen: Screen) -> Iterator[ui.Item[ui.LayoutView]]:
     if screen.content:
         yield ui.TextDisplay(screen.content)
-    if screen.embed:
-        yield ui.TextDisplay(_embed_as_text(screen.embed))
     if screen.file:
         upload = f"attachment://{screen.file[0]}"
         is_picture = upload.endswith(".png")
@@ -111,10 +109,3 @@ def _button(button: Button) -> ui.Button[ui.LayoutView]:
 def _select(menu: Menu, number: int) -> ui.Select[ui.LayoutView]:
     custom_id, placeholder, options = menu
     return ui.Select(custom_id=custom_id, placeholder=placeholder, options=list(options), id=number)
-
-
-def _embed_as_text(embed: discord.Embed) -> str:
-    fields = [f"**{field.name}**\n{field.value}" for field in embed.fields]
-    footer = embed.footer.text and f"-# {embed.footer.text}"
-    rows = [embed.title and f"### {embed.title}", embed.description, *fields, footer]
-    return "\n".join(filter(None, rows)) or "-"

@@ -12,8 +12,8 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from rps import THROWS, Throw
-from rps.rules.patterns import Cue, Pattern, Situation
-from rps.rules.reads import Read
+from rps.rules.read.patterns import Cue, Pattern, Situation
+from rps.rules.read.reads import Read
 from rps.rules.sentences import Template
 from rps.rules.throws import BY_LETTER
 

@@ -8,7 +8,7 @@ from ...text.language import phrase
 from .screen import Button
 
 
-class Place(StrEnum):
+class ButtonLocation(StrEnum):
     """Where a button stands, which decides where its page opens. It is part of the button's id."""
 
     BOARD = "board"
@@ -31,7 +31,7 @@ def go_button(
 
     `owner` is the player whose record the message shows: once that is deleted, a press clears it.
     """
-    place = Place.BOARD if on_board else Place.PAGE
+    place = ButtonLocation.BOARD if on_board else ButtonLocation.PAGE
     return Button(f"{id_prefix(place)}{'' if owner is None else owner}:{page}", label, style)
 
 
@@ -40,7 +40,7 @@ def home_button(owner: int | None = None, *, on_board: bool = False) -> Button:
     return go_button("home", phrase("Home"), owner, on_board=on_board)
 
 
-def id_prefix(place: Place) -> str:
+def id_prefix(place: ButtonLocation) -> str:
     return f"rps:go:{place}:"
 
 

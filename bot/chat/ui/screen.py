@@ -46,8 +46,6 @@ class Screen:
     """From the top: content, file, buttons, menus, more rows and small print."""
 
     content: str | None = None
-    embed: discord.Embed | None = None
-    """Only programs written for 0.1 give one. It is shown as text."""
     buttons: Sequence[Button] = ()
     file: tuple[str, bytes] | None = None
     """A PNG is shown, and anything else is offered for download."""

@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from rps.errors import Conflict, Damaged, Deleted, Refused, Unavailable, Unreadable
+from rps.errors import Conflict, Damaged, Deleted, Refused, Unreadable
+from rps.locks import KeyedLocks
 from rps.records.kinds import DUEL
 from rps.records.store import Store, Stored
 from rps.rules.duels import MOST_UNANSWERED, Duel, Names
@@ -18,7 +19,6 @@ from rps.services.cache import Cache
 from rps.services.documents import update_document
 from rps.services.duels.duel_sweep import sweep_duels
 from rps.services.duels.ping_service import PingService
-from rps.services.scheduling.locks import KeyedLocks
 from rps.services.visit import BeforeSave, always_save
 
 T = TypeVar("T")
@@ -253,9 +253,7 @@ class DuelService:
                     if stored.value.is_open(now):
                         found.append(key)
                     else:
-                        # A program's own store may be unable to delete, which must stop no duel.
-                        with suppress(Unavailable):
-                            await self._store.delete_document(DUEL, key, stored.revision)
+                        await self._store.delete_document(DUEL, key, stored.revision)
         return found
 
     async def _withdraw(self, key: int) -> bool:

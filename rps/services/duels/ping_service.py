@@ -3,12 +3,12 @@
 import logging
 
 from rps.errors import Conflict, Damaged, StoreError, Unreadable
+from rps.locks import KeyedLocks
 from rps.records.kinds import DUEL, PINGS
 from rps.records.store import Store
 from rps.rules.pings import MOST_CAUSED_IN_AN_HOUR, Pings, is_within
 from rps.services.cache import Cache
 from rps.services.documents import update_document
-from rps.services.scheduling.locks import KeyedLocks
 
 log = logging.getLogger(__name__)
 

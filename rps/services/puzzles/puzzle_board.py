@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from rps.records.puzzles import PuzzleRecord
 from rps.rules.calendar import Calendar
 from rps.rules.history import History
-from rps.rules.ladder import RUNGS, Rung
-from rps.rules.puzzles import Puzzle, Verdict
+from rps.rules.puzzles.ladder import RUNGS, Rung
+from rps.rules.puzzles.puzzle import Puzzle, Verdict
 from rps.rules.seals import Reveal
 from rps.rules.sentences import Sentence
 from rps.rules.tallies import Tally

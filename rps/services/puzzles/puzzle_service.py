@@ -14,14 +14,14 @@ from rps.records.kinds import PUZZLE, SECRET
 from rps.records.player import PlayerRecord
 from rps.records.puzzles import PuzzleRecord, Secret
 from rps.records.store import Store
-from rps.rules import daily
 from rps.rules.calendar import UTC_CALENDAR, Calendar
 from rps.rules.decisions import Decision
-from rps.rules.ladder import RUNGS
-from rps.rules.puzzles import STARTS, Puzzle
+from rps.rules.puzzles import daily
+from rps.rules.puzzles.ladder import RUNGS
+from rps.rules.puzzles.puzzle import STARTS, Puzzle
+from rps.rules.puzzles.scripts import script_of
 from rps.rules.rankings import Ranking, by_points
 from rps.rules.scores import day_board
-from rps.rules.scripts import script_of
 from rps.rules.seals import Reveal, Seal
 from rps.rules.sentences import Sentence, say
 from rps.rules.throws import THROWS, Throw
@@ -235,8 +235,8 @@ class PuzzleService:
 
 async def sealed(puzzle: Puzzle, catalog: Catalog, rng: Random, now: float) -> Puzzle:
     """The puzzle with the bot's next throw."""
-    if puzzle.learning:
-        decision = await asyncio.to_thread(_ask_learner, catalog, puzzle.learning.spec, puzzle, rng)
+    if puzzle.learner:
+        decision = await asyncio.to_thread(_ask_learner, catalog, puzzle.learner.spec, puzzle, rng)
     else:
         throw = puzzle.scripted_throw() or rng.choice(THROWS)
         decision = Decision(throw, reason=say("I follow a secret rule."))

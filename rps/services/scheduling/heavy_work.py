@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 from rps.errors import Refused
+from rps.locks import KeyedLocks
 from rps.rules.sentences import say
 from rps.services.scheduling.fair_queue import FairQueue, Turn
-from rps.services.scheduling.locks import KeyedLocks
 
 MOST_REQUESTS_OF_ONE = 5
 
@@ -15,7 +15,7 @@ MOST_REQUESTS_OF_ONE = 5
 class HeavyWork:
     """Limits each player's requests, runs their jobs in order, and takes turns between players.
 
-    Replays have a queue of their own, in `LearnerPool`, so that no throw waits for a picture.
+    Replays have a queue of their own, in `StrategyPool`, so that no throw waits for a picture.
     """
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ import pytest
 from bot.chat import shares
 from rps import Throw
 from rps.records.kinds import PUZZLE
-from rps.rules.ladder import RUNGS
+from rps.rules.puzzles.ladder import RUNGS
 from rps.rules.scores import DAY_S
 from rps.services.game import Visit
 from tests.loopback.model import walk

@@ -9,9 +9,9 @@ from PIL import Image, ImageColor
 from bot.chat.ui import chart
 from bot.text import language, read_words
 from rps import Throw
-from rps.rules.patterns import SITUATIONS, Cue, Pattern, Situation
-from rps.rules.reads import Band, Read
-from rps.rules.tells import _AVOIDABLE
+from rps.rules.read.patterns import SITUATIONS, Cue, Pattern, Situation
+from rps.rules.read.reads import Band, Read
+from rps.rules.read.tells import _AVOIDABLE
 from tests.rps.scripts import loop, played, stored, up_after_a_loss
 from tests.support import new_game
 

@@ -9,7 +9,7 @@ import pytest
 
 from bot.errors import UsageError
 from bot.host import upkeep
-from bot.host.platforms import folder_warnings
+from bot.platforms import folder_warnings
 from bot.settings import Settings
 from rps import extras
 from tests.support import ROOT

@@ -11,11 +11,11 @@ from arena.opponents.scripted import SCRIPTED
 from benchmarks.puzzles import chance_of_passing, mean_wins, pass_rate
 from rps import THROWS, Round
 from rps.rules.calendar import date_of
-from rps.rules.daily import RULES_BY_WEEKDAY, number_of, rule_of
-from rps.rules.ladder import RUNGS
-from rps.rules.puzzles import STARTS, Puzzle
+from rps.rules.puzzles.daily import RULES_BY_WEEKDAY, number_of, rule_of
+from rps.rules.puzzles.ladder import RUNGS
+from rps.rules.puzzles.puzzle import STARTS, Puzzle
+from rps.rules.puzzles.scripts import script_of
 from rps.rules.scores import monday_of
-from rps.rules.scripts import script_of
 from tests.rps.puzzles.playing import MONDAY
 
 DAILY_RULES = list(chain.from_iterable(RULES_BY_WEEKDAY))

@@ -11,14 +11,14 @@ from rps.errors import Damaged, Deleted, Refused
 from rps.records.kinds import PUZZLE, SECRET
 from rps.records.puzzles import PuzzleRecord
 from rps.records.store import ANY_REVISION
-from rps.rules.ladder import RUNGS
-from rps.rules.puzzles import Puzzle
+from rps.rules.puzzles.ladder import RUNGS
+from rps.rules.puzzles.puzzle import Puzzle
 from rps.rules.scores import LADDER, day_board, week_board
 from rps.services.game import Visit
 from storage.tinydb_store import TinyDBStore
 from storage.transfer.backup import read_backup, write_backup
-from storage.transfer.mend import put_back
 from storage.transfer.move import move
+from storage.transfer.restore import put_back
 from tests.rps.puzzles.playing import MONDAY, PLAYER, play, rock, set_time, stored
 from tests.storage.tampering import cut_short, tamper
 from tests.support import new_game, rps_bot, throw_all, traces
@@ -154,7 +154,7 @@ async def test_an_attempt_that_ended_before_streaks_counted_keeps_its_verdict(qu
     assert await quick_game.puzzles.record(PLAYER) == record
 
 
-@pytest.mark.parametrize("rung", [n for n, rung in enumerate(RUNGS) if rung.learning])
+@pytest.mark.parametrize("rung", [n for n, rung in enumerate(RUNGS) if rung.learner])
 async def test_a_learners_rung_is_a_match_that_begins_with_no_memory(quick_game, tinydb, rung):
     puzzles = quick_game.puzzles
     await throw_all(quick_game, "R" * 8, PLAYER)

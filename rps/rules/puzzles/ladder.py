@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from rps.rules.scripts import codes
+from rps.rules.puzzles.scripts import codes
 from rps.rules.sentences import Sentence, say
 
 STREAK_TO_PASS = 8
@@ -10,7 +10,7 @@ STREAK_TO_PASS = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Learning:
+class LearningOpponent:
     """An opponent that studies the attempt. Its rung is a match."""
 
     spec: str
@@ -26,7 +26,7 @@ class Rung:
     rounds: int
     rules: tuple[str, ...] = field(default=(), repr=False)
     """Each attempt draws one."""
-    learning: Learning | None = None
+    learner: LearningOpponent | None = None
 
 
 # Stored progress counts these, so a new rung goes on top.
@@ -52,7 +52,7 @@ RUNGS = (
         say("Habit Counter"),
         10,
         40,
-        learning=Learning(
+        learner=LearningOpponent(
             "markov:n=2",
             say("I expect what you usually throw after your last throw. Beat my answer to that."),
             say("I count what you throw after each of your throws, and beat the commonest."),
@@ -62,7 +62,7 @@ RUNGS = (
         say("Pattern Hunter"),
         10,
         40,
-        learning=Learning(
+        learner=LearningOpponent(
             "multi-sequence",
             say("When a round comes up again, I expect you to go on as you did before. Do not."),
             say("I look for runs of rounds that came up before, and beat what you threw next."),
@@ -72,7 +72,7 @@ RUNGS = (
         say("Mind Reader"),
         10,
         40,
-        learning=Learning(
+        learner=LearningOpponent(
             "adaptive",
             say("I expect your first impulse. Think of a throw, then play what loses to it."),
             say("I start from how people play, and learn your habits within a few rounds."),

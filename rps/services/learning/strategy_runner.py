@@ -14,12 +14,12 @@ from random import Random
 from typing import NoReturn, TypeVar
 
 from rps.checks import check_decision
-from rps.records.player import Learned, PlayerRecord
+from rps.records.player import PlayerRecord, SavedState
 from rps.rules.crowds import NO_CROWD, Crowd
 from rps.rules.decisions import Decision
 from rps.rules.history import History
 from rps.rules.throws import Round
-from rps.services.learning.lessons import lessons_in, own_rounds, rounds_against
+from rps.services.learning.rounds_to_learn import own_rounds, rounds_against, rounds_to_learn
 from rps.services.opponents import Catalog, Stopped
 from rps.services.scheduling.threads import in_own_thread, pause
 from rps.strategy import Strategy
@@ -61,7 +61,7 @@ def teach(strategy: Strategy, rounds: list[Round], inherited: int) -> tuple[int,
     return taken, failure
 
 
-class Learner:
+class StrategyRunner:
     """A strategy that is in step with a history's first `rounds` rounds.
 
     Their checksum is `checksum`, and it played `own_rounds` of them.
@@ -77,9 +77,9 @@ class Learner:
         self._missed_a_round = False
 
     @staticmethod
-    async def new(catalog: Catalog, spec: str, *, quick: bool) -> "Learner":
+    async def new(catalog: Catalog, spec: str, *, quick: bool) -> "StrategyRunner":
         strategy = await _call("its constructor", lambda: catalog.create(spec), quick=quick)
-        return Learner(spec, strategy)
+        return StrategyRunner(spec, strategy)
 
     @property
     def quick(self) -> bool:
@@ -89,8 +89,8 @@ class Learner:
     def history_needed(self) -> int | None:
         return self._strategy.history_needed
 
-    async def restore(self, learned: Learned) -> bool:
-        """Takes on saved state. After False, this learner must be thrown away."""
+    async def restore(self, learned: SavedState) -> bool:
+        """Takes on saved state. After False, this runner must be thrown away."""
         mark = (self.spec, self._strategy.version, zlib.crc32(learned.state.encode()))
         if (learned.spec, learned.version, learned.state_checksum) != mark or learned.rounds < 0:
             return False
@@ -112,9 +112,9 @@ class Learner:
 
         `turn` is a lock that all long replays share, so that one's pause is not another's slice.
         """
-        lessons = lessons_in(history, self.spec, met=self.own_rounds > 0)
-        own = own_rounds(lessons, self.spec)
-        rounds, inherited = lessons.for_bot(), len(lessons) - own
+        to_learn = rounds_to_learn(history, self.spec, met=self.own_rounds > 0)
+        own = own_rounds(to_learn, self.spec)
+        rounds, inherited = to_learn.for_bot(), len(to_learn) - own
         batch = list(islice(rounds, _MOST_ROUNDS_A_SLICE))
         while batch:
             taken = await self._learn_slice(batch, inherited)
@@ -127,7 +127,7 @@ class Learner:
         self.checksum = history.checksum(self.checksum)
 
     def stand_at(self, record: PlayerRecord) -> None:
-        """Marks a new learner as in step with `record`, once it has had its lessons from that."""
+        """Marks a new runner as in step with `record`, once it has learnt its rounds."""
         self.rounds, self.checksum = record.rounds, record.checksum
         self.own_rounds = rounds_against(record, self.spec)
 
@@ -149,14 +149,14 @@ class Learner:
     def is_due_for_saving(self) -> bool:
         return self.rounds >= self._save_at
 
-    def mark_saved(self, learned: Learned) -> None:
+    def mark_saved(self, learned: SavedState) -> None:
         self._saved_rounds = learned.rounds
 
-    async def due_snapshot(self) -> Learned | None:
+    async def due_snapshot(self) -> SavedState | None:
         """The state to save, now and then. None in between, or if the strategy has none."""
         return await self.snapshot() if self.is_due_for_saving else None
 
-    async def snapshot(self) -> Learned | None:
+    async def snapshot(self) -> SavedState | None:
         """The state to save. None if the strategy has none, or has failed to learn a round."""
         if self._missed_a_round:
             return None
@@ -168,7 +168,9 @@ class Learner:
             return None
         self._plan_save(state)
         version, crc = self._strategy.version, zlib.crc32(state.encode())
-        return Learned(self.spec, version, self.rounds, self.checksum, state, crc, self.own_rounds)
+        return SavedState(
+            self.spec, version, self.rounds, self.checksum, state, crc, self.own_rounds
+        )
 
     def _plan_save(self, state: str) -> None:
         # A large state is saved less often, which keeps the cost per round level.

@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from bot.link.pacing import Backoff, LoginBudget
+from bot.connection.pacing import Backoff, LoginBudget
 
 DAY = 24 * 3600
 

@@ -20,7 +20,7 @@ def rounds_against(record: PlayerRecord, spec: str) -> int:
     return record.by_opponent.get(spec, NO_ROUNDS).rounds
 
 
-def lessons_in(history: History, spec: str, *, met: bool) -> History:
+def rounds_to_learn(history: History, spec: str, *, met: bool) -> History:
     """The rounds that `spec` learns. `met` says that it has played one before these."""
     if len(history.strategies) == 1 and history.strategies[0][0] == spec:
         return history
@@ -34,19 +34,19 @@ def lessons_in(history: History, spec: str, *, met: bool) -> History:
     return History.join(kept)
 
 
-async def latest_lessons(
+async def latest_rounds_to_learn(
     store: Store, player: int, record: PlayerRecord, spec: str, most: int | None
 ) -> History:
     """The last `most` rounds that `spec` learns, or all. It reads no further back than those."""
     if most is None or record.rounds <= most:
-        return lessons_in(await store.history(player, record), spec, met=False)
+        return rounds_to_learn(await store.history(player, record), spec, met=False)
     found: list[History] = []
     missing, own_earlier = most, rounds_against(record, spec)
     stretches, unread = [record.recent], record.archived_parts
     while True:
         for stretch in reversed(stretches):
             own_earlier -= own_rounds(stretch, spec)
-            found.append(lessons_in(stretch, spec, met=own_earlier > 0))
+            found.append(rounds_to_learn(stretch, spec, met=own_earlier > 0))
             missing -= len(found[-1])
         if missing <= 0 or not unread:
             return History.join(reversed(found)).cut(max(0, -missing))

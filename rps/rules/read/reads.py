@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import pairwise
 
-from rps.rules.patterns import Pattern
-from rps.rules.progress import Change
+from rps.rules.read.patterns import Pattern
+from rps.rules.read.progress import Change
 
 OFFERED_AT = 20
 """The round after which a read is worth offering."""

@@ -2,8 +2,8 @@
 
 import hmac
 
+from rps.rules.puzzles.scripts import codes
 from rps.rules.scores import monday_of
-from rps.rules.scripts import codes
 
 ROUNDS = 30
 HINT_COST = 2

@@ -3,14 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
 from itertools import product
 
 from rps.rules.habits import SEQUENCE_LENGTH, Habits
 from rps.rules.history import History
-from rps.rules.patterns import SITUATIONS, STEPS_FROM, Cue, Pattern, Situation
-from rps.rules.sentences import Sentence
+from rps.rules.read.patterns import SITUATIONS, STEPS_FROM, Cue, Pattern, Situation
 from rps.rules.throws import BY_LETTER
 
 # Each habit gets an exact binomial test against one in three, at its cue's level. By Bonferroni's
@@ -51,24 +50,6 @@ _FEWEST_HITS = 3
 _FEWEST_CHANCES_TO_AVOID = 8
 _PLAINNESS = (1.3, 1.0, 0.75)
 """By how many rounds a habit looks back: what its evidence counts for when tells are ordered."""
-
-
-@dataclass(frozen=True, slots=True)
-class Tell:
-    habit: str
-    hits: int
-    chances: int
-    sentence: Sentence | None = field(default=None, compare=False, repr=False)
-    """All of it, ready to translate. Each that `tells` finds has one."""
-
-    def __str__(self) -> str:
-        return str(self.sentence or f"{self.habit}: {self.hits:,} times out of {self.chances:,}.")
-
-
-def tells(habits: Habits) -> list[Tell]:
-    """The strongest first."""
-    found, _ = find_tells(habits)
-    return [Tell(str(p).partition(":")[0], p.hits, p.chances, p.sentence) for p in found]
 
 
 def find_tells(habits: Habits, letters: str = "") -> tuple[list[Pattern], Pattern | None]:

@@ -41,7 +41,7 @@ class _PlayerQueue:
         return stored
 
 
-class Ledger:
+class PlayerRecords:
     """Holds each player's lock, and keeps the records that it saved last in memory.
 
     A cached record may be outdated, and the store then refuses a save that was made from it.

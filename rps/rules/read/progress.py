@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from rps.rules.habits import Habits
 from rps.rules.history import History
-from rps.rules.patterns import Pattern
-from rps.rules.tells import evidence_for, find_tells, habits_in, recount
+from rps.rules.read.patterns import Pattern
+from rps.rules.read.tells import evidence_for, find_tells, habits_in, recount
 
 LATEST = 100
 """How many rounds are set beside those before, once there are as many of those."""

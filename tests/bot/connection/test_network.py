@@ -14,9 +14,9 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
+from bot.connection.causes import cause, raise_if_final
+from bot.connection.proxy import Connector, _bypassed, proxy_from_environment, proxy_options
 from bot.errors import UsageError
-from bot.link.causes import cause, raise_if_final
-from bot.link.proxy import Connector, _bypassed, proxy_from_environment, proxy_options
 from tests.loopback.proxy import Proxy
 
 # discord.py takes a proxy's password in no other way.

@@ -1,4 +1,4 @@
-"""Makes lessons: from recordings, and from the model's own games."""
+"""Makes examples: from recordings, and from the model's own games."""
 
 from dataclasses import dataclass
 from random import Random
@@ -6,7 +6,7 @@ from random import Random
 from arena.logs.recordings import Recording
 from arena.opponents.roshambo import GAME_LENGTH, RoshamboBot
 from arena.parallel import seeded
-from arena.training.fitting import Lesson
+from arena.training.fitting import Example
 from arena.training.practice_players import PracticePlayer
 from rps import THROWS, Round
 from strategies.adaptive.evidence import Evidence
@@ -29,16 +29,16 @@ class Practice:
     seed: int
 
 
-def from_recording(person: Recording) -> Lesson:
+def from_recording(person: Recording) -> Example:
     evidence, inputs, thrown = Evidence(), [], []
     for played in person.rounds()[:_MOST_ROUNDS]:
         inputs.append(evidence.inputs)
         thrown.append(played.opponent.number)
         evidence.learn(played.opponent.number, played.own.number)
-    return Lesson.of(inputs, thrown)
+    return Example.of(inputs, thrown)
 
 
-def from_practice(game: Practice) -> Lesson:
+def from_practice(game: Practice) -> Example:
     rng = seeded(game.seed)
     other = _Bot(game.bot, rng) if game.bot else PracticePlayer(rng)
     # Some games start as a carried-over history does, with throws that are not the model's, and
@@ -57,7 +57,7 @@ def from_practice(game: Practice) -> Lesson:
         other.learn(yours, mine)
         guard.settle((0, 1, -1)[model.reply - yours])
         model.learn(yours, mine)
-    return Lesson.of(inputs, thrown)
+    return Example.of(inputs, thrown)
 
 
 class _Bot:

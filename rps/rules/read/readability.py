@@ -11,8 +11,8 @@ from functools import cache
 
 from rps.rules.habits import Habits
 from rps.rules.history import NO_HISTORY, History
-from rps.rules.patterns import SITUATIONS, Cue
-from rps.rules.tells import choices_made
+from rps.rules.read.patterns import SITUATIONS, Cue
+from rps.rules.read.tells import choices_made
 
 # Most go to the first stretch, since most players never leave it.
 _FIRST_STRETCH_LEVEL, _LATER_STRETCHES_LEVEL, COUNTS_LEVEL = 0.045, 0.002, 0.003

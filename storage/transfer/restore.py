@@ -18,7 +18,7 @@ async def put_back(store: Store, key: Key, saved: Value, *, only_missing: bool) 
         raise
     except Damaged:
         if only_missing and isinstance(saved, WholePlayer) and (now := await _record(store, key)):
-            await _mend_old_rounds(store, key.id, now, saved)
+            await _restore_old_rounds(store, key.id, now, saved)
             return True
     await items.write(store, key, saved)
     return True
@@ -42,7 +42,7 @@ async def _record(store: Store, key: Key) -> Stored[PlayerRecord] | None:
         return None
 
 
-async def _mend_old_rounds(
+async def _restore_old_rounds(
     store: Store, player: int, now: Stored[PlayerRecord], saved: WholePlayer
 ) -> None:
     """The record itself is whole, and may be well ahead of the backup."""

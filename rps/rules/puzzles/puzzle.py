@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from rps.rules import daily
 from rps.rules.calendar import UTC_CALENDAR, Calendar
 from rps.rules.history import History
-from rps.rules.ladder import RUNGS, STREAK_TO_PASS, Learning
-from rps.rules.scripts import script_of
+from rps.rules.puzzles import daily
+from rps.rules.puzzles.ladder import RUNGS, STREAK_TO_PASS, LearningOpponent
+from rps.rules.puzzles.scripts import script_of
 from rps.rules.seals import Seal
 from rps.rules.sentences import Sentence
 from rps.rules.tallies import Tally
@@ -69,8 +69,8 @@ class Puzzle:
         return daily.ROUNDS if self.rung is None else RUNGS[self.rung].rounds
 
     @property
-    def learning(self) -> Learning | None:
-        return None if self.rung is None else RUNGS[self.rung].learning
+    def learner(self) -> LearningOpponent | None:
+        return None if self.rung is None else RUNGS[self.rung].learner
 
     @property
     def points(self) -> int:
@@ -86,7 +86,7 @@ class Puzzle:
             return Verdict.PASS_MARK
         if self.had_streak:
             return Verdict.STREAK
-        if self.learning and score.losses >= mark:
+        if self.learner and score.losses >= mark:
             return Verdict.BOT_FIRST
         return Verdict.OUT_OF_REACH if score.wins + self.length - len(self.player) < mark else None
 
@@ -101,11 +101,11 @@ class Puzzle:
 
     def hints(self) -> list[Sentence]:
         """All of them, taken or not."""
-        return [self.learning.hint] if self.learning else script_of(self.rule or "").hints()
+        return [self.learner.hint] if self.learner else script_of(self.rule or "").hints()
 
     def explain(self) -> list[Sentence]:
-        if self.learning:
-            return [self.learning.explanation]
+        if self.learner:
+            return [self.learner.explanation]
         return script_of(self.rule or "").explain()
 
     def scripted_throw(self) -> Throw | None:
@@ -115,7 +115,7 @@ class Puzzle:
 
     def play(self, throw: Throw, bot: Throw) -> "Puzzle":
         played = replace(self, player=self.player + throw.letter, bot=self.bot + bot.letter)
-        if self.rung is not None and not self.learning:
+        if self.rung is not None and not self.learner:
             latest = list(played.history.outcomes(STREAK_TO_PASS))
             played = replace(played, had_streak=latest.count(Outcome.WIN) == STREAK_TO_PASS)
         over = played.verdict is not None or len(played.player) == self.length

@@ -1,0 +1,1 @@
+"""The daily and the ladder: short games against a hidden rule."""
