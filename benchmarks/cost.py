@@ -13,7 +13,8 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import rebuilds
-from benchmarks.leaderboards import leaderboards
+from benchmarks.index import index
+from benchmarks.leaderboards import leaderboards, until_idle
 from benchmarks.limits import fair_share, overload
 from benchmarks.load import Load, load
 from benchmarks.morning import morning
@@ -83,6 +84,7 @@ async def crowd(home: Path) -> None:
             return measure
 
         await compare("Start-up with 100,000 players / 100", start_up(many), start_up(few), 1.1)
+        await until_idle(many)
         await compare("CPU per throw with 100,000 players / 100", cpu_of(many), cpu_of(few), 1.5)
 
         sizes = []
@@ -90,8 +92,8 @@ async def crowd(home: Path) -> None:
             cold = await many.busy(many.typing(2500, FIRST + 2500 * step), 2500)
             sizes.append(many.bot.usage.memory_info().rss / 1e6)
         figure = ", ".join(f"{size:.0f}" for size in sizes) + " MB"
-        met = sizes[-1] <= min(200, 1.05 * sizes[1])
-        report("Memory after each 2,500 of 10,000 players", figure, "at most 200 MB, level", met)
+        met = sizes[-1] <= min(300, 1.05 * sizes[1])
+        report("Memory after each 2,500 of 10,000 players", figure, "at most 300 MB, level", met)
         report("CPU per throw of a player who is not in memory", f"{cold.cpu_ms:.2f} ms")
 
 
@@ -170,6 +172,7 @@ PARTS = {
         veteran,
         postgresql,
         leaderboards,
+        index,
         party,
         morning,
         crowd,

@@ -9,7 +9,7 @@ The documents are written without the store, which indexes them as it would an e
 import asyncio
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -29,7 +29,6 @@ from rps.rules.scores import day_number, monday_of
 from storage import documents
 from storage.folder.layout import Layout
 from storage.postgres_store import PostgresStore
-from storage.tinydb_store import TinyDBStore
 from tests.loopback.model import DEFAULT_GUILD, Reply
 from tests.postgres import Postgres, execute, find_binaries
 from tests.support import long_record
@@ -59,16 +58,12 @@ def content() -> Iterator[tuple[Kind[Any], int, Any]]:
             yield DUEL, n * DUELS_STARTED + step, replace(duel, rounds=(throws,))
 
 
-async def fill_folder(folder: Path) -> None:
+def write_folder(folder: Path, values: Iterable[tuple[Kind[Any], int, Any]]) -> None:
     layout = Layout(folder)
-    for kind, key, value in content():
+    for kind, key, value in values:
         path = layout.player(key) if kind is PLAYER else layout.document(kind, key)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(documents.encode({"_default": {"1": documents.dump(kind, value)}}))
-    started = time.perf_counter()
-    async with TinyDBStore(folder) as store:
-        await store.standings(0, SPEC)
-    report("Building the index of their folder", f"{time.perf_counter() - started:.1f} s")
     os.sync()
 
 
@@ -93,7 +88,7 @@ async def fill_database(url: str) -> None:
 
 
 async def until_idle(rig: Rig) -> None:
-    """A bot first reads each duel that it has not seen, to delete the expired ones."""
+    """A bot first fills a data folder's index, and settles expired duels."""
     started, used, before = time.perf_counter(), 0.0, -1.0
     while used - before > 0.03:
         await asyncio.sleep(2)
@@ -122,7 +117,7 @@ async def measure(rig: Rig, where: str) -> None:
 
 
 async def leaderboards(home: Path) -> None:
-    await fill_folder(home / "boards")
+    write_folder(home / "boards", content())
     async with running(home / "boards") as rig:
         await measure(rig, "")
     if (binaries := find_binaries()) is None:

@@ -57,6 +57,3 @@ async def fill_folder(folder: Path, crowds: Iterable[tuple[range, int, int, bool
             path.write_bytes(record)
             if learnt:
                 shutil.copytree(layout.extras(players[0]), layout.extras(player))
-    layout.index.unlink()
-    async with TinyDBStore(folder) as store:
-        await store.standings(0, SPEC)  # builds the index, as a bot would have kept it

@@ -1,11 +1,10 @@
 """The default store: a TinyDB database per player, in one folder that one process may write."""
 
-import asyncio
 import logging
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AsyncExitStack, suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -38,17 +37,28 @@ class FolderInUse(StoreError):
 class TinyDBStore(Store):
     """Keeps each player's record, and each other document, in a TinyDB file of its own.
 
-    With `read_only` it takes no lock and creates nothing, so it works beside a running bot.
+    The leaderboards' index is in memory, and is filled in the background from the start. With
+    `lazy_index` it is filled only when a leaderboard is asked for, which suits a short program.
+
+    With `read_only` it takes no lock and creates nothing, so it works beside a running bot. Its
+    index is then lazy, and does not follow what that bot saves after the fill.
     """
 
-    def __init__(self, folder: Path, *, read_only: bool = False) -> None:
+    def __init__(self, folder: Path, *, read_only: bool = False, lazy_index: bool = False) -> None:
         self._layout = Layout(folder)
         self._folder_lock = None if read_only else _lock(self._layout)
-        self._index = None if read_only else RankingIndex(self._layout)
+        self._index = RankingIndex(self._layout)
         self._write_locks = KeyedLocks()
         self._disk = DiskQueue()
         if not read_only:
+            self._delete_old_index()
             self._finish_deletions()
+            if not lazy_index:
+                self._index.start_filling()
+
+    @property
+    def leaderboards_ready(self) -> bool:
+        return self._index.is_full
 
     async def load(self, player: int) -> Stored[PlayerRecord] | None:
         return await self._on_disk(lambda: tinydb_file.read(self._layout.player(player), PLAYER))
@@ -69,17 +79,7 @@ class TinyDBStore(Store):
                     tinydb_file.write(paths[number], OLD_ROUNDS, part, ANY_REVISION)
             return tinydb_file.write(path, PLAYER, record, revision)
 
-        index = self._index_for_writing()
-        try:
-            saved = await self._write(player, write)
-        except Unconfirmed:
-            index.note(player, record.ranked)
-            raise
-        except asyncio.CancelledError:
-            index.note_unknown_save()
-            raise
-        index.note(player, record.ranked)
-        return saved
+        return await self._write(player, partial(self._change_file, PLAYER, player, write))
 
     async def load_parts(self, player: int, numbers: range) -> list[History]:
         def read(number: int) -> History:
@@ -112,24 +112,15 @@ class TinyDBStore(Store):
         await self._write(player, write)
 
     async def delete(self, player: int) -> bool:
-        layout, index = self._layout, self._index_for_writing()
+        self._require_writable()
+        begin = partial(forgetting.begin, self._layout, player)
         async with self._write_locks[player]:
-            had_record = await self._on_disk(lambda: forgetting.begin(layout, player))
+            had_record = await self._on_disk(lambda: self._change_file(PLAYER, player, begin))
             try:
-                scored = await self._on_disk(lambda: forgetting.scored_documents(layout, player))
-                try:
-                    had_more = await self._on_disk(
-                        lambda: forgetting.remove_the_rest(layout, player)
-                    )
-                finally:
-                    had_rows = await index.drop(player, scored)
-                await self._on_disk(lambda: files.remove(layout.marker(player)))
-            except (Unavailable, OSError) as error:
+                had_more = await self._on_disk(lambda: self._finish_deletion(player))
+            except Unavailable as error:
                 raise Unconfirmed(f"player {player} is only partly deleted: {error}") from error
-            except asyncio.CancelledError:
-                index.note_unknown_save()
-                raise
-        return had_record or had_rows or had_more
+        return had_record or had_more
 
     async def lost_players(self) -> list[int]:
         return await self._on_disk(lambda: forgetting.lost_players(self._layout))
@@ -140,48 +131,42 @@ class TinyDBStore(Store):
         return await self._on_disk(lambda: document_files.lost_keys(self._layout, kind, player))
 
     async def players(self) -> list[int]:
-        layout = self._layout
-        return await self._on_disk(
-            lambda: sorted(p for shard in layout.shards() for p in layout.players_in(shard))
-        )
+        return await self._on_disk(lambda: sorted(self._layout.stored_keys(PLAYER)))
 
     async def some_players(self, most: int) -> list[int]:
-        def some() -> list[int]:
-            shards = map(self._layout.players_in, self._layout.shards())
-            return list(islice(chain.from_iterable(shards), most))
-
-        return await self._on_disk(some)
+        return await self._on_disk(lambda: list(islice(self._layout.stored_keys(PLAYER), most)))
 
     async def standings(self, server: int, spec: str) -> list[Standing]:
-        return await self._index_for_writing().standings(server, spec)
+        return await self._index.standings(server, spec)
 
     async def board_totals(self, board: str, server: int, best: int | None = None) -> list[Total]:
-        return await self._index_for_writing().board_totals(board, server, best)
+        return await self._index.board_totals(board, server, best)
 
     async def board_distinct(self, board: str, server: int) -> list[Total]:
-        return await self._index_for_writing().board_distinct(board, server)
+        return await self._index.board_distinct(board, server)
 
     async def player_total(self, board: str, player: int) -> Sums:
-        # Stats and duels need this, and must not wait for a busy index or fail with a full disk.
-        if self._index:
-            with suppress(Unavailable, TimeoutError):
-                return await self._index.player_total(board, player)
-        rows = [
-            row
-            for kind in scored_kinds()
-            for key, value in (await self.documents_of(kind, player)).items()
-            for row in kind.rows(key, value)
-            if row[:2] == (board, player)
-        ]
+        if self.leaderboards_ready:
+            return await self._index.player_total(board, player)
+        rows: list[Score] = []
+        for kind in scored_kinds():
+            rows += (await self._own_rows(kind, board, player)).values()
         return summed(rows)[0][2:] if rows else (0, 0, 0)
+
+    async def keys_on_board(
+        self, kind: Kind[Any], board: str, player: int | None = None
+    ) -> list[int]:
+        """The keys, in order, of the documents with a row on the board, or with that player's."""
+        if player is None or self.leaderboards_ready:
+            return await self._index.keys_on_board(kind, board, player)
+        return list(await self._own_rows(kind, board, player))
 
     async def load_document(self, kind: Kind[T], key: int) -> Stored[T] | None:
         return await self._on_disk(lambda: tinydb_file.read(self._layout.document(kind, key), kind))
 
     async def save_document(self, kind: Kind[T], key: int, value: T, revision: int | None) -> int:
         write = partial(document_files.write, self._layout, kind, key, value, revision)
-        players, rows = kind.players(key, value), kind.rows(key, value)
-        return await self._write_document(kind, key, players, rows, write)
+        return await self._write_document(kind, key, kind.players(key, value), write)
 
     async def document_keys(self, kind: Kind[Any], player: int | None = None) -> list[int]:
         return await self._on_disk(lambda: document_files.keys_of(self._layout, kind, player))
@@ -192,12 +177,11 @@ class TinyDBStore(Store):
             if stored := await self.load_document(kind, key):
                 players = kind.players(key, stored.value)
         delete = partial(document_files.delete, self._layout, kind, key, revision)
-        return await self._write_document(kind, key, players, [], delete)
+        return await self._write_document(kind, key, players, delete)
 
     async def close(self) -> None:
         await self._disk.close()
-        if self._index:
-            await self._index.close()
+        await self._index.close()
         if self._folder_lock:
             self._folder_lock.release()
 
@@ -209,52 +193,71 @@ class TinyDBStore(Store):
             raise Unavailable(f"the data folder {self._layout.root} failed: {error}") from error
 
     async def _write(self, key: object, work: Callable[[], T]) -> T:
-        self._index_for_writing()
+        self._require_writable()
         async with self._write_locks[key]:
             return await self._on_disk(work)
 
     async def _write_document(
-        self,
-        kind: Kind[Any],
-        key: int,
-        players: Collection[int],
-        rows: list[Score],
-        work: Callable[[], T],
+        self, kind: Kind[Any], key: int, players: Collection[int], work: Callable[[], T]
     ) -> T:
-        index = self._index_for_writing()
         # Its players' locks, always in one order, keep a deletion of any from crossing it.
         async with AsyncExitStack() as held:
             for player in sorted(set(players)):
                 await held.enter_async_context(self._write_locks[player])
-            try:
-                result = await self._write((kind.name, key), work)
-            except Unconfirmed:
-                index.note_rows(kind, key, rows)
-                raise
-            except asyncio.CancelledError:
-                index.note_unknown_save()
-                raise
-            index.note_rows(kind, key, rows)
-            return result
+            return await self._write((kind.name, key), partial(self._change_file, kind, key, work))
+
+    def _change_file(self, kind: Kind[Any], key: int, work: Callable[[], T]) -> T:
+        """Does the work and tells the index. On a disk thread, no cancellation can part the two."""
+        try:
+            result = work()
+        except (Unconfirmed, OSError):  # it may have changed all the same
+            self._index.mark_stale(kind, key)
+            raise
+        self._index.mark_stale(kind, key)
+        return result
+
+    async def _own_rows(self, kind: Kind[Any], board: str, player: int) -> dict[int, Score]:
+        """The player's row on the board from each of their documents, without the index."""
+        return {
+            key: row
+            for key, value in (await self.documents_of(kind, player)).items()
+            for row in kind.rows(key, value)
+            if (row.board, row.player) == (board, player)
+        }
+
+    def _finish_deletion(self, player: int) -> bool:
+        """Removes all that `forgetting.begin` left. False if that was only the marker."""
+        scored = forgetting.scored_documents(self._layout, player)
+        try:
+            had_more = forgetting.remove_the_rest(self._layout, player)
+        finally:
+            for kind, key in scored:
+                self._index.mark_stale(kind, key)
+        files.remove(self._layout.marker(player))
+        return had_more
 
     def _finish_deletions(self) -> None:
         """Finishes the deletions that a crash or a failing disk cut short."""
         for player in self._layout.players_with_markers():
             try:
-                if not self._layout.player(player).exists():  # or else they have begun again
-                    scored = forgetting.scored_documents(self._layout, player)
-                    try:
-                        forgetting.remove_the_rest(self._layout, player)
-                    finally:
-                        self._index_for_writing().start_dropping(player, scored).result()
-                files.remove(self._layout.marker(player))
+                if self._layout.player(player).exists():  # they have begun again
+                    files.remove(self._layout.marker(player))
+                else:
+                    self._finish_deletion(player)
             except OSError as error:
                 log.error("Could not finish deleting player %d: %s", player, error)
 
-    def _index_for_writing(self) -> RankingIndex:
-        if self._index is None:
+    def _delete_old_index(self) -> None:
+        """Deletes an earlier release's index, which would keep the ids of forgotten players."""
+        for path in self._layout.old_index:
+            try:
+                files.remove(path)
+            except OSError as error:
+                log.error("Delete %s, which is no longer used: %s", path, error.strerror)
+
+    def _require_writable(self) -> None:
+        if self._folder_lock is None:
             raise Unavailable(f"{self._layout.root} was opened for reading only")
-        return self._index
 
 
 def _lock(layout: Layout) -> FileLock:

@@ -10,8 +10,6 @@ from pathlib import Path
 from rps.errors import Conflict, Damaged, Unreadable
 from rps.records.kinds import DUEL, PLAYER, SERVER
 from storage.files import make_folder
-from storage.folder.index_check import index_is_wrong
-from storage.folder.layout import Layout
 from storage.transfer import items
 from storage.transfer.backup import read_backup, write_backup
 from storage.transfer.move import move
@@ -125,11 +123,6 @@ async def check(settings: Settings) -> None:
                 whole[key.kind] += 1
     print(f"Undamaged: {_listed(whole)}. {settings.storage()}")
     _fail_on(damaged, "damaged; see `rps-bot restore --missing` and `rps-bot forget`")
-    if settings.database_url() is None and index_is_wrong(layout := Layout(settings.data_dir())):
-        raise Failure(
-            f"{layout.index} does not match the records, so leaderboards would be wrong; "
-            "delete it, and the bot will rebuild it"
-        )
 
 
 async def forget(settings: Settings, player: int) -> None:

@@ -38,6 +38,14 @@ class Store(ABC):
     load, save, list and delete documents keep every standalone kind of `rps.records.kinds`.
     """
 
+    @property
+    def leaderboards_ready(self) -> bool:
+        """False while a question about a whole board would wait, as it may just after a start.
+
+        A question about one player never waits for that.
+        """
+        return True
+
     @abstractmethod
     async def load(self, player: int) -> Stored[PlayerRecord] | None:
         """Loads a record, or None if the player is unknown. Creates nothing."""

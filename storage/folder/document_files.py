@@ -46,7 +46,7 @@ def write(layout: Layout, kind: Kind[T], key: int, value: T, revision: int | Non
 
 def keys_of(layout: Layout, kind: Kind[Any], player: int | None) -> list[int]:
     if player is None:
-        return layout.document_keys(kind)
+        return sorted(layout.stored_keys(kind))
     pointed_at = {key for key, _ in layout.pointers_of(kind, player)}
     return sorted(key for key in pointed_at if layout.document(kind, key).exists())
 

@@ -11,7 +11,6 @@ from typing import Any
 from rps.records.kinds import Kind, scored_kinds, standalone_kinds
 from storage import files
 from storage.folder import document_files
-from storage.folder.index_tables import indexed_players
 from storage.folder.layout import Layout
 
 
@@ -31,7 +30,7 @@ def scored_documents(layout: Layout, player: int) -> list[tuple[Kind[Any], int]]
 
 
 def remove_the_rest(layout: Layout, player: int) -> bool:
-    """All of the player but the marker and their rows in the index. False if there was nothing."""
+    """All of the player but the marker. False if there was nothing."""
     record = layout.player(player)
     files.remove(record)  # for its half-written copy
     if layout.marker(player).exists():
@@ -47,16 +46,12 @@ def remove_the_rest(layout: Layout, player: int) -> bool:
 def lost_players(layout: Layout, only: int | None = None) -> list[int]:
     """Those with remains and no record. Safe beside a writer that is deleting someone."""
 
-    def with_remains() -> set[int]:
-        if only is None:
-            return indexed_players(layout) | set(layout.players_with_extras())
-        return {only} if layout.extras(only).exists() else indexed_players(layout, only)
-
     def is_gone(player: int) -> bool:
         return not layout.player(player).exists() and not layout.marker(player).exists()
 
-    if only is not None and not is_gone(only):
-        return []
-    gone = set(filter(is_gone, with_remains()))
-    # A deletion that ended between those two looks has taken its remains by now.
-    return sorted(filter(is_gone, gone & with_remains())) if gone else []
+    # A deletion that has ended has taken the remains. The second look is for a game begun since.
+    return [
+        player
+        for player in (layout.players_with_extras() if only is None else [only])
+        if is_gone(player) and layout.extras(player).exists() and is_gone(player)
+    ]

@@ -1,12 +1,14 @@
 """Where each file lives in a data folder."""
 
+import os
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from rps.records.kinds import SERVER, Kind
+from rps.records.kinds import PLAYER, SERVER, Kind
 
 # The low bits of a Discord id are nearly always zero, and a prime spreads them all the same.
 _SHARDS = 251
@@ -17,8 +19,10 @@ class Layout:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.lock = root / "bot.lock"
-        self.index = root / "ranking-index.sqlite"
-        self.index_closed = root / "ranking-index.closed"
+        # Releases up to 0.3.0 kept the leaderboards' index in these.
+        self.old_index = [
+            root / f"ranking-index.{suffix}" for suffix in ("sqlite", "sqlite-journal", "closed")
+        ]
         self._players = root / "players"
 
     def player(self, player: int) -> Path:
@@ -42,21 +46,23 @@ class Layout:
         return self.root / f"forgetting-{player}"
 
     def players_with_markers(self) -> list[int]:
-        return _keys(self.root.glob("forgetting-*"))
+        return _numbers(path.stem.partition("-")[2] for path in self.root.glob("forgetting-*"))
 
     def document(self, kind: Kind[Any], key: int) -> Path:
         shard = "" if kind is SERVER else f"{key % _SHARDS:03}"
         return self.root / kind.plural / shard / f"{kind.name}-{key}.json"
 
-    def document_keys(self, kind: Kind[Any]) -> list[int]:
-        folders = self.document_folders(kind)
-        return sorted(key for folder in folders for key in self.keys_in(kind, folder))
-
-    def document_folders(self, kind: Kind[Any]) -> list[Path]:
-        return sorted(self.root.glob(kind.plural if kind is SERVER else f"{kind.plural}/*/"))
-
-    def keys_in(self, kind: Kind[Any], folder: Path) -> list[int]:
-        return _keys(folder.glob(f"{kind.name}-*.json"))
+    def stored_keys(self, kind: Kind[Any]) -> Iterator[int]:
+        """The keys of the records, or of a standalone kind, in no order, a folder at a time."""
+        folders = kind.plural if kind is SERVER else f"{kind.plural}/[0-9][0-9][0-9]"
+        prefix = "" if kind is PLAYER else f"{kind.name}-"
+        file_name = re.compile(rf"{prefix}(0|[1-9][0-9]*)\.json")
+        for folder in self.root.glob(f"{folders}/"):
+            # Names and not paths, which would take seconds to build for 100,000 players.
+            for match in filter(None, map(file_name.fullmatch, os.listdir(folder))):  # noqa: PTH208
+                key = int(match[1])
+                if kind is SERVER or key % _SHARDS == int(folder.name):
+                    yield key
 
     def pointer_folder(self, kind: Kind[Any], player: int) -> Path:
         return self.player(player).with_suffix(f".{kind.plural}")
@@ -81,23 +87,10 @@ class Layout:
     def players_with_pointers(self, kind: Kind[Any]) -> list[int]:
         return _numbers(path.stem for path in self._players.glob(f"*/*.{kind.plural}"))
 
-    def shards(self) -> list[Path]:
-        return sorted(self._players.glob("[0-9][0-9][0-9]"))
-
-    def players_in(self, shard: Path) -> Iterator[int]:
-        for path in shard.iterdir():
-            stem = path.stem
-            if stem.isascii() and stem.isdigit() and path == self.player(int(stem)):
-                yield int(stem)
-
 
 @lru_cache(1000)  # a Path is slow to build, and each throw needs this one
 def _player_file(folder: Path, player: int) -> Path:
     return folder / f"{player % _SHARDS:03}/{player}.json"
-
-
-def _keys(paths: Iterable[Path]) -> list[int]:
-    return _numbers(path.stem.partition("-")[2] for path in paths)
 
 
 def _numbers(texts: Iterable[str]) -> list[int]:

@@ -1,218 +1,174 @@
-"""An SQLite index of the folder's files, so that a leaderboard need not read them all.
+"""An index of the folder's files, in memory, so that a leaderboard need not read them all.
 
-It is only a derivative. Changes reach it in batches, off the path of a throw. It remembers up to
-when it is complete for each kind, so after a crash it reads the files changed since then. It reads
-them all when it is missing or damaged, or when another version has had the folder.
+One thread fills it, keeps it up to date and answers from it. A save or a deletion only marks its
+file as stale, and that thread reads the file again before its next answer. So rows come only from
+the files, and an older read can never overwrite a newer one.
 """
 
 import asyncio
 import logging
 import sqlite3
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, suppress
-from pathlib import Path
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 
-from rps.errors import Unavailable
+from rps.errors import StoreError, Unavailable
 from rps.records.kinds import PLAYER, Kind, scored_kinds
-from rps.records.player import NEW_PLAYER
 from rps.rules.rankings import Ranked, Standing
 from rps.rules.scores import Score, Sums, Total, members_of
-from storage.folder import index_tables
-from storage.folder.index_state import IndexState, read_state, write_state
+from storage.folder import tinydb_file
 from storage.folder.layout import Layout
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
-_Documents = Sequence[tuple[Kind[Any], int]]
 
-_BATCH, _BATCH_S = 500, 60
-# A save that was under way when a batch left has an earlier file time, and some clocks are coarse.
-_SLACK_S = 120
-_TOTAL_TIMEOUT_S = 0.1
+_MOST_STALE = 100
+"""With more than this it does not wait for a question, which would have to wait for them all."""
+_SCHEMA = """
+PRAGMA temp_store = MEMORY;
+PRAGMA journal_mode = OFF;
+CREATE TABLE scores (
+    board TEXT, player INTEGER, kind TEXT, key INTEGER,
+    first INTEGER, second INTEGER, third INTEGER,
+    PRIMARY KEY (board, player, kind, key)
+) WITHOUT ROWID;
+CREATE INDEX by_document ON scores (kind, key);
+"""
+_ROWS = "SELECT player, first, second, third FROM scores WHERE board = ?"
+_TOTALS = """
+SELECT player, sum(first), sum(second), sum(third) FROM scores
+WHERE board = ? AND player IN (SELECT player FROM scores WHERE board = ?) GROUP BY player"""
+_BEST_TOTALS = f"{_TOTALS} ORDER BY 2 DESC LIMIT ?"
+_DISTINCT = _TOTALS.replace("sum(third)", "count(DISTINCT third)")
+_PLAYER_TOTAL = """
+SELECT player, sum(first), sum(second), sum(third) FROM scores
+WHERE board = ? AND player = ? GROUP BY player"""
+# The plus makes SQLite search by board, and not through all the rows of the kind.
+_KEYS = "SELECT json_group_array(DISTINCT key) FROM scores WHERE +kind = ? AND board = ?"
+
+
+@dataclass(frozen=True, slots=True)
+class _RankedPart:
+    """All that the index needs of a record. Parsing the rest would nearly double a fill's time."""
+
+    ranked: Ranked
+
+
+def _standings_board(server: int, spec: str) -> str:
+    return f"{server}:{spec}"
+
+
+def _player_scores(player: int, record: _RankedPart) -> Iterator[Score]:
+    for server in record.ranked.servers:
+        yield Score(members_of(server), player)
+        for spec, tally in record.ranked.results.items():
+            board = _standings_board(server, spec)
+            yield Score(board, player, tally.wins, tally.losses, tally.draws)
+
+
+_RANKED_PART = Kind(PLAYER.name, _RankedPart, PLAYER.upgrades, scores=_player_scores)
 
 
 class RankingIndex:
-    """All its file work runs on one thread, in the order in which it was asked for."""
+    """It does no work until `start_filling` or the first question, which waits until it is full."""
 
     def __init__(self, layout: Layout) -> None:
+        self.is_full = False
         self._layout = layout
         self._thread = ThreadPoolExecutor(1, "index")
-        self._changed: dict[int, Ranked] = {}
-        self._changed_rows: dict[tuple[str, int], list[Score]] = {}
-        self._sent_at = time.time()
-        self._closing = self._missed_a_save = False
-        self._overdue: asyncio.Future[Any] | None = None
-        state, had_index = read_state(layout), layout.index.exists()
-        self._behind = state is not IndexState.CLOSED
-        if state is None:
-            self._discard()
-        write_state(layout, IndexState.OPEN)
-        if had_index:
-            self._send_batch()
+        self._db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        self._db.executescript(_SCHEMA)
+        self._stale: set[tuple[Kind[Any], int]] = set()
+        self._updating: Future[None] | None = None
+        self._in_use = self._closing = False
 
-    def note(self, player: int, ranked: Ranked) -> None:
-        """Call it after each save, also of a player with no servers, who may have had some."""
-        self._changed[player] = ranked
-        self._send_batch_if_due()
+    def start_filling(self) -> None:
+        self._in_use = True
+        self._updating = self._thread.submit(self._update)
 
-    def note_rows(self, kind: Kind[Any], key: int, rows: list[Score]) -> None:
-        """Call it after each save of a standalone document, and with no rows after its deletion."""
-        if kind.scores:
-            self._changed_rows[kind.name, key] = rows
-            self._send_batch_if_due()
-
-    def note_unknown_save(self) -> None:
-        """Nobody waits to see how a save ends. So the next start catches up, as after a crash."""
-        self._missed_a_save = True
+    def mark_stale(self, kind: Kind[Any], key: int) -> None:
+        """Call it, from any thread, after a file may have been written or deleted."""
+        if self._in_use and (kind is PLAYER or kind.scores):
+            self._stale.add((kind, key))
+            idle = self._updating is None or self._updating.done()
+            if len(self._stale) > _MOST_STALE and self.is_full and idle:
+                self._updating = self._thread.submit(self._update)
 
     async def standings(self, server: int, spec: str) -> list[Standing]:
-        return await self._four_columns(index_tables.STANDINGS, server, spec)
+        return await self._four_columns(_ROWS, _standings_board(server, spec))
 
     async def board_totals(self, board: str, server: int, best: int | None) -> list[Total]:
         if best is None:
-            return await self._four_columns(index_tables.BOARD_TOTALS, board, members_of(server))
-        return await self._four_columns(index_tables.BEST_TOTALS, board, members_of(server), best)
+            return await self._four_columns(_TOTALS, board, members_of(server))
+        return await self._four_columns(_BEST_TOTALS, board, members_of(server), best)
 
     async def board_distinct(self, board: str, server: int) -> list[Total]:
-        return await self._four_columns(index_tables.BOARD_DISTINCT, board, members_of(server))
+        return await self._four_columns(_DISTINCT, board, members_of(server))
 
     async def player_total(self, board: str, player: int) -> Sums:
-        """Raises TimeoutError rather than wait for a rebuild or other long work."""
-        if self._overdue is None or self._overdue.done():
-            answer = self._submit(index_tables.PLAYER_TOTAL, board, player)
-            await asyncio.wait([answer], timeout=_TOTAL_TIMEOUT_S)
-            if answer.done():
-                sums: list[Sums] = answer.result()
-                return sums[0]
-            self._overdue = answer
-        raise TimeoutError
+        totals = await self._four_columns(_PLAYER_TOTAL, board, player)
+        return totals[0][1:] if totals else (0, 0, 0)
 
-    async def drop(self, player: int, documents: _Documents = ()) -> bool:
-        """Also the rows of those `documents` that are gone. False if there were no rows."""
-        return await asyncio.shield(asyncio.wrap_future(self.start_dropping(player, documents)))
-
-    def start_dropping(self, player: int, documents: _Documents = ()) -> Future[bool]:
-        def delete(db: sqlite3.Connection) -> bool:
-            gone = [(k.name, key) for k, key in documents if not layout.document(k, key).exists()]
-            with db:
-                rows = index_tables.write_players(db, {player: NEW_PLAYER.ranked})
-                rows += index_tables.write_rows(db, {document: [] for document in gone})
-            if index_tables.holds_id(layout, player):  # rare, and a vacuum rewrites the whole file
-                db.execute("VACUUM")
-            return rows > 0
-
-        def delete_or_discard() -> bool:
-            try:
-                return job()
-            except Unavailable:  # a full disk must not keep anyone from being forgotten
-                self._discard()
-                return False
-
-        self._changed.pop(player, None)
-        layout, job = self._layout, self._job(delete)
-        return self._thread.submit(delete_or_discard)
+    async def keys_on_board(self, kind: Kind[Any], board: str, player: int | None) -> list[int]:
+        if player is None:
+            keys = await self._ask(_KEYS, kind.name, board)
+        else:
+            keys = await self._ask(f"{_KEYS} AND player = ?", kind.name, board, player)
+        return sorted(msgspec.json.decode(keys, type=list[int]))
 
     async def close(self) -> None:
+        """Gives up a fill that is under way."""
         self._closing = True
-        if self._changed or self._changed_rows:
-            self._send_batch()
         await asyncio.to_thread(self._thread.shutdown)
-        if not (self._behind or self._missed_a_save):
-            with suppress(OSError):
-                write_state(self._layout, IndexState.CLOSED)
+        self._db.close()
 
     async def _four_columns(self, query: str, *arguments: object) -> list[Total]:
-        """Fetched as one value: after each row, the thread would wait for the interpreter."""
         as_json = "SELECT json_group_array(json_array(a, b, c, d)) FROM found"
-        answer = self._submit(f"WITH found (a, b, c, d) AS ({query}) {as_json}", *arguments)
-        [(text,)] = await asyncio.shield(answer)
-        return msgspec.json.decode(text, type=list[Total])
+        rows = await self._ask(f"WITH found (a, b, c, d) AS ({query}) {as_json}", *arguments)
+        return msgspec.json.decode(rows, type=list[Total])
 
-    def _submit(self, query: str, *arguments: object) -> asyncio.Future[list[Any]]:
-        """Never cancel the result: its job carries a batch that must not be lost with its asker."""
-        job = self._job(lambda db: db.execute(query, arguments).fetchall())
-        answer = asyncio.get_running_loop().run_in_executor(self._thread, job)
-        answer.add_done_callback(asyncio.Future.exception)  # the job has logged any failure
-        return answer
+    async def _ask(self, query: str, *arguments: object) -> str:
+        """Fetches one JSON value: after each row, the thread would wait for the interpreter."""
 
-    def _send_batch_if_due(self) -> None:
-        waiting = len(self._changed) + len(self._changed_rows)
-        if waiting >= _BATCH or abs(time.time() - self._sent_at) > _BATCH_S:
-            self._send_batch()
+        def answer() -> str:
+            self._update()
+            return str(self._db.execute(query, arguments).fetchone()[0])
 
-    def _send_batch(self) -> None:
-        # A failure is logged and leaves the index behind, which the next job makes up for.
-        job = self._job(lambda db: None)
+        self._in_use = True
+        return await asyncio.get_running_loop().run_in_executor(self._thread, answer)
 
-        def quietly() -> None:
-            with suppress(Unavailable):
-                job()
+    def _update(self) -> None:
+        if not self.is_full:
+            self._fill()
+        for _ in range(len(self._stale)):  # not until it is empty: saves go on meanwhile
+            self._read(*self._stale.pop())
+        self.is_full = True
 
-        self._thread.submit(quietly)
+    def _fill(self) -> None:
+        """Reads every file. If that fails, the next question starts it again."""
+        try:
+            for kind in (PLAYER, *scored_kinds()):
+                for key in self._layout.stored_keys(kind):
+                    self._read(kind, key)
+        except OSError as error:
+            log.error("Could not read the leaderboards: %s", error)
+            raise Unavailable(f"the data folder {self._layout.root} failed: {error}") from error
 
-    def _job(self, then: Callable[[sqlite3.Connection], T]) -> Callable[[], T]:
-        """Work for the thread: bring the index up to date, and `then` use it."""
-        players, self._changed = self._changed, {}
-        rows, self._changed_rows = self._changed_rows, {}
-        until = self._sent_at = time.time()
-
-        def attempt() -> T:
-            self._layout.index.touch(0o600)
-            with closing(sqlite3.connect(self._layout.index)) as db:
-                db.executescript(index_tables.SCHEMA)
-                with db:
-                    index_tables.write_players(db, players)
-                    index_tables.write_rows(db, rows)
-                self._catch_up(db, until)
-                return then(db)
-
-        def job() -> T:
-            try:
-                try:
-                    return attempt()
-                except sqlite3.DatabaseError as error:
-                    if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-                        raise
-                    log.warning("Rebuilding %s: %s", self._layout.index, error)
-                    self._discard()
-                    return attempt()
-            except (sqlite3.Error, OSError) as error:
-                self._behind = True
-                log.error("Could not update %s: %s", self._layout.index, error)
-                raise Unavailable(f"{self._layout.index} failed: {error}") from error
-
-        return job
-
-    def _catch_up(self, db: sqlite3.Connection, until: float) -> None:
-        # A mark from the future says nothing: the clock has been put back since.
-        marked = "SELECT kind, until FROM caught_up WHERE until <= ?"
-        complete = dict(db.execute(marked, (until + _SLACK_S,)))
-        kinds: list[Kind[Any]] = [PLAYER, *scored_kinds()]
-        stale = [kind for kind in kinds if self._behind or kind.name not in complete]
-        self._behind = bool(stale)
-        deleted = 0
-        with db:
-            for kind in stale:
-                since = complete[kind.name] - _SLACK_S if kind.name in complete else None
-                for _ in index_tables.read_in(db, self._layout, kind, since):
-                    if self._closing:
-                        return
-                if kind.standalone:
-                    deleted += index_tables.drop_deleted(db, self._layout, kind)
-            # A question that changes nothing need not wait for the disk.
-            if stale or db.total_changes:
-                marks = [(kind.name, until) for kind in kinds]
-                db.executemany("INSERT OR REPLACE INTO caught_up VALUES (?, ?)", marks)
-        if deleted:
-            db.execute("VACUUM")  # they may be of someone whom a crash left half forgotten
-        self._behind = False
-
-    def _discard(self) -> None:
-        self._behind = True
-        for suffix in ("-journal", ""):
-            Path(f"{self._layout.index}{suffix}").unlink(missing_ok=True)
+    def _read(self, kind: Kind[Any], key: int) -> None:
+        """Replaces a document's rows with those of its file, unless that cannot be read."""
+        if self._closing:
+            raise Unavailable(f"{self._layout.root} has been closed")
+        path = self._layout.player(key) if kind is PLAYER else self._layout.document(kind, key)
+        kind = _RANKED_PART if kind is PLAYER else kind
+        try:
+            stored = tinydb_file.read(path, kind)
+            rows = kind.rows(key, stored.value) if stored else []
+            self._db.execute("DELETE FROM scores WHERE kind = ? AND key = ?", (kind.name, key))
+            self._db.executemany(
+                "INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [(board, player, kind.name, key, *numbers) for board, player, *numbers in rows],
+            )
+        except (StoreError, OverflowError, ValueError) as error:  # or a number that is no id
+            log.error("The leaderboards cannot use %s %d: %s", kind.name, key, error)

@@ -78,7 +78,7 @@ async def read(store: Store, key: Key) -> Value | None:
 async def read_all(store: Store) -> AsyncIterator[tuple[Key, Value | Damaged]]:
     """One at a time, so that a store of any size fits in memory."""
     for player in await store.lost_players():
-        lost = f"the record of player {player} is missing, but their ranking or other files remain"
+        lost = f"the record of player {player} is missing, but their other files remain"
         yield Key(PLAYER.name, player), Damaged(lost)
     for kind in standalone_kinds():
         for number in await store.lost_documents(kind):

@@ -93,14 +93,13 @@ async def test_an_error_after_a_defer_is_private(discord, disk):
 
 @pytest.mark.parametrize("damage", [b"", b'{"_default": {"1": {"format_version": 99}}}', b"[]"])
 @pytest.mark.costly
-async def test_a_damaged_file_and_index_stop_nobody_else(discord, start, folder, damage):
+async def test_a_damaged_file_stops_nobody_else(discord, start, folder, damage):
     bot = await start()
     for player in (1, 2):
         await discord.slash("rps rock", user=player)
     await bot.terminate()
     [path] = folder.rglob("1.json")
-    for damaged in (path, folder / "ranking-index.sqlite"):
-        damaged.write_bytes(damage)
+    path.write_bytes(damage)
     await bot.start()
     assert "did not count" in (await discord.slash("rps rock", user=1)).text
     assert shown(await discord.slash("rps rock", user=2)).number == 2

@@ -16,7 +16,6 @@ from rps.errors import Refused, Unconfirmed
 from rps.services.game import Visit
 from rps.services.learning.strategy_runner import StrategyRunner
 from storage import files
-from storage.folder import forgetting
 from storage.folder.layout import Layout
 from storage.tinydb_store import TinyDBStore
 from storage.transfer.backup import write_backup
@@ -26,8 +25,8 @@ from tests.support import Faulty, new_game, store_long_record, throw_all, traces
 PLAYER, BACKUP = 123456789012345678, Path("backup.gz")
 
 
-async def fill(store, rounds=1200, server=7):
-    await store_long_record(store, PLAYER, rounds, server=server)
+async def fill(store):
+    await store_long_record(store, PLAYER, 1200, server=7)
     await new_game(store).duels.start(5, PLAYER, 2, 3)
     await store.standings(7, "random")
 
@@ -80,8 +79,7 @@ async def test_no_step_of_a_deletion_looks_like_damage_and_each_can_be_finished(
 async def test_a_deletion_that_ends_while_check_looks_is_no_loss(tinydb, folder, monkeypatch):
     await fill(tinydb)
     await tinydb.delete(PLAYER)
-    looks = iter([{PLAYER}, set()])
-    monkeypatch.setattr(forgetting, "indexed_players", lambda layout: next(looks))
+    monkeypatch.setattr(Layout, "players_with_extras", lambda layout: [PLAYER])
     assert await tinydb.lost_players() == []
 
 
@@ -109,13 +107,10 @@ async def test_finishing_a_deletion_spares_a_game_begun_since(folder, monkeypatc
 
 
 @pytest.mark.parametrize("mend", ["restore", "forget"])
-@pytest.mark.parametrize(
-    ("rounds", "server"), [(40, 7), (1200, None)], ids=["ranked", "old rounds"]
-)
-async def test_a_record_deleted_by_hand_is_named_and_mended(folder, capsys, rounds, server, mend):
+async def test_a_record_deleted_by_hand_is_named_and_mended(folder, capsys, mend):
     settings = settings_of(folder)
     async with TinyDBStore(folder) as store:
-        await fill(store, rounds, server)
+        await fill(store)
         await upkeep.backup(settings, str(BACKUP))
         Layout(folder).player(PLAYER).unlink()
         with pytest.raises(Failure, match="1 record damaged"):

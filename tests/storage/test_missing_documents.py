@@ -81,10 +81,8 @@ async def test_a_deleted_file_is_reported_until_it_is_restored(folder, capsys, k
     await upkeep.check(settings_of(folder))
 
 
-@pytest.mark.parametrize(("rounds", "server"), [(40, 7), (1200, None)], ids=["ranked", "long"])
-async def test_a_deleted_record_is_reported_in_the_export(tinydb, folder, rounds, server):
-    await store_long_record(tinydb, PLAYER, rounds, server=server)
-    await tinydb.standings(7, "random")
+async def test_a_deleted_record_is_reported_in_the_export(tinydb, folder):
+    await store_long_record(tinydb, PLAYER, 1200)
     Layout(folder).player(PLAYER).unlink()
     text, missing = await exported(tinydb)
     assert text.endswith("Your rounds against me are missing.")

@@ -1,13 +1,6 @@
 """The rows that documents add to boards always agree with the documents."""
 
-import asyncio
-import shutil
-import sqlite3
-import threading
-import time
-from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -17,11 +10,10 @@ from rps.errors import Conflict
 from rps.records import kinds
 from rps.records.kinds import DUEL, PROFILE, Kind
 from rps.records.player import NEW_PLAYER
-from rps.records.store import ANY_REVISION, Store
+from rps.records.store import ANY_REVISION
 from rps.rules.duels import Duel
-from rps.rules.scores import DUEL_WINS, DUELS, duels_against
+from rps.rules.scores import DUEL_WINS, DUELS, duels_against, summed
 from rps.services.game import Visit
-from storage.folder import index_tables
 from storage.postgres_store import PostgresStore
 from storage.tinydb_store import TinyDBStore
 from storage.transfer import items
@@ -59,12 +51,17 @@ async def win(store, key, winner, loser):
 
 
 async def totals(store, board=DUELS, server=HERE):
-    """From the index, checked against the slow way."""
+    """From the index, checked against the documents themselves."""
     indexed = sorted(await store.board_totals(board, server))
-    assert indexed == sorted(await Store.board_totals(store, board, server))
     for player, *sums in indexed:
         assert await store.player_total(board, player) == tuple(sums)
-        assert await Store.player_total(store, board, player) == tuple(sums)
+        rows = [
+            row
+            for kind in kinds.scored_kinds()
+            for key, value in (await store.documents_of(kind, player)).items()
+            for row in kind.rows(key, value)
+        ]
+        assert (board, player, *sums) in summed(rows)
     return indexed
 
 
@@ -82,8 +79,7 @@ async def test_duels_are_summed_for_a_servers_members_and_for_one_player(store):
     expected = await three_duels(store)
     await store.save_document(DUEL, 9, Duel.new(A, B, 1, 0), None)
     assert await totals(store) == expected
-    for board_totals in (type(store).board_totals, Store.board_totals):
-        assert await board_totals(store, DUELS, HERE, 1) == expected[:1]
+    assert await store.board_totals(DUELS, HERE, 1) == expected[:1]
     assert await totals(store, server=THERE) == [(C, 1, 0, 0)]
     assert await store.player_total(duels_against(B), A) == (2, 0, 0)
     assert await store.player_total(duels_against(B), C) == (0, 0, 0)
@@ -131,63 +127,6 @@ async def test_rows_and_names_survive_a_backup_and_a_move(tinydb, database, tmp_
         assert (await game.export(B))["profiles"][0]["names"] == {"7": "Name of B"}
 
 
-async def test_saves_and_deletions_that_a_crash_kept_from_the_index_are_found(
-    tinydb, folder, tmp_path
-):
-    await three_duels(tinydb)
-    await totals(tinydb)
-    await win(tinydb, 3, B, A)
-    await tinydb.delete_document(DUEL, 2, ANY_REVISION)
-    await tinydb.delete_document(PROFILE, C, ANY_REVISION)
-    crashed = shutil.copytree(folder, tmp_path / "copy", ignore=shutil.ignore_patterns("*.lock"))
-    async with TinyDBStore(crashed) as store:
-        assert await totals(store) == [(A, 2, 1, 0), (B, 1, 2, 0)]
-    assert traces(crashed, C) == []
-
-
-async def test_a_crash_after_the_clock_was_put_back_keeps_no_save_from_the_index(
-    tinydb, folder, tmp_path, monkeypatch
-):
-    await three_duels(tinydb)
-    with monkeypatch.context() as wrong:
-        next_year = time.time() + 365 * 86_400
-        wrong.setattr(time, "time", lambda: next_year)
-        await totals(tinydb)
-    crashed = shutil.copytree(folder, tmp_path / "copy", ignore=shutil.ignore_patterns("*.lock"))
-    await win(tinydb, 3, B, A)
-    unindexed = shutil.ignore_patterns("*.lock", "ranking-index*")
-    shutil.copytree(folder, crashed, ignore=unindexed, dirs_exist_ok=True)
-    async with TinyDBStore(crashed) as store:
-        assert [total[:2] for total in await totals(store)] == [(A, 2), (B, 1)]
-
-
-@pytest.mark.parametrize("index", ["missing", "older"])
-async def test_an_index_without_rows_gains_them(folder, index):
-    async with TinyDBStore(folder) as store:
-        expected = await three_duels(store)
-    with closing(sqlite3.connect(folder / "ranking-index.sqlite")) as db:
-        db.executescript("DROP TABLE scores; DROP TABLE caught_up; CREATE TABLE complete (until)")
-    if index == "missing":
-        (folder / "ranking-index.sqlite").unlink()
-    async with TinyDBStore(folder) as store:
-        assert await totals(store) == expected
-
-
-async def test_a_players_total_does_not_wait_for_the_index_to_be_rebuilt(folder, monkeypatch):
-    async with TinyDBStore(folder) as store:
-        await three_duels(store)
-        await totals(store)
-    (folder / "ranking-index.closed").unlink()
-    begun, may_end = threading.Event(), threading.Event()
-    monkeypatch.setattr(index_tables, "read_in", lambda *_: [begun.set(), may_end.wait(30)])
-    async with TinyDBStore(folder) as store:
-        try:
-            begun.wait(30)
-            assert await asyncio.wait_for(store.player_total(DUELS, A), 20) == (2, 1, 0)
-        finally:
-            may_end.set()
-
-
 async def test_duels_that_an_earlier_release_wrote_gain_their_rows(database, database_url):
     await three_duels(database)
     copy = "INSERT INTO duels SELECT 3, 1, document, players FROM duels WHERE id = 0"
@@ -215,7 +154,6 @@ async def test_being_seen_writes_only_what_is_new(store):
 async def test_the_different_people_beaten_are_counted(store):
     await three_duels(store)
     await win(store, 3, A, C)
-    for board_distinct in store.board_distinct, partial(Store.board_distinct, store):
-        assert await board_distinct(DUEL_WINS, HERE) == [(A, 3, 0, 2)]
+    assert await store.board_distinct(DUEL_WINS, HERE) == [(A, 3, 0, 2)]
     await store.delete(B)
     assert await store.board_distinct(DUEL_WINS, HERE) == [(A, 1, 0, 1)]
