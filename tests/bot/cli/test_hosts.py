@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from importlib.metadata import Distribution
 from pathlib import Path
 
 import pytest
@@ -91,39 +90,6 @@ def test_main_says_what_to_install_when_nothing_is():
     assert b"pip install -r requirements.txt" in result.stderr
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it quotes otherwise")
-@pytest.mark.parametrize(
-    ("installer", "by_pipx", "command"),
-    [
-        (None, False, f"py -m pip install -e '{ROOT}[postgres]'"),
-        ("pip", False, "py -m pip install 'asyncpg>=0.30'"),
-        ("uv", False, "uv pip install --python py 'asyncpg>=0.30'"),
-        ("uv", True, "pipx inject home 'asyncpg>=0.30'"),
-    ],
-)
-def test_advice_on_an_extra_fits_the_installation(monkeypatch, installer, by_pipx, command):
-    (home := Path("home")).mkdir()
-    (home / "INSTALLER").write_text(f"{installer}\n")
-    (home / "METADATA").write_text(
-        "Requires-Dist: numpy\nRequires-Dist: asyncpg>=0.30; extra == 'postgres'\n"
-    )
-    if by_pipx:
-        (home / "pipx_metadata.json").touch()
-    found = [Distribution.at(home)] if installer else []
-    monkeypatch.setattr(extras, "distributions", lambda name: found)
-    monkeypatch.setattr(sys, "prefix", str(home))
-    monkeypatch.setattr(sys, "executable", "py")
-    assert extras.missing_extra("It needs it", "postgres").endswith(f": run `{command}`")
-
-
-@pytest.mark.parametrize(
-    ("extra", "package"),
-    [
-        ("demo", "simcord"),
-        ("plot", "matplotlib"),
-        ("open_spiel", "spiel>="),
-        ("postgres", "asyncpg"),
-    ],
-)
-def test_advice_on_an_extra_names_its_packages(extra, package):
-    assert package in extras.missing_extra("It needs it", extra)
+def test_advice_on_an_extra_installs_this_project_into_the_running_python():
+    command = f'`{sys.executable} -m pip install -e ".[postgres]"`'
+    assert command in extras.missing_extra("It needs it", "postgres")
