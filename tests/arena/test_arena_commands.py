@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from joblib.externals.loky import get_reusable_executor
 from PIL import Image
 
 from arena import options
@@ -47,6 +48,7 @@ def plug_ins(monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), str(ROOT)]))
     installed.cache_clear()
+    get_reusable_executor(reuse=True).shutdown()  # earlier tests' workers would not see them
     yield
     installed.cache_clear()
 
