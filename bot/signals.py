@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import sys
 from collections.abc import Awaitable
 
 from .errors import Failure
@@ -25,24 +26,14 @@ def stop_requested() -> asyncio.Event:
 
 async def unwinding(work: Awaitable[None]) -> None:
     """Runs the work, and lets SIGTERM and SIGHUP cancel it as Ctrl-C does, so that it cleans up."""
-    task, received = asyncio.ensure_future(work), []
-
-    def cancel(number: int, frame: object) -> None:
-        received.append(number)
-        task.get_loop().call_soon_threadsafe(task.cancel)
-
-    # One that is ignored, as under `nohup`, stays so.
-    earlier = {
-        number: signal.signal(number, cancel)
-        for number in signal.Signals
-        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL
-    }
+    task = asyncio.ensure_future(work)
+    if sys.platform != "win32":  # which sends neither
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:  # as under `nohup`
+                task.get_loop().add_signal_handler(number, task.cancel, number)
     try:
         await task
-    except asyncio.CancelledError:
-        if not received:
+    except asyncio.CancelledError as cancelled:
+        if not cancelled.args:  # Ctrl-C
             raise
-        raise StoppedBySignal(signal.Signals(received[0])) from None
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
+        raise StoppedBySignal(*cancelled.args) from None
