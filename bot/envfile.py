@@ -1,47 +1,53 @@
-"""Reads a `.env` file, however an editor saved it."""
+"""Reads a `.env` file, and a file that holds one secret."""
 
 import io
 import logging
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from charset_normalizer import from_bytes
 from dotenv import dotenv_values
-
-from rps.encodings import DETECTION, best_encoding
 
 from .errors import UsageError
 
 MAX_BYTES = 1 << 20
-_LONGEST_BYTE_ORDER_MARK = 4
-_OURS = re.compile(r"^\W*(?:(?:export|set)\s+)?(DISCORD_TOKEN(?:_FILE)?|RPS_\w+)", re.IGNORECASE)
-# Word processors and chat apps put in curly quotes and odd spaces. A backslash hides behind a
-# private character, because dotenv would read the \n of "C:\new" as a line break.
-_BACKSLASH = "\ue000"
-_PLAIN = str.maketrans(
-    {"\u201c": '"', "\u201d": '"', "\u2018": "'", "\u2019": "'", "\xa0": " ", "\\": _BACKSLASH}
-    | dict.fromkeys("\ufeff\u200b\x1a", "")
+_ENCODINGS = ("utf-8", "cp1252", "latin-1")  # the last fits any bytes, so nothing is guessed
+_CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019"
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
+_OUR_LINE = re.compile(
+    r"(?im)^[^\w\n#;/]*(?:(?:export|set)[^\S\n]+)?(DISCORD_TOKEN(?:_FILE)?|RPS_\w+)\b(.*)"
 )
 
 
 def read_env_file(path: Path) -> dict[str, str]:
     """The bot's own settings in the file, by upper-case name. Other programs' lines are skipped."""
-    values = {}
-    lines = re.split(r"\r\n|\r|\n", _read(path).translate(_PLAIN))
-    for number, line in enumerate(lines, 1):
-        ours = None if line.lstrip().startswith(("#", ";", "//")) else _OURS.match(line)
-        if not ours:
-            continue
-        name = ours[1].upper()
-        # A line at a time, so that an unclosed quote cannot swallow the settings after it.
-        parsed = _parse(line[ours.start(1) :])
-        if name not in parsed:
-            # The line itself is not quoted: it may hold the token.
-            raise UsageError(f"{name} on line {number} of {path} is unreadable; write {name}=value")
-        value = parsed[name].replace(_BACKSLASH, "\\").strip()
-        if value and not value.startswith("# "):
-            values[name] = value
+    try:
+        # A folder of this name is often a virtual environment.
+        text = "" if path.is_dir() else _read(path, str(path))
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise UsageError(f"cannot read {path} ({error.strerror}); check its permissions") from None
+    stream, values = io.StringIO(_OUR_LINE.sub(_for_dotenv, text)), {}
+    with _quiet("dotenv"):  # it would repeat our message, or warn of another program's line
+        parsed = dotenv_values(stream=stream, interpolate=False)
+    for line in _OUR_LINE.finditer(text):
+        name, key = line[1].upper(), _key(line)
+        value = (parsed.get(key) or "").replace("\0", "\\")
+        if key not in parsed and any(key in (other or "") for other in parsed.values()):
+            notice = f"ignoring {name} in {path}, as it is inside another name's quotes"
+            print(f"rps-bot: {notice}", file=sys.stderr)
+        elif key not in parsed or "\n" in value or value.startswith(tuple(_CURLY_QUOTES)):
+            # The line itself is not shown: it may hold the token.
+            number = text.count("\n", 0, line.start()) + 1
+            raise UsageError(
+                f"{name} on line {number} of {path} is unreadable; write {name}=value, "
+                "and close any quote on that line or above it"
+            )
+        elif value.strip() and not value.startswith("# "):
+            values[name] = value.strip()
     return values
 
 
@@ -49,57 +55,53 @@ def read_secret_file(name: str, typed: str) -> str:
     """The value of the setting `name`, from a file that holds it alone or as `name=value`."""
     # Someone may have put the secret itself where its path belongs.
     is_a_path = re.search(r"[/\\]", typed) and not re.search("@|://|=", typed)
-    where = f"{name}_FILE names {typed if is_a_path else 'a file'}"
+    where = f"{name}_FILE names {typed if is_a_path else 'a file'}, which"
     try:
-        with Path(typed).expanduser().open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+        text = _read(Path(typed).expanduser(), where)
     except (OSError, RuntimeError, ValueError) as error:
         cause = getattr(error, "strerror", "no usable path")
         fix = "give the path of a file that the bot's user may read"
-        raise UsageError(f"{where}, which cannot be read ({cause}); {fix}") from None
-    text = _decode(data).translate(_PLAIN).replace(_BACKSLASH, "\\")
+        raise UsageError(f"{where} cannot be read ({cause}); {fix}") from None
     lines = [line for line in map(str.strip, text.splitlines()) if line and line[0] != "#"]
-    if len(lines) != 1 or len(data) > MAX_BYTES:
+    if len(lines) != 1:
         found = "holds more than one line" if lines else "holds no text"
-        raise UsageError(f"{where}, which {found}; put only the value of {name} in it")
+        raise UsageError(f"{where} {found}; put only the value of {name} in it")
     value = re.sub(rf"^(export\s+)?{name}\s*=", "", lines[0], flags=re.IGNORECASE)
-    return value.strip().strip("\"'").strip()
+    return value.strip().strip("\"'" + _CURLY_QUOTES).strip()
 
 
-def _parse(line: str) -> dict[str, str]:
-    """The line's value by upper-case name. Empty if the line is unreadable."""
-    # dotenv's warning would come on top of our message, and call every line "line 1".
-    log = logging.getLogger("dotenv")
+def _read(path: Path, subject: str) -> str:
+    """The file's text. A message about it begins with `subject`."""
+    with path.open("rb") as file:
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise UsageError(f"{subject} is over 1 MB; keep only settings in it")
+    from bs4 import UnicodeDammit  # slow to import, and many hosts have no such file
+
+    with _quiet("bs4"):  # it takes an empty file for a damaged one
+        text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    if "\0" in text:
+        raise UsageError(f"{subject} does not read as text; save it again as UTF-8")
+    return re.sub(r"\r\n?", "\n", text).translate(_INVISIBLE)
+
+
+def _key(line: re.Match[str]) -> str:
+    """A name for this line alone. dotenv skips what it cannot read, and a name may come twice."""
+    return f"<{line.start()}>"
+
+
+def _for_dotenv(line: re.Match[str]) -> str:
+    rest = re.sub(rf"^\s*=\s*[{_CURLY_QUOTES}](.*?)[{_CURLY_QUOTES}]\s*(#.*)?$", r'="\1"', line[2])
+    # Backslashes are hidden, because dotenv would read the \n of "C:\new" as a line break.
+    return _key(line) + rest.replace("\\", "\0")
+
+
+@contextmanager
+def _quiet(library: str) -> Iterator[None]:
+    log = logging.getLogger(library)
     level = log.level
     log.setLevel(logging.ERROR)
     try:
-        parsed = dotenv_values(stream=io.StringIO(line), interpolate=False)
+        yield
     finally:
         log.setLevel(level)
-    return {name.upper(): value or "" for name, value in parsed.items()}
-
-
-def _read(path: Path) -> str:
-    try:
-        if path.is_dir():  # a common name for a virtual environment
-            return ""
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except FileNotFoundError:
-        return ""
-    except OSError as error:
-        raise UsageError(f"cannot read {path} ({error.strerror}); check its permissions") from None
-    if len(data) > MAX_BYTES:
-        raise UsageError(f"{path} is over 1 MB; start again from .env.example")
-    text = _decode(data)
-    lost_its_settings = b"=" in data and "=" not in text
-    # Not an error: the file may be an encrypted one, beside settings in the environment.
-    if "\0" in text or lost_its_settings or (len(data) > _LONGEST_BYTE_ORDER_MARK and not text):
-        fix = "if it holds settings, save it again as UTF-8, without comments"
-        print(f"rps-bot: {path} does not read as text; {fix}", file=sys.stderr)
-    return text
-
-
-def _decode(data: bytes) -> str:
-    encoding = best_encoding(from_bytes(data, **DETECTION))
-    return data.decode(encoding) if encoding else ""

@@ -88,10 +88,6 @@ class Settings:
             "To try the bot with no token, run `make demo` or `rps-bot demo`."
         )
 
-    def strategy(self, flag: str | None = None) -> str:
-        """The canonical spec of the host's default opponent."""
-        return self.opponents(flag).default
-
     def opponents(self, flag: str | None = None) -> Opponents:
         """The default and those on offer. A plug-in that is neither is never loaded."""
         flag = (flag or "").strip()
@@ -238,8 +234,8 @@ def _opponent_names(text: str, files: list[str]) -> list[str] | None:
 
 def _shard_ids(text: str, count: int) -> list[int]:
     ids: set[int] = set()
-    for item in re.findall(r"[^\s,;\[\]]+", re.sub(r"\s*-\s*", "-", text)) or [""]:
-        span = re.fullmatch("([0-9]{1,4})(?:-([0-9]{1,4}))?", item)
+    for item in text.split(","):
+        span = re.fullmatch("([0-9]{1,4})(?:-([0-9]{1,4}))?", item.strip())
         if not span or not int(span[1]) <= int(span[2] or span[1]) < count:
             raise UsageError(f"RPS_SHARD_IDS must list shards from 0 to {count - 1}, as 0,1 or 0-3")
         ids.update(range(int(span[1]), int(span[2] or span[1]) + 1))

@@ -2,22 +2,21 @@
 
 import gzip
 import io
+import logging
 import os
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from arena.errors import ArenaError
 from arena.logs.grouping import people_in
 from arena.logs.rows import Log, LogFormat
 from rps import Round, Throw
-from rps.encodings import DETECTION, best_encoding
 from rps.rules.throws import BY_LETTER
 
 MAX_BYTES = 128 * 2**20
@@ -25,10 +24,6 @@ MAX_BYTES = 128 * 2**20
 MAX_ROUNDS = 2_000_000
 """For all the files together."""
 
-_MOST_OBJECTS = 2_100_000
-"""In an export. They are counted before they are read, which could take over 1 GB."""
-_SAMPLE = 2**21
-"""The encoding is told from this many bytes, since each one that is tried makes a copy."""
 _ROUNDS = {
     (human, opponent): Round(own=BY_LETTER[opponent], opponent=BY_LETTER[human])
     for human in BY_LETTER
@@ -54,8 +49,8 @@ class Recording:
 
 
 class _ExportedRound(msgspec.Struct, gc=False):
-    player: Annotated[str, msgspec.Meta(max_length=100)]
-    bot: Annotated[str, msgspec.Meta(max_length=100)]
+    player: Throw
+    bot: Throw
 
 
 class _Export(msgspec.Struct):
@@ -95,9 +90,9 @@ def _read(
     path: Path, form: LogFormat, notify: Callable[[str], None]
 ) -> Iterator[tuple[str, Recording]]:
     """Each person, with the place to name in a message."""
-    text = _as_utf_8(path)
+    text = _text(path)
     named_json = path.name.lower().endswith((".json", ".json.gz"))
-    if named_json or re.match(rb'\s*+(\{|\[\s*+[{\]"])', text):
+    if named_json or re.match(r'\s*+(\{|\[\s*+[{\]"])', text):
         yield str(path), _from_export(path, text)
     else:
         yield from _from_csv(Log(path, text, form), form.layout, notify)
@@ -116,37 +111,20 @@ def _unpacked(path: Path) -> bytes:
             f"cannot read {path} ({error.strerror}); give the path of a CSV or an export"
         ) from error
     if len(data) > MAX_BYTES:
-        raise _too_large(path)
+        raise ArenaError(f"{path} holds over {MAX_BYTES // 2**20} MB; give a smaller file")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise ArenaError(f"{path} is a workbook or a zip file; save it as CSV, or unpack it")
     return data
 
 
-def _too_large(path: Path) -> ArenaError:
-    return ArenaError(f"{path} holds over {MAX_BYTES // 2**20} MB; give a smaller file")
+def _text(path: Path) -> str:
+    logging.getLogger("bs4").setLevel(logging.ERROR)  # it takes an empty file for a damaged one
+    # Latin-1 fits any bytes, so nothing is guessed.
+    decoded = UnicodeDammit(_unpacked(path), user_encodings=["utf-8", "cp1252", "latin-1"])
+    return (decoded.unicode_markup or "").rstrip("\x1a")
 
 
-def _as_utf_8(path: Path) -> bytes:
-    """Reads a file as UTF-8 bytes. A str with a single emoji takes four bytes a character."""
-    data, cut = _unpacked(path), _SAMPLE
-    while _SAMPLE // 2 < cut < len(data) and data[cut] & 0xC0 == 0x80:  # within a character
-        cut -= 4
-    encoding = best_encoding(from_bytes(data[:cut], **DETECTION))
-    if encoding is None:
-        raise ArenaError(f"{path} is not text, or is damaged; save it again as UTF-8")
-    source, text = io.TextIOWrapper(io.BytesIO(data), encoding, "replace"), io.BytesIO()
-    piece = source.read(_SAMPLE).lstrip("\ufeff")
-    while piece:
-        text.write(piece.encode())
-        if text.tell() > MAX_BYTES:
-            raise _too_large(path)
-        piece = source.read(_SAMPLE)
-    return text.getvalue().rstrip(b"\x1a")
-
-
-def _from_export(path: Path, text: bytes) -> Recording:
-    if text.count(b"{") > _MOST_OBJECTS:
-        raise ArenaError(f"{path} holds over {MAX_ROUNDS:,} rounds; give a smaller file")
+def _from_export(path: Path, text: str) -> Recording:
     try:
         rounds = msgspec.json.decode(text, type=_Export).rounds
     except (msgspec.DecodeError, RecursionError) as error:
@@ -154,13 +132,8 @@ def _from_export(path: Path, text: bytes) -> Recording:
         raise ArenaError(
             f"{path} is not a whole export ({cause}); get a new one with /rps export"
         ) from error
-    letters: list[str] = []
-    for number, played in enumerate(rounds, 1):
-        try:
-            letters += Throw.parse(played.player).letter, Throw.parse(played.bot).letter
-        except ValueError as error:
-            raise ArenaError(f"{path}, round {number}: {error}; mend that round") from error
-    return Recording(path.name, "".join(letters[::2]), "".join(letters[1::2]))
+    human = "".join(played.player.letter for played in rounds)
+    return Recording(path.name, human, "".join(played.bot.letter for played in rounds))
 
 
 def _from_csv(

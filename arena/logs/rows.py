@@ -14,10 +14,6 @@ from arena.errors import ArenaError
 from arena.logs.spellings import Misspelt, Spellings
 
 _HEADER_WITHIN = 100
-# Within a file's limit, these keep what is made from it under 1 GB of memory.
-_LONGEST_ROW = 10_000_000
-_MOST_CELLS = 100_000
-_MOST_LINES = 5_000_000
 _DELIMITERS = ",;\t|"
 _SAME_COLUMN = "--human, --opponent and --player must name different columns"
 _ROUND_COLUMN = re.compile(r"(game_)?(round|trial|period|turn)(_?(id|index|no|num|number))?")
@@ -53,44 +49,19 @@ class Row(NamedTuple):
         return max(len(self.human), len(self.opponent))
 
 
-class _Lines(Iterator[str]):
-    """A file's lines, as long as they make rows of a sane size. Quotes let a row span lines."""
-
-    def __init__(self, path: Path, text: bytes) -> None:
-        if text.count(b"\n") > _MOST_LINES:
-            raise ArenaError(f"{path} has over {_MOST_LINES:,} lines; give a smaller file")
-        self._path, self._file = path, io.TextIOWrapper(io.BytesIO(text), "utf-8")
-        self._number = 0
-        self.start_row()
-
-    def start_row(self) -> None:
-        self._first, self._room = self._number + 1, _LONGEST_ROW
-
-    def __next__(self) -> str:
-        line = self._file.readline(self._room + 1)
-        self._number, self._room = self._number + 1, self._room - len(line)
-        if self._room < 0:
-            raise ArenaError(
-                f"{self._path}, line {self._first}: a row of over {_LONGEST_ROW:,} characters; "
-                "split it, or close its quote"
-            )
-        if not line:
-            raise StopIteration
-        return line
-
-
 class Log:
-    """The header of a file in UTF-8, and then its rows. Raises ArenaError."""
+    """The header of a file, and then its rows. Raises ArenaError."""
 
-    def __init__(self, path: Path, text: bytes, form: LogFormat) -> None:
-        csv.field_size_limit(max(_LONGEST_ROW, csv.field_size_limit()))
+    def __init__(self, path: Path, text: str, form: LogFormat) -> None:
+        csv.field_size_limit(max(len(text), csv.field_size_limit()))  # a cell may hold a game
         self.path = path
         self.sides = _column(form.human), _column(form.opponent)
         if self.sides[0] == self.sides[1]:
             raise ArenaError(_SAME_COLUMN)
         self._spellings = Spellings(form.throws, form.missed)
         self._read_cell = lru_cache(64)(self._spellings.read)
-        self._lines = _Lines(path, text)
+        # A StringIO would take four bytes a character.
+        self._lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
         self._header_line, self._delimiter, self.header = self._find_header()
         self.player = self._player_columns(form.player)
         """The columns that together say who played. There may be none."""
@@ -126,11 +97,6 @@ class Log:
         line = self._header_line + 1
         try:
             for cells in reader:
-                self._lines.start_row()
-                if len(cells) > _MOST_CELLS:
-                    raise ArenaError(
-                        f"{self.place(line)}: over {_MOST_CELLS:,} columns; remove the spare ones"
-                    )
                 # Files that were joined end to end repeat their header.
                 if any(map(str.strip, cells)) and not set(self.sides) <= set(map(_column, cells)):
                     if any(self._holds_later_rows(cell) for cell in cells if "\n" in cell):
@@ -176,7 +142,6 @@ class Log:
         """Reads past titles and `sep=` lines. Gives the header's line, delimiter and columns."""
         seen = []
         for number, line in enumerate(islice(self._lines, _HEADER_WITHIN), 1):
-            self._lines.start_row()
             seen.append(line[:10_000])
             for delimiter in _DELIMITERS:
                 header = [_column(cell) for cell in _cells(line, delimiter)]
@@ -189,6 +154,8 @@ class Log:
 
     def _header_fix(self, lines: list[str]) -> str:
         """Which column is the person's is never guessed: the edge would just come out wrong."""
+        if "\0" in "".join(lines):
+            return "it does not read as text, so save it again as UTF-8"
         tables = ([_cells(line, delimiter) for line in lines] for delimiter in _DELIMITERS)
         table = max(tables, key=lambda rows: sum(map(len, rows)))
         filled = [sum(bool(cell.strip()) for cell in cells) for cells in table]

@@ -32,7 +32,6 @@ SAVED = {
     "clean": CLEAN,
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
-    "utf-16 with no bom": CLEAN.encode("utf-16-be"),
     "code page": ("Données\n" + CLEAN).encode("cp1252"),
     "utf-32": CLEAN.encode("utf-32"),
     "a byte that Windows-1252 lacks": b"\x81\n" + CLEAN.encode(),
@@ -60,7 +59,7 @@ def test_a_saved_csv_reads_as_the_clean_one(content):
     ("name", "encoding"),
     [
         *((name, "cp1252") for name in ("Zoë", "€")),
-        *((name, code) for name in ("ÄÖÜ", "я", "石", "🎲") for code in ("utf-8", "utf-16-le")),
+        *((name, code) for name in ("ÄÖÜ", "я", "石", "🎲") for code in ("utf-8", "utf-16")),
     ],
 )
 def test_a_name_keeps_its_spelling_among_few_throws_or_many(name, encoding, rounds):
@@ -88,12 +87,15 @@ REFUSED = {
     "no header with the columns human and opponent": "1,RPS,PPR",
     "holds no rounds": "human,opponent\n",
     "save it as CSV": b"PK\x03\x04",
-    "is not text, or is damaged": CLEAN.encode("utf-16")[:-1],
+    "does not read as text": CLEAN.encode("utf-16")[:-1],
+    "save it again as UTF-8": CLEAN.encode("utf-16-be"),
     "start it with the line": b"",
     "damaged or cut short": gzip.compress(CLEAN.encode())[:-12],
     "not a whole export": export("RP", "SS")[:-9],
     "missing required field `rounds`": "{}",
-    "round 2: 'lizard'": export("RP", "SS").replace(b'"paper", "bot"', b'"lizard", "bot"'),
+    r"'lizard' - at `\$.rounds\[1\]": export("RP", "SS").replace(
+        b'"paper", "bot"', b'"lizard", "bot"'
+    ),
 }
 
 
@@ -128,6 +130,12 @@ def test_the_size_limit_holds_for_what_a_file_unpacks_to(monkeypatch):
     monkeypatch.setattr(recordings, "MAX_BYTES", 2**20)
     with pytest.raises(ArenaError, match="over 1 MB"):
         read_recordings([written(gzip.compress(b" " * 2**21))])
+
+
+def test_the_limit_on_rounds_holds_for_an_export(monkeypatch):
+    monkeypatch.setattr(recordings, "MAX_ROUNDS", 2)
+    with pytest.raises(ArenaError, match="over 2 rounds"):
+        read_recordings([written(export("RPS", "SSS"))])
 
 
 def test_the_limit_on_rounds_holds_across_files(monkeypatch):

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from arena.logs.recordings import read_recordings
 from storage.transfer import backup
 from tests.support import store_long_record
 
@@ -32,11 +31,8 @@ def refusal(arguments):
         ("restore", BACKUP, b"a", 2000, "larger than any"),
         ("restore", BACKUP + b"[", b"{},", 60, "larger than any"),
         ("arena replay", CSV, b"R", 2000, "over 128 MB"),
-        ("arena replay", CSV + "\N{GAME DIE},".encode(), b"R", 127, "line 2: a row of over"),
-        ("arena replay", CSV, b"\n", 20, "lines"),
-        ("arena replay", b'{"rounds": [', b'{"player":"rock","bot":"rock"},', 127, "rounds"),
     ],
-    ids=["line", "values", "file", "row", "lines", "export"],
+    ids=["line", "values", "file"],
 )
 @pytest.mark.costly
 def test_a_small_file_that_unpacks_to_a_huge_one(command, start, filler, megabytes, words):
@@ -52,14 +48,6 @@ def test_a_small_file_that_unpacks_to_a_huge_one(command, start, filler, megabyt
 def test_play_refuses_what_is_not_typing(source, words):
     Path("x").write_bytes(b"\x7fELF\x02\x01\x01 r p s\n")
     assert words in refusal(f"play -r {source}")
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_long_recording_is_read_whole_though_its_encoding_is_told_from_the_start(encoding):
-    name, throws = "\u77f3" * 100_000, "RPS" * 1000
-    text = CSV.decode() + f"{name},{throws},{throws}\r\n" * 12
-    Path("long.csv").write_bytes(text.encode(encoding))
-    assert [(p.name, p.human) for p in read_recordings(["long.csv"])] == [(name, throws)] * 12
 
 
 async def test_a_backup_holds_nothing_that_restore_would_refuse(tinydb, monkeypatch):

@@ -13,10 +13,7 @@ from tests.support import ROOT, rps_bot
 TOKEN = "not-real.just-a-test.token_0123456789"
 CLEAN = f"DISCORD_TOKEN={TOKEN}\nRPS_STRATEGY=random\nRPS_DATA_DIR=donn\xe9es\n"
 SAVED_AS = {
-    **{
-        encoding: CLEAN.encode(encoding)
-        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-    },
+    **{code: CLEAN.encode(code) for code in ("utf-8", "utf-8-sig", "utf-16", "cp1252")},
     "CRLF": CLEAN.replace("\n", "\r\n").encode(),
     "CR": CLEAN.replace("\n", "\r").encode(),
     "quotes": CLEAN.replace("=", '="').replace("\n", '"\n').encode(),
@@ -34,7 +31,7 @@ SAVED_AS = {
 def test_env_file_as_any_editor_saves_it(variant):
     Path(".env").write_bytes(SAVED_AS[variant])
     settings = Settings.load()
-    assert (settings.token(), settings.strategy()) == (TOKEN, "random")
+    assert (settings.token(), settings.opponents().default) == (TOKEN, "random")
     assert settings.data_dir() == Path("donn\xe9es").resolve()
 
 
@@ -43,9 +40,7 @@ def read(data):
     return read_env_file(Path(".env"))
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 @pytest.mark.parametrize("folder", ["d", "é", "ÄÖÜ", "€", "я", "Игры", "石", "🎲"])
 def test_a_very_short_file_names_its_folder_in_any_script(folder, encoding):
     """A wrong guess would start the bot on an empty folder. Odd and even lengths differ."""
@@ -54,7 +49,7 @@ def test_a_very_short_file_names_its_folder_in_any_script(folder, encoding):
         assert read(f"# {folder}\n{text}".encode(encoding)) == {"RPS_DATA_DIR": folder}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
 @pytest.mark.parametrize("above", ["#-=-=-=-#|||<<>>|||#", "# coding: latin-1", "DB=charset=utf8"])
 def test_symbols_and_talk_of_encodings_change_nothing(above, encoding):
     values = {"RPS_DATABASE_URL": "postgresql://u:%40$!^&*~@h/d", "RPS_DATA_DIR": "Größe €"}
@@ -72,29 +67,56 @@ def test_stray_bytes_in_a_comment_do_no_harm(comment):
         assert read(b"# " + comment + b"\nRPS_STRATEGY=random" + end) == {"RPS_STRATEGY": "random"}
 
 
-@pytest.mark.parametrize("data", [b"", b"\n", b"\xef\xbb\xbf", b"\xff\xfe", b"\0\1\xff" * 33])
-def test_a_file_with_no_text_sets_nothing(data, capsys):
+@pytest.mark.parametrize("data", [b"", b"\n", b"\xef\xbb\xbf", b"\xff\xfe"])
+def test_a_file_with_no_text_sets_nothing(data):
     assert read(data) == {}
-    assert ("save it again as UTF-8" in capsys.readouterr().err) == (b"\0" in data)
 
 
-@pytest.mark.parametrize("end", ["", "\n"], ids=["one length", "a character more"])
 @pytest.mark.parametrize(
-    ("above", "encoding"),
+    "data",
+    [CLEAN.encode("utf-16-le"), CLEAN.encode("utf-16")[:-1], b"A=1\n" + CLEAN.encode("utf-16")],
+    ids=["UTF-16 with no mark", "cut short", "two encodings"],
+)
+def test_a_file_that_does_not_read_as_text_stops_the_start(data):
+    with pytest.raises(UsageError, match=r"^\.env does not read as text; save it again as UTF-8"):
+        read(data)
+
+
+@pytest.mark.parametrize("first", ["one", 'say \\"one\\"'])
+def test_a_line_inside_another_names_quotes_is_no_setting(first, capsys):
+    text = f'NOTE="{first}\nRPS_STRATEGY=markov\nthree"\nRPS_DATA_DIR=d'
+    assert read(text.encode()) == {"RPS_DATA_DIR": "d"}
+    assert "ignoring RPS_STRATEGY in .env" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "text",
     [
-        ("é" * 60, "cp1252"),
-        *(
-            (above, encoding)
-            for above in ("═" * 70, "じゃんけんの設定です。" * 30, "\x1b[0m", "é" * 60)
-            for encoding in ("utf-8", "utf-16", "utf-16-le", "utf-16-be")
-        ),
+        'RPS_DATA_DIR=first\nRPS_DATA_DIR="hidden',
+        'OTHER="unclosed\nRPS_DATA_DIR="hidden"',
+        'OTHER="unclosed\nRPS_DATA_DIR=hidden\nLAST="closed"',
+        '\nRPS_DATA_DIR="hidden\nRPS_STRATEGY=markov"',
+        "\nRPS_DATA_DIR=\u201chidden",
+        "\nRPS_DATA_DIR: hidden",
     ],
 )
-def test_settings_are_read_or_else_the_host_is_told(above, encoding, end, capsys):
-    values = read(f"# {above}\nRPS_DATA_DIR=données{end}".encode(encoding))
-    warning = capsys.readouterr().err
-    told = ".env does not read as text" in warning and "without comments" in warning
-    assert (values, warning) == ({"RPS_DATA_DIR": "données"}, "") or (values, told) == ({}, True)
+def test_a_setting_that_cannot_be_read_is_named_without_its_value(text):
+    with pytest.raises(UsageError, match=r"^RPS_DATA_DIR on line 2 of \.env") as caught:
+        read(text.encode())
+    assert "hidden" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ('"C:\\new\\"', "C:\\new\\"),
+        ("'\\\\server\\rps'", "\\\\server\\rps"),
+        ("Ann\u2019s bot", "Ann\u2019s bot"),
+        ("\u2018Ann\u2019s #1\u2019 # Bo\u2019s", "Ann\u2019s #1"),
+    ],
+)
+def test_a_path_keeps_its_backslashes_and_apostrophes(typed, value):
+    assert read(f"set rps_data_dir={typed}".encode()) == {"RPS_DATA_DIR": value}
 
 
 def test_the_file_is_read_up_to_its_limit():
@@ -120,14 +142,14 @@ def test_backslashes_and_dollars_in_a_path_stay():
 
 def test_a_flag_beats_the_environment_which_beats_the_file(monkeypatch):
     Path(".env").write_text("RPS_STRATEGY=\nRPS_DATA_DIR= # unset")
-    assert Settings.load().strategy().startswith(DEFAULT)
+    assert Settings.load().opponents().default.startswith(DEFAULT)
     assert Settings.load().data_dir() == Path("data").resolve()
     Path(".env").write_text("RPS_STRATEGY=random")
     monkeypatch.setenv("RPS_STRATEGY", "")
-    assert Settings.load().strategy() == "random"
+    assert Settings.load().opponents().default == "random"
     monkeypatch.setenv("RPS_STRATEGY", "markov")
-    assert Settings.load().strategy() == "markov:n=3"
-    assert Settings.load().strategy("sequence:n=4") == "sequence:n=4"
+    assert Settings.load().opponents().default == "markov:n=3"
+    assert Settings.load().opponents("sequence:n=4").default == "sequence:n=4"
 
 
 def test_the_example_explains_each_setting_and_holds_a_placeholder():
@@ -168,15 +190,15 @@ def test_a_wrong_setting_gets_one_line(line, message):
     assert not Path("data").exists()
 
 
-@pytest.mark.parametrize("ids", ["0,1,3", "3 0 1", "0 - 1; 3", "[0, 1, 3]"])
-def test_shard_ids_in_any_spelling(ids):
+@pytest.mark.parametrize("ids", ["0,1,3", "3, 0, 1", "0-1,3"])
+def test_shard_ids_are_a_list_with_commas(ids):
     values = {"RPS_SHARD_COUNT": "4", "RPS_SHARD_IDS": ids, "RPS_DATABASE_URL": "postgresql:///x"}
     assert Settings(values).shards() == (4, [0, 1, 3])
 
 
 @pytest.mark.parametrize(
     ("count", "ids"),
-    [("0", None), ("two", None), (None, "0"), ("2", "2"), ("2", "1-0"), ("2", ",")],
+    [("0", None), ("two", None), (None, "0"), ("2", "2"), ("2", "1-0"), ("2", ","), ("2", "0 1")],
 )
 def test_wrong_shards_are_named(count, ids):
     values = {"RPS_SHARD_COUNT": count, "RPS_SHARD_IDS": ids, "RPS_DATABASE_URL": "postgresql:///x"}
