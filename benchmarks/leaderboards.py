@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-import asyncpg
+import psycopg
 
 from benchmarks.load import load
 from benchmarks.population import SPEC
@@ -74,13 +74,14 @@ async def fill_database(url: str) -> None:
         row = key, 1, documents.encode(documents.dump(kind, value)).decode()
         if kind is PLAYER:
             ranked = documents.encode(value.ranked.results).decode()
-            rows[kind].append((*row, value.ranked.servers, ranked))
+            rows[kind].append((*row, list(value.ranked.servers), ranked))
         else:
             rows[kind].append((*row, list(kind.players(key, value)), None))
-    connection = await asyncpg.connect(url)
-    for kind, records in rows.items():
-        await connection.copy_records_to_table(kind.plural, records=records)
-    await connection.close()
+    with psycopg.connect(url) as connection:
+        for kind, records in rows.items():
+            with connection.cursor().copy(f"COPY {kind.plural} FROM STDIN") as copy:
+                for record in records:
+                    copy.write_row(record)
     started = time.perf_counter()
     await (await PostgresStore.connect(url)).close()
     report("Indexing their documents on PostgreSQL", f"{time.perf_counter() - started:.1f} s")

@@ -50,17 +50,16 @@ def open_folder(folder: Path, if_in_use: str) -> TinyDBStore:
 
 async def open_database(url: str, *, as_bot: bool = False) -> "PostgresStore":
     try:
-        from storage.postgres.address import BadParameter
         from storage.postgres.errors import Misconfigured
-        from storage.postgres_store import BOT, TOOL, PostgresStore
+        from storage.postgres_store import PostgresStore
     except ImportError:
         need = "RPS_DATABASE_URL needs the PostgreSQL driver"
         raise UsageError(missing_extra(need, "postgres")) from None
     try:
-        return await PostgresStore.connect(url, BOT if as_bot else TOOL)
-    except (NewerFormat, Misconfigured, BadParameter) as error:
+        return await PostgresStore.connect(url, as_bot=as_bot)
+    except (NewerFormat, Misconfigured) as error:
         raise UsageError(f"RPS_DATABASE_URL: {error}") from None
     except Unavailable as error:  # it may pass, so keep-running.sh tries again
         raise Failure(f"RPS_DATABASE_URL: {error}") from None
-    except (ValueError, OverflowError):
+    except ValueError:
         raise UsageError(BAD_DATABASE_URL) from None

@@ -1,14 +1,14 @@
-"""The store for several processes: PostgreSQL, through asyncpg."""
+"""The store for several processes: PostgreSQL, through psycopg."""
 
 from __future__ import annotations
 
 import secrets
-from collections.abc import Awaitable, Callable, Collection, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Collection, Mapping
+from contextlib import nullcontext, suppress
+from functools import partial
 from typing import Any, TypeVar
 
-import asyncpg
-from asyncpg.pool import PoolConnectionProxy
+from psycopg import Connection
 
 from rps.errors import Conflict, Damaged, Unavailable, Unconfirmed
 from rps.records.kinds import LEARNED, OLD_ROUNDS, PLAYER, Kind, scored_kinds, standalone_kinds
@@ -19,31 +19,33 @@ from rps.rules.rankings import Standing
 from rps.rules.scores import Sums, Total, members_of
 from storage import documents
 from storage.postgres import scores
-from storage.postgres.connections import Connections, open_pool, transaction
+from storage.postgres.connections import Connections, transaction
+from storage.postgres.errors import explain
 from storage.postgres.presence import Presence
+from storage.postgres.schema import migrate
 
 T = TypeVar("T")
 
-BOT, TOOL = "rps-bot", "rps-bot tool"
-"""How a process names itself to the server."""
+_UPGRADE_S = 600.0
 
 
 class PostgresStore(Store):
     """A save is one statement that names the revision it replaces, so no row stays locked."""
 
-    def __init__(self, pool: asyncpg.Pool[Any]) -> None:
-        self._connections = Connections(pool)
-        self._connection, self._fetch = self._connections.use, self._connections.fetch
-        self._presence = Presence(self._connections)
+    def __init__(self, connections: Connections) -> None:
+        self._connections, self._fetch = connections, connections.fetch
+        self._presence = Presence(connections)
 
     @staticmethod
-    async def connect(url: str, name: str = TOOL) -> PostgresStore:
-        """Also creates or upgrades the tables. Raises ValueError for a malformed address."""
-        pool, pooled = await open_pool(url, name)
-        store = PostgresStore(pool)
+    async def connect(url: str, *, as_bot: bool = False) -> PostgresStore:
+        """Connects, and creates or upgrades the tables. Raises ValueError for a malformed address.
+
+        With `as_bot`, `running_bots` is true in every process until this store is closed.
+        """
+        store = PostgresStore(await Connections.open(url))
         try:
-            await store._catch_up_scores()
-            if pooled and name == BOT:
+            await store._upgrade()
+            if as_bot:
                 await store._presence.announce()
         except BaseException:
             await store.close()
@@ -51,10 +53,7 @@ class PostgresStore(Store):
         return store
 
     async def running_bots(self) -> bool:
-        query = """SELECT 1 FROM pg_stat_activity
-                   WHERE datname = current_database() AND application_name = $1
-                   UNION ALL SELECT 1 FROM rps_running WHERE until > now()"""
-        return bool(await self._fetch(query, BOT))
+        return bool(await self._fetch("SELECT 1 FROM rps_running WHERE until > now()"))
 
     async def load(self, player: int) -> Stored[PlayerRecord] | None:
         return await self.load_document(PLAYER, player)
@@ -63,21 +62,19 @@ class PostgresStore(Store):
         self, player: int, record: PlayerRecord, revision: int | None, parts: Mapping[int, History]
     ) -> int:
         ranked = documents.encode(record.ranked.results).decode()
-        columns = {"servers": record.ranked.servers, "ranked": ranked}
+        columns = {"servers": list(record.ranked.servers), "ranked": ranked}
 
-        async def write(connection: PoolConnectionProxy[Any], saved: int) -> None:
-            if not parts:
-                return await _swap(connection, PLAYER, player, record, revision, saved, columns)
-            async with transaction(connection):
-                await _swap(connection, PLAYER, player, record, revision, saved, columns)
-                which = "history_parts WHERE player = $1 AND number = ANY($2)"
-                await _refuse_newer(connection, OLD_ROUNDS, which, player, list(parts))
-                await connection.executemany(
-                    """INSERT INTO history_parts VALUES ($1, $2, $3)
-                       ON CONFLICT (player, number) DO UPDATE SET document = $3""",
-                    [(player, number, _text(OLD_ROUNDS, part)) for number, part in parts.items()],
-                )
-            return None
+        def write(connection: Connection, saved: int) -> None:
+            with transaction(connection) if parts else nullcontext():
+                _swap(connection, PLAYER, player, record, revision, saved, columns)
+                for number, part in parts.items():
+                    which = "history_parts WHERE player = $1 AND number = $2"
+                    _refuse_newer(connection, OLD_ROUNDS, which, player, number)
+                    connection.execute(
+                        """INSERT INTO history_parts VALUES ($1, $2, $3)
+                           ON CONFLICT (player, number) DO UPDATE SET document = $3""",
+                        [player, number, _text(OLD_ROUNDS, part)],
+                    )
 
         return await self._save_once(PLAYER, player, revision, write)
 
@@ -100,12 +97,16 @@ class PostgresStore(Store):
     async def save_learned(self, player: int, name: str, learned: SavedState) -> None:
         query = """INSERT INTO learned SELECT id, $2, $3 FROM players WHERE id = $1
                    ON CONFLICT (player, name) DO UPDATE SET document = $3"""
-        async with self._connection(writing=True) as connection, transaction(connection):
-            # The record's row first, as a deletion takes it first: the two cannot deadlock.
-            await connection.execute("SELECT FROM players WHERE id = $1 FOR KEY SHARE", player)
-            which = "learned WHERE player = $1 AND name = $2"
-            await _refuse_newer(connection, LEARNED, which, player, name)
-            await connection.execute(query, player, name, _text(LEARNED, learned))
+
+        def write(connection: Connection) -> None:
+            with transaction(connection):
+                # The record's row first, as a deletion takes it first: the two cannot deadlock.
+                connection.execute("SELECT FROM players WHERE id = $1 FOR KEY SHARE", [player])
+                which = "learned WHERE player = $1 AND name = $2"
+                _refuse_newer(connection, LEARNED, which, player, name)
+                connection.execute(query, [player, name, _text(LEARNED, learned)])
+
+        await self._connections.run(write)
 
     async def delete(self, player: int) -> bool:
         rows = {"players": "id = $1"}
@@ -117,7 +118,7 @@ class PostgresStore(Store):
         )
         gone = " UNION ALL ".join(f"SELECT id FROM gone_{table}" for table in rows)
         query = f"WITH {deletions} {gone}"
-        return bool(await self._fetch(query, player, writing=True))
+        return await self._connections.run(lambda db: db.execute(query, [player]).rowcount > 0)
 
     async def players(self) -> list[int]:
         return await self._ids("SELECT id FROM players ORDER BY id")
@@ -157,8 +158,8 @@ class PostgresStore(Store):
     async def save_document(self, kind: Kind[T], key: int, value: T, revision: int | None) -> int:
         columns = {"players": list(kind.players(key, value))}
 
-        async def write(connection: PoolConnectionProxy[Any], saved: int) -> None:
-            await _swap(connection, kind, key, value, revision, saved, columns)
+        def write(connection: Connection, saved: int) -> None:
+            _swap(connection, kind, key, value, revision, saved, columns)
 
         return await self._save_once(kind, key, revision, write)
 
@@ -168,14 +169,27 @@ class PostgresStore(Store):
         query = f"SELECT id FROM {kind.plural} WHERE players @> ARRAY[$1::bigint] ORDER BY id"
         return await self._ids(query, player)
 
+    async def keys_on_board(
+        self, kind: Kind[Any], board: str, player: int | None = None
+    ) -> list[int]:
+        if not kind.scores:
+            return []
+        query = f"""SELECT DISTINCT id FROM {scores.table_of(kind)}
+                    WHERE board = $1 AND ($2::bigint IS NULL OR player = $2) ORDER BY id"""
+        return await self._ids(query, board, player)
+
     async def delete_document(self, kind: Kind[Any], key: int, revision: int) -> bool:
         which = f"{kind.plural} WHERE id = $1"
-        async with self._connection(writing=True) as connection, transaction(connection):
-            await _refuse_newer(connection, kind, which, key)
-            deleted = await connection.fetchval(f"DELETE FROM {which} RETURNING revision", key)
-            if revision not in (deleted, ANY_REVISION):
-                raise Conflict(f"row {key} of the table {kind.plural} has changed")
-            return deleted is not None
+
+        def write(connection: Connection) -> bool:
+            with transaction(connection):
+                _refuse_newer(connection, kind, which, key)
+                gone = connection.execute(f"DELETE FROM {which} RETURNING revision", [key])
+                if revision != ANY_REVISION and gone.fetchone() != (revision,):
+                    raise Conflict(f"row {key} of the table {kind.plural} has changed")
+                return gone.rowcount > 0
+
+        return await self._connections.run(write)
 
     async def close(self) -> None:
         try:
@@ -183,13 +197,16 @@ class PostgresStore(Store):
         finally:
             await self._connections.close()
 
-    async def _catch_up_scores(self) -> None:
-        """In batches, each with its own patience, so that a database of any size opens."""
+    async def _upgrade(self) -> None:
+        try:
+            await self._fetch("SELECT 1")  # a pooler lets us in even when its server is down
+            await self._connections.run(migrate, _UPGRADE_S)
+        except Unavailable as error:
+            raise explain(error.__cause__ or error) from error
+        # In batches, each with its own patience, so that a database of any size opens.
         for kind in scored_kinds():
-            more = True
-            while more:
-                async with self._connection() as connection:
-                    more = await scores.catch_up(connection, kind)
+            while await self._connections.run(partial(scores.catch_up, kind=kind)):
+                pass
 
     async def _four_columns(self, query: str, *arguments: object) -> list[Any]:
         """Fetched as four arrays, which cost far less to decode than thousands of rows."""
@@ -205,14 +222,13 @@ class PostgresStore(Store):
         kind: Kind[Any],
         key: int,
         revision: int | None,
-        write: Callable[[PoolConnectionProxy[Any], int], Awaitable[None]],
+        write: Callable[[Connection, int], None],
     ) -> int:
         """Sends a save again if its answer is lost. Only one of the two can find `revision`."""
         # Random, because a count would come round again after a deletion or a restore.
         saved = secrets.randbits(63)
         try:
-            async with self._connection(writing=True) as connection:
-                await write(connection, saved)
+            await self._connections.run(lambda connection: write(connection, saved))
             return saved
         except Unconfirmed:
             if revision == ANY_REVISION:
@@ -220,8 +236,7 @@ class PostgresStore(Store):
             # No Conflict may escape, or the caller would redo what may have been done.
             with suppress(Unavailable):
                 with suppress(Conflict):
-                    async with self._connection(writing=True) as connection:
-                        await write(connection, saved)
+                    await self._connections.run(lambda connection: write(connection, saved))
                     return saved
                 query = f"SELECT id FROM {kind.plural} WHERE id = $1 AND revision = $2"
                 if await self._fetch(query, key, saved):
@@ -229,8 +244,8 @@ class PostgresStore(Store):
             raise
 
 
-async def _swap(
-    connection: PoolConnectionProxy[Any],
+def _swap(
+    connection: Connection,
     kind: Kind[T],
     key: int,
     value: T,
@@ -248,14 +263,14 @@ async def _swap(
     assign = f"SET ({names}) = ({slots})"
     insert = f"INSERT INTO {table} (id, {names}) VALUES ($1, {slots}) ON CONFLICT (id) DO"
     if revision == ANY_REVISION:  # any other comes from a load, which refuses a newer format
-        async with transaction(connection):
-            await _refuse_newer(connection, kind, f"{table} WHERE id = $1", key)
-            await connection.execute(f"{insert} UPDATE {assign}", *values)
+        with transaction(connection):
+            _refuse_newer(connection, kind, f"{table} WHERE id = $1", key)
+            connection.execute(f"{insert} UPDATE {assign}", values)
             if kind.scores:  # only now is the row locked for sure, so that its scores stand still
                 query, values = scores.with_rows(
                     "SELECT $1::bigint AS id", [key], kind, kind.rows(key, value)
                 )
-                await connection.execute(query, *values)
+                connection.execute(query, values)
         return
     if revision is None:
         query = f"{insert} NOTHING RETURNING id"
@@ -264,16 +279,16 @@ async def _swap(
         query = f"UPDATE {table} {assign} WHERE id = $1 AND revision = ${len(values)} RETURNING id"
     if kind.scores:
         query, values = scores.with_rows(query, values, kind, kind.rows(key, value))
-    if await connection.fetchval(query, *values) is None:
+    if not connection.execute(query, values).rowcount:
         raise Conflict(f"row {key} of the table {table} has changed")
 
 
-async def _refuse_newer(
-    connection: PoolConnectionProxy[Any], kind: Kind[Any], rows: str, key: int, *more: object
+def _refuse_newer(
+    connection: Connection, kind: Kind[Any], rows: str, key: int, *more: object
 ) -> None:
     """Also locks the `rows` until the transaction ends."""
     where = f"the stored {kind.name} of id {key}"
-    for row in await connection.fetch(f"SELECT document FROM {rows} FOR UPDATE", key, *more):
+    for row in connection.execute(f"SELECT document FROM {rows} FOR UPDATE", [key, *more]):
         try:
             document = documents.decode(row[0], where)
         except Damaged:

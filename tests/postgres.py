@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import asyncpg
+import psycopg
 
 INSTALL = "install the server (Debian: apt install postgresql; macOS: brew install postgresql)"
 
@@ -180,11 +180,14 @@ class Router:
 
 
 async def execute(url, query):
-    connection = await asyncpg.connect(url)
-    try:
-        return await connection.fetch(query)
-    finally:
-        await connection.close()
+    """Runs one statement or several, and returns the rows of the first."""
+
+    def run():
+        with psycopg.connect(url, autocommit=True) as connection:
+            cursor = connection.execute(query)
+            return cursor.fetchall() if cursor.description is not None else []
+
+    return await asyncio.to_thread(run)
 
 
 async def all_rows(url):

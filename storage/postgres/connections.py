@@ -1,203 +1,177 @@
-"""Reaches PostgreSQL, directly or through a pooler, and hands out connections that are alive."""
-
-from __future__ import annotations
+"""Runs work on psycopg's pool, on threads, since its async classes refuse Windows' default loop."""
 
 import asyncio
-import math
+import os
 import re
-import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from typing import TYPE_CHECKING, Any
+import socket
+import ssl
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
 
-import asyncpg
+import psycopg
+from psycopg import Connection
+from psycopg.conninfo import conninfo_to_dict
+from psycopg_pool import ConnectionPool, PoolTimeout
 
 from rps.errors import Unavailable, Unconfirmed
-from storage.postgres.address import Address, BadParameter, read_address
-from storage.postgres.errors import ERRORS, connection_lost, describe, explain
-from storage.postgres.schema import migrate
+from storage.postgres.errors import describe, explain, explain_address
 
-if TYPE_CHECKING:
-    from asyncpg.pool import PoolConnectionProxy
+T = TypeVar("T")
 
-_CONNECTIONS = 10
 PATIENCE_S = 10.0
-_UPGRADE_S = 600.0
-IDLE_AFTER_S = 1.0
-PING_S = 1.0
-_MOST_PINGS = 2
-_REMEMBERED = 1000
-# asyncpg's other complaints about an address may quote it, with the password.
-_ABOUT_A_PARAMETER = re.compile(r"`ssl|target_session_attrs|gsslib|direct TLS|[\w ]+ TLS version")
+_CONNECTIONS = 10
+# libpq's settings, unless the address has its own. Keepalives stop a router from dropping an idle
+# connection, and tcp_user_timeout ends one that it has dropped all the same.
+_DEFAULTS = {
+    "fallback_application_name": "rps-bot",
+    "connect_timeout": 10,
+    "keepalives_idle": 30,
+    "keepalives_interval": 2,
+    "tcp_user_timeout": 4000,
+}
+_ALWAYS = {
+    "client_encoding": "UTF8",
+    "autocommit": True,
+    "cursor_factory": psycopg.RawCursor,  # $1, as PostgreSQL writes it
+    "prepare_threshold": None,  # a pooler may give each statement another session
+}
 
 
-async def open_pool(url: str, name: str) -> tuple[asyncpg.Pool[Any], bool]:
-    """Brings the tables up to date. Also returns whether a pooler stands before the server."""
-    address = read_address(url)
+def read_address(url: str) -> dict[str, Any]:
+    """The arguments to connect with. Raises Misconfigured or ValueError, without the password."""
     try:
-        pooled = await _prepare(address, f"{name} starting")
-        if pooled:
-            # Each transaction may get another of the server's sessions, which lacks our prepared
-            # statements. A session keeps its last user's name, so that must not be a bot's.
-            settings = {"application_name": f"{name} pooled"}
-        else:
-            # A connection that dies unnoticed within a transaction must not keep a player locked.
-            limit = f"{PATIENCE_S * 1000:.0f}"
-            settings = {"application_name": name, "idle_in_transaction_session_timeout": limit}
-        pool = await asyncpg.create_pool(
-            address.url,
-            ssl=address.tls,
-            timeout=address.timeout_s or PATIENCE_S,
-            server_settings=settings,
-            statement_cache_size=0 if pooled else 100,
-            min_size=0 if pooled else 1,
-            max_size=_CONNECTIONS,
-            max_inactive_connection_lifetime=0,
-            reset=_leave_as_it_is,
-        )
-    except asyncpg.ClientConfigurationError as error:
-        if _ABOUT_A_PARAMETER.match(str(error)):
-            raise BadParameter(str(error).partition("\n")[0]) from None
-        raise
-    except ERRORS as error:
-        raise explain(error) from error
-    return pool, pooled
-
-
-async def _prepare(address: Address, name: str) -> bool:
-    connection = await asyncpg.connect(
-        address.url,
-        ssl=address.tls,
-        timeout=address.timeout_s or PATIENCE_S,
-        server_settings={"application_name": name},
-        statement_cache_size=0,
-    )
-    deadline = asyncio.get_running_loop().call_later(_UPGRADE_S, connection.terminate)
-    try:
-        session = await connection.fetchval("SELECT pg_backend_pid()", timeout=PATIENCE_S)
-        await migrate(connection)
-        # A pooler greets its client before it has chosen a session, so it makes up a process id.
-        pooled = address.names_a_pooler or session != connection.get_server_pid()
-        await connection.close(timeout=PATIENCE_S)
-        return pooled
-    finally:
-        deadline.cancel()
-        connection.terminate()
+        given = conninfo_to_dict(re.sub(r"(?<=[?&])pgbouncer=\w*&?", "", url))
+    except psycopg.Error as error:
+        raise explain_address(url, error) from None
+    # With a bare @ or / in the password, a part of it lands here, and an error would quote it.
+    if "@" in str(given.get("host")) or not re.fullmatch(r"[\d,]*", str(given.get("port", ""))):
+        raise ValueError("not a PostgreSQL address")
+    return _DEFAULTS | given | _ALWAYS
 
 
 class Connections:
-    """Lends out connections. It tries an idle one first: a router may have dropped it."""
+    """Gives each piece of work a thread, a connection and a deadline."""
 
-    def __init__(self, pool: asyncpg.Pool[Any]) -> None:
-        self._pool = pool
-        self._idle_since: dict[int, float] = {}
-        """By the connection's process id: the pool wraps it in a new object each time."""
-        self._last_loss = -math.inf
+    def __init__(self, arguments: dict[str, Any]) -> None:
+        self._threads = ThreadPoolExecutor(_CONNECTIONS, "postgres")
+        # It connects only on demand, so that an idle database can sleep.
+        self._pool = ConnectionPool(
+            kwargs=arguments, min_size=0, max_size=_CONNECTIONS, reconnect_timeout=0, open=True
+        )
 
-    @asynccontextmanager
-    async def use(self, *, writing: bool = False) -> AsyncIterator[PoolConnectionProxy[Any]]:
-        """Lends a connection. Raises Unavailable, or if `writing` got no answer, Unconfirmed."""
+    @staticmethod
+    async def open(url: str) -> "Connections":
+        """Connects once without the pool, which would only log why it cannot."""
+        arguments = read_address(url)
+        # For sslrootcert=system: the OpenSSL inside psycopg's wheels looks in a folder of its own.
+        if certificates := ssl.get_default_verify_paths().cafile:
+            os.environ.setdefault("SSL_CERT_FILE", certificates)
         try:
-            connection, process = await self._acquire()
-        except ERRORS as error:
-            raise Unavailable(describe(error)) from error
-        # Not a cancellation, after which asyncpg's own transactions wait for ever to roll back.
-        loop, lost = asyncio.get_running_loop(), False
-        deadline = loop.call_later(PATIENCE_S, _drop, connection)
+            await asyncio.to_thread(lambda: psycopg.connect(**arguments).close())
+        except psycopg.Error as error:
+            raise explain(error) from error
+        return Connections(arguments)
+
+    async def run(self, work: Callable[[Connection], T], patience_s: float | None = None) -> T:
+        """Runs `work` once. Raises Unavailable, or Unconfirmed if it began and got no answer."""
+        if self._pool.closed:
+            raise Unavailable("the database has been closed")
+        job, loop = _Job(), asyncio.get_running_loop()
         try:
-            yield connection
+            async with asyncio.timeout(patience_s or PATIENCE_S):
+                return await loop.run_in_executor(self._threads, self._on_thread, work, job)
         except asyncio.CancelledError:
-            lost = True
-            _drop(connection)  # or the pool would wait for a server that may never answer
+            job.abandon()
             raise
-        except ERRORS as error:
-            if not connection_lost(error):
+        except (psycopg.Error, OSError) as error:
+            job.abandon()
+            if not (job.began and (job.lost or isinstance(error, TimeoutError))):
                 raise Unavailable(describe(error)) from error
-            lost, self._last_loss = True, time.monotonic()
-            _drop(connection)
-            cause = describe(TimeoutError() if loop.time() >= deadline.when() else error)
-            raise (Unconfirmed if writing else _Unanswered)(cause) from error
-        finally:
-            deadline.cancel()
-            if not lost:
-                self._note_idle(process)
-            with suppress(*ERRORS):
-                await self._pool.release(connection)
+            self._pool.drain()  # what ended one connection has most likely ended the others
+            raise Unconfirmed(describe(error)) from error
 
-    async def fetch(self, query: str, *arguments: object, writing: bool = False) -> list[Any]:
-        """Runs one query. A read whose connection is lost is made again on a new one."""
-        with suppress(_Unanswered):
-            async with self.use(writing=writing) as connection:
-                return await connection.fetch(query, *arguments)
-        async with self.use() as connection:
-            return await connection.fetch(query, *arguments)
+    async def fetch(self, query: str, *arguments: object) -> list[Any]:
+        """Runs a statement that is safe to repeat, and again if its connection is lost."""
+
+        def work(connection: Connection) -> list[Any]:
+            return connection.execute(query, arguments).fetchall()
+
+        with suppress(Unconfirmed):
+            return await self.run(work)
+        try:
+            return await self.run(work)
+        except Unconfirmed as error:
+            raise Unavailable(str(error)) from error.__cause__
 
     async def close(self) -> None:
-        """Waits for work under way, but not long for a goodbye, which a dead one never says."""
-        busy = self._pool.get_idle_size() < self._pool.get_size()
+        """Waits for work under way."""
+        await asyncio.to_thread(self._pool.close, timeout=1)
+        await asyncio.to_thread(self._threads.shutdown)
+
+    def _on_thread(self, work: Callable[[Connection], T], job: "_Job") -> T:
+        connection = self._borrow(job)
         try:
-            await asyncio.wait_for(self._pool.close(), PATIENCE_S if busy else PING_S)
-        except ERRORS:
-            self._pool.terminate()
+            with job.using(connection):
+                return work(connection)
+        finally:
+            self._pool.putconn(connection)
 
-    async def _acquire(self) -> tuple[PoolConnectionProxy[Any], int]:
-        pings = 0
-        while True:
-            connection = await self._pool.acquire(timeout=PATIENCE_S)
-            try:
-                process, now = connection.get_server_pid(), time.monotonic()
-                # One that we have not seen may be old too: the pool opens some ahead of need.
-                since = self._idle_since.pop(process, None)
-                # What ended one connection has most likely ended all that were idle then.
-                if since is None or since > self._last_loss:
-                    just_used = since is not None and now - since < IDLE_AFTER_S
-                    # If one after another fails, the server is slow, and a new one is no help.
-                    if just_used or pings == _MOST_PINGS or await self._answers(connection):
-                        return connection, process
-                    pings += 1
-            except BaseException:
-                _drop(connection)
-                raise
-            _drop(connection)
+    def _borrow(self, job: "_Job") -> Connection:
+        """Gives up as soon as the pool fails to connect, so that no player waits out an outage."""
+        failures = self._pool.get_stats().get("connections_errors")
+        while not job.abandoned and failures == self._pool.get_stats().get("connections_errors"):
+            with suppress(PoolTimeout):
+                connection = self._pool.getconn(timeout=0.1)
+                if _still_open(connection):
+                    return connection
+                self._pool.putconn(connection)
+        raise PoolTimeout("could not connect")
 
-    async def _answers(self, connection: PoolConnectionProxy[Any]) -> bool:
+
+def _still_open(connection: Connection) -> bool:
+    """Reads what came while it was idle. The pool's own check would cost a round trip."""
+    with suppress(psycopg.OperationalError):
+        connection.pgconn.consume_input()  # the server's last message, if it has shut down
+        connection.pgconn.consume_input()  # the end of the stream
+    return not connection.closed
+
+
+class _Job:
+    """Lets the event loop end a thread's wait for a server or a pooler that does not answer."""
+
+    def __init__(self) -> None:
+        self.began = self.lost = self.abandoned = False
+        self._lock = threading.Lock()
+        self._socket: socket.socket | None = None
+
+    @contextmanager
+    def using(self, connection: Connection) -> Iterator[None]:
+        with self._lock:
+            if self.abandoned:
+                raise TimeoutError
+            # A duplicate, since libpq may close its own at any time.
+            self._socket = socket.fromfd(connection.fileno(), socket.AF_INET, socket.SOCK_STREAM)
+            self.began = True
         try:
-            await connection.execute("SELECT", timeout=PING_S)
-        except ERRORS:
-            self._last_loss = time.monotonic()
-            return False
-        return True
+            yield
+        finally:
+            with self._lock:
+                self.lost = connection.broken
+                self._socket.close()
 
-    def _note_idle(self, process: int) -> None:
-        self._idle_since[process] = time.monotonic()
-        if len(self._idle_since) > _REMEMBERED:  # those of closed connections pile up
-            del self._idle_since[next(iter(self._idle_since))]
+    def abandon(self) -> None:
+        with self._lock, suppress(OSError):
+            self.abandoned = True
+            if self._socket:
+                self._socket.shutdown(socket.SHUT_RDWR)
 
 
-@asynccontextmanager
-async def transaction(connection: PoolConnectionProxy[Any]) -> AsyncIterator[None]:
-    """Runs a transaction inside `Connections.use`. If cancelled, it does not wait to roll back.
-
-    `use` then drops the connection, which rolls it back too.
-    """
-    work = connection.transaction()
-    await work.start()
-    try:
+@contextmanager
+def transaction(connection: Connection) -> Iterator[None]:
+    """A transaction that the server ends if we fall silent, so that no player stays locked."""
+    with connection.transaction():
+        connection.execute(f"SET LOCAL idle_in_transaction_session_timeout = '{PATIENCE_S}s'")
         yield
-    except Exception:
-        await work.rollback()
-        raise
-    await work.commit()
-
-
-class _Unanswered(Unavailable):
-    """The connection was lost during a read."""
-
-
-def _drop(connection: PoolConnectionProxy[Any]) -> None:
-    with suppress(asyncpg.InterfaceError):  # the pool may have taken it back already
-        connection.terminate()
-
-
-async def _leave_as_it_is(connection: object) -> None:
-    """No statement changes a session, so the pool's round trip to reset one is saved."""

@@ -1,4 +1,4 @@
-"""Lets `migrate` see a bot behind a pooler, which hides its clients from the server."""
+"""Lets `migrate` see a running bot. A lock or a session would not show through a pooler."""
 
 import asyncio
 import logging
@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 RENEW_S = 20 * 60.0
 _LASTS_S = 30 * 60.0
 _RETRY_S = 30.0
+_WITHDRAW_S = 3.0
 
 
 class Presence:
@@ -33,9 +34,9 @@ class Presence:
             renewing, self._renewing = self._renewing, None
             renewing.cancel()
             await asyncio.wait([renewing])
-            with suppress(Unavailable):
-                query = "DELETE FROM rps_running WHERE id = $1 OR until < now()"
-                await self._connections.fetch(query, self._id, writing=True)
+            with suppress(Unavailable, TimeoutError):
+                query = "DELETE FROM rps_running WHERE id = $1 OR until < now() RETURNING id"
+                await asyncio.wait_for(self._connections.fetch(query, self._id), _WITHDRAW_S)
 
     async def _keep_renewing(self) -> None:
         pause = RENEW_S
@@ -50,5 +51,5 @@ class Presence:
 
     async def _renew(self) -> None:
         query = """INSERT INTO rps_running VALUES ($1, now() + make_interval(secs => $2))
-                   ON CONFLICT (id) DO UPDATE SET until = excluded.until"""
-        await self._connections.fetch(query, self._id, _LASTS_S, writing=True)
+                   ON CONFLICT (id) DO UPDATE SET until = excluded.until RETURNING id"""
+        await self._connections.fetch(query, self._id, _LASTS_S)

@@ -1,17 +1,13 @@
 """Brings a database up to date with the numbered files in `migrations/` and the stored kinds."""
 
-from __future__ import annotations
-
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+
+from psycopg import Connection
 
 from rps.errors import NewerFormat
-from rps.records.kinds import standalone_kinds
+from rps.records.kinds import scored_kinds, standalone_kinds
 from storage.postgres import scores
-
-if TYPE_CHECKING:
-    from asyncpg import Connection
-    from asyncpg.pool import PoolConnectionProxy
+from storage.postgres.connections import transaction
 
 _LOCK = 0x7270735F626F74  # "rps_bot": processes that start together take turns
 _TABLE_OF_A_KIND = """
@@ -25,25 +21,31 @@ CREATE INDEX {table}_by_player ON {table} USING gin (players);
 """
 
 
-async def migrate(connection: Connection[Any] | PoolConnectionProxy[Any]) -> None:
+def migrate(connection: Connection) -> None:
     scripts = {
         int(script.name.partition("_")[0]): script.read_text(encoding="utf-8")
         for script in (files("storage.postgres") / "migrations").iterdir()
         if script.name.endswith(".sql")
     }
-    async with connection.transaction():
-        await connection.execute("SELECT pg_advisory_xact_lock($1)", _LOCK)
-        if await connection.fetchval("SELECT to_regclass('rps_migrations')") is None:
-            await connection.execute("CREATE TABLE rps_migrations (number integer PRIMARY KEY)")
-        applied = await connection.fetchval("SELECT coalesce(max(number), 0) FROM rps_migrations")
+    with transaction(connection):
+        connection.execute("SELECT pg_advisory_xact_lock($1)", [_LOCK])
+        if _lacks(connection, "rps_migrations"):
+            connection.execute("CREATE TABLE rps_migrations (number integer PRIMARY KEY)")
+        [(applied,)] = connection.execute("SELECT coalesce(max(number), 0) FROM rps_migrations")
         if applied > max(scripts):
             raise NewerFormat(f"the database has the newer schema {applied}; upgrade rps-bot")
         for number in sorted(scripts):
             if number > applied:
-                await connection.execute(scripts[number])
-                await connection.execute("INSERT INTO rps_migrations VALUES ($1)", number)
+                connection.execute(scripts[number])
+                connection.execute("INSERT INTO rps_migrations VALUES ($1)", [number])
         for kind in standalone_kinds():
-            # Not IF NOT EXISTS, which needs the right to create even when there is nothing to do.
-            if await connection.fetchval("SELECT to_regclass($1)", kind.plural) is None:
-                await connection.execute(_TABLE_OF_A_KIND.format(table=kind.plural))
-        await scores.create_tables(connection)
+            if _lacks(connection, kind.plural):
+                connection.execute(_TABLE_OF_A_KIND.format(table=kind.plural))
+        for kind in scored_kinds():
+            if _lacks(connection, scores.table_of(kind)):
+                connection.execute(scores.create_table_query(kind))
+
+
+def _lacks(connection: Connection, table: str) -> bool:
+    """Not IF NOT EXISTS, which needs the right to create even when there is nothing to do."""
+    return connection.execute("SELECT to_regclass($1)", [table]).fetchone() == (None,)

@@ -4,19 +4,16 @@ A save writes its rows in its own statement, and a deletion cascades to them. A 
 column names the revision that its rows are from, which shows what an earlier release has written.
 """
 
-from __future__ import annotations
-
 import logging
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from psycopg import Connection
 
 from rps.errors import Damaged
 from rps.records.kinds import PROFILE, Kind, scored_kinds
 from rps.rules.scores import Score
 from storage import documents
-
-if TYPE_CHECKING:
-    from asyncpg import Connection
-    from asyncpg.pool import PoolConnectionProxy
+from storage.postgres.connections import transaction
 
 log = logging.getLogger(__name__)
 
@@ -42,20 +39,18 @@ _SUMS = ", ".join(f"coalesce(sum({column}), 0)::bigint" for column in ("first", 
 SUMS_AND_DISTINCT = "sum(first)::bigint, sum(second)::bigint, count(DISTINCT third)"
 
 
-async def create_tables(connection: Connection[Any] | PoolConnectionProxy[Any]) -> None:
-    for kind in scored_kinds():
-        if await connection.fetchval("SELECT to_regclass($1)", _table(kind)) is None:
-            await connection.execute(_TABLE.format(scores=_table(kind), table=kind.plural))
+def create_table_query(kind: Kind[Any]) -> str:
+    return _TABLE.format(scores=table_of(kind), table=kind.plural)
 
 
-async def catch_up(connection: PoolConnectionProxy[Any], kind: Kind[Any]) -> bool:
+def catch_up(connection: Connection, kind: Kind[Any]) -> bool:
     """Gives some of the documents that lack them their rows. False once there were none left."""
     table = kind.plural
-    async with connection.transaction():
-        found = await connection.fetch(
+    with transaction(connection):
+        found = connection.execute(
             f"""SELECT id, document FROM {table} WHERE scored IS DISTINCT FROM revision
                 LIMIT {_BATCH} FOR UPDATE SKIP LOCKED"""
-        )
+        ).fetchall()
         if not found:
             return False
         keys, rows = [key for key, _ in found], []
@@ -67,11 +62,10 @@ async def catch_up(connection: PoolConnectionProxy[Any], kind: Kind[Any]) -> boo
                 log.error("Left off the leaderboards: %s", error)
             else:
                 rows += [(key, *row) for row in kind.rows(key, value)]
-        await connection.execute(f"DELETE FROM {_table(kind)} WHERE id = ANY($1)", keys)
-        await connection.executemany(
-            f"INSERT INTO {_table(kind)} VALUES ($1, $2, $3, $4, $5, $6)", rows
-        )
-        await connection.execute(f"UPDATE {table} SET scored = revision WHERE id = ANY($1)", keys)
+        connection.execute(f"DELETE FROM {table_of(kind)} WHERE id = ANY($1)", [keys])
+        arrays, columns = _unnest(rows, ("bigint", *_TYPES), 1)
+        connection.execute(f"INSERT INTO {table_of(kind)} {arrays}", columns)
+        connection.execute(f"UPDATE {table} SET scored = revision WHERE id = ANY($1)", [keys])
     return True
 
 
@@ -82,22 +76,22 @@ def with_rows(
 
     Only rows that differ are written: most saves, such as a round of a puzzle, change none.
     """
-    arrays = ", ".join(f"${n}::{type_}[]" for n, type_ in enumerate(_TYPES, len(values) + 1))
+    arrays, columns = _unnest(rows, _TYPES, len(values) + 1)
     query = f"""
         WITH saved AS ({save}),
-        wanted ({_COLUMNS}) AS (SELECT * FROM unnest({arrays})),
+        wanted ({_COLUMNS}) AS ({arrays}),
         gone AS (
-            DELETE FROM {_table(kind)} WHERE id = $1 AND EXISTS (SELECT FROM saved)
+            DELETE FROM {table_of(kind)} WHERE id = $1 AND EXISTS (SELECT FROM saved)
             AND (board, player) NOT IN (SELECT board, player FROM wanted)
         ),
         added AS (
-            INSERT INTO {_table(kind)} AS stored SELECT id, wanted.* FROM saved, wanted
+            INSERT INTO {table_of(kind)} AS stored SELECT id, wanted.* FROM saved, wanted
             ON CONFLICT (id, board, player) DO UPDATE
             SET (first, second, third) = (excluded.first, excluded.second, excluded.third)
             WHERE stored <> excluded
         )
         SELECT id FROM saved"""
-    return query, [*values, *([row[n] for row in rows] for n in range(len(_TYPES)))]
+    return query, [*values, *columns]
 
 
 def board_totals_query(best: int | None, figures: str = _SUMS) -> str:
@@ -105,7 +99,7 @@ def board_totals_query(best: int | None, figures: str = _SUMS) -> str:
     query = f"""
         SELECT player, {figures} FROM {_all_rows()} WHERE board = $1 AND player IN (
             SELECT id FROM players WHERE servers @> ARRAY[$2::bigint]
-            UNION ALL SELECT player FROM {_table(PROFILE)} WHERE board = $3
+            UNION ALL SELECT player FROM {table_of(PROFILE)} WHERE board = $3
         ) GROUP BY player"""
     return query if best is None else f"{query} ORDER BY 2 DESC LIMIT {best:d}"
 
@@ -115,15 +109,21 @@ def player_total_query() -> str:
     return f"SELECT {_SUMS} FROM {_all_rows()} WHERE board = $1 AND player = $2"
 
 
+def _unnest(rows: list[Any], types: tuple[str, ...], first: int) -> tuple[str, list[object]]:
+    """A query that yields `rows`, and its arguments, which it numbers from `first`."""
+    arrays = ", ".join(f"${n}::{type_}[]" for n, type_ in enumerate(types, first))
+    return f"SELECT * FROM unnest({arrays})", [[row[n] for row in rows] for n in range(len(types))]
+
+
 def _all_rows() -> str:
     """Each table is asked once whether it has board $1 at all, and not again for each member."""
     tables = (
         f"""SELECT {_COLUMNS} FROM {table}
             WHERE $1 = (SELECT min(board) FROM {table} WHERE board >= $1)"""
-        for table in map(_table, scored_kinds())
+        for table in map(table_of, scored_kinds())
     )
     return f"({' UNION ALL '.join(tables)}) AS scores"
 
 
-def _table(kind: Kind[Any]) -> str:
+def table_of(kind: Kind[Any]) -> str:
     return f"{kind.name}_scores"

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 
-import asyncpg
+import psycopg
 import pytest
 
 from rps.services.game import Visit
@@ -85,14 +85,14 @@ async def test_a_plug_in_that_hangs_holds_up_neither_the_stop_nor_other_strategi
 
 
 async def test_a_database_that_is_locked_does_not_hold_up_the_stop(database_url):
-    blocker = await asyncpg.connect(database_url)
+    blocker = psycopg.connect(database_url)
     async with await PostgresStore.connect(database_url) as store:
         game = new_game(store, "markov")
         await throw_all(game, "RPS")
-        await blocker.execute("BEGIN; LOCK TABLE learned")
+        blocker.execute("LOCK TABLE learned")
         async with asyncio.timeout(8):  # the store's own patience is longer
             await game.save_learned()
-    await blocker.close()
+    blocker.close()
 
 
 @pytest.mark.costly

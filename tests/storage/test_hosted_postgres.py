@@ -1,22 +1,24 @@
 """A database as a provider offers it: its address, its pooler, and a router on the way."""
 
 import asyncio
+import re
 import shutil
+import ssl
 from pathlib import Path
 
-import asyncpg
+import psycopg
 import pytest
 
 from bot.errors import Failure, UsageError
 from bot.settings import Settings
 from bot.stores import open_database, open_to_read
 from rps import Throw
-from rps.errors import Unconfirmed
+from rps.errors import Unavailable, Unconfirmed
 from rps.records.player import NEW_PLAYER
 from rps.rules.scores import DUELS
 from storage.postgres import connections as postgres_connections
 from storage.postgres import presence as postgres_presence
-from storage.postgres_store import BOT, PostgresStore
+from storage.postgres_store import PostgresStore
 from tests.postgres import Postgres, Router, execute, find_binaries, free_port
 from tests.support import doc_blocks, new_game, store_long_record, throw_all
 
@@ -47,6 +49,7 @@ async def refusal(url, kind=UsageError):
         await open_database(url.replace("@", ":hidden@"))
     assert caught.type is kind
     assert "hidden" not in str(caught.value)
+    assert "\n" not in str(caught.value)
     return str(caught.value)
 
 
@@ -54,8 +57,8 @@ async def test_addresses_work_as_providers_give_them(tls, caplog):
     url, certificate = tls
     for query in (
         "sslmode=require&channel_binding=prefer&options=-c%20work_mem%3D8MB",
-        "pgbouncer=true&connection_limit=1&schema=public&sslmode=require&supa=base-pooler.x",
-        "sslmode=no-verify&",
+        "pgbouncer=true&sslmode=require",
+        "sslmode=require&pgbouncer=true",
         "ssl=true&connect_timeout=15&keepalives=1&keepalives_idle=30&gssencmode=disable&sslsni=1",
         f"sslmode=verify-full&sslrootcert={certificate}&application_name=mine",
     ):
@@ -64,42 +67,65 @@ async def test_addresses_work_as_providers_give_them(tls, caplog):
     assert caplog.text == ""
 
 
-async def test_a_safeguard_that_the_driver_lacks_is_named(tls, caplog):
-    assert await plays(f"{tls[0]}?sslmode=require&channel_binding=require&require_auth=md5")
-    first, second = caplog.messages
-    assert "channel_binding" in first
-    assert "require_auth" in second
-    assert "sslmode=verify-full" in first
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ("channel_binding=require", "channel binding required"),
+        ("gssencmode=require", "GSSAPI|gssencmode"),
+        ("ssl=true", "server does not support SSL"),
+    ],
+)
+async def test_a_safeguard_that_the_server_lacks_is_refused(database_url, query, cause):
+    assert re.search(cause, await refusal(f"{database_url}?{query}"))
 
 
-@pytest.mark.parametrize("query", ["channel_binding=require", "gssencmode=require", "ssl=true"])
-async def test_what_asks_for_encryption_never_goes_without(database_url, query):
-    assert "the server has no TLS" in await refusal(f"{database_url}?{query}")
-
-
-@pytest.mark.parametrize("query", ["sslmode=verify-full", "sslrootcert=system"])
-async def test_verifying_uses_the_systems_certificates(tls, monkeypatch, query):
-    url, certificate = f"{tls[0]}?{query}", tls[1]
+async def test_verifying_can_use_the_systems_certificates(tls, monkeypatch):
+    assert "sslrootcert=system" in await refusal(f"{tls[0]}?sslmode=verify-full")
+    url = f"{tls[0]}?sslrootcert=system"
     assert "sslrootcert=PATH" in await refusal(url)
-    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    paths = ssl.get_default_verify_paths()._replace(cafile=str(tls[1]))
+    monkeypatch.setattr(ssl, "get_default_verify_paths", lambda: paths)
+    monkeypatch.setenv("SSL_CERT_FILE", "")  # so that it is put back afterwards
+    monkeypatch.delenv("SSL_CERT_FILE")
     assert await plays(url)
-    assert "mismatch" in await refusal(url.replace("127.0.0.1", "localhost"))
+    assert "does not match" in await refusal(url.replace("127.0.0.1", "localhost"))
 
 
-async def test_each_refusal_names_its_cause(database_url):
+async def test_each_refusal_names_its_cause(tls):
+    url = tls[0]
     Path("empty.pem").touch()
     for query, cause in {
-        "sslmode=never": "`sslmode` parameter must be one of",
-        "sslmode=verify-full&sslrootcert=gone.pem": "sslrootcert names gone.pem",
-        "sslmode=verify-full&sslrootcert=empty.pem": "must name PEM files",
-        "connect_timeout=soon": "connect_timeout must be",
-        "sslmod=require": '"sslmod"; remove or correct that parameter',
+        "sslmode=never": 'invalid sslmode value: "never"',
+        "sslmode=no-verify": "use sslmode=require",
+        "ssl=1": "write sslmode=require",
+        "sslmode=verify-full&sslrootcert=gone.pem": '"gone.pem" does not exist',
+        "sslmode=verify-full&sslrootcert=empty.pem": 'read root certificate file "empty.pem"',
+        "connect_timeout=soon": "bad value for connect_timeout",
+        "pgbouncer=true&connection_limit=1": "no parameter connection_limit; remove it",
+        "search_path=games": "options=-csearch_path%3D",
+        "options=-cwork_men%3D1": '"work_men"',
     }.items():
-        assert cause in await refusal(f"{database_url}?{query}")
-    assert "create that database" in await refusal(database_url + "x")
-    assert "check the user" in await refusal(database_url.replace("rps@", "who@"))
-    await execute(database_url, "CREATE TABLE players ()")
-    assert "another program's table" in await refusal(database_url)
+        assert cause in await refusal(f"{url}?{query}")
+    assert "create that database" in await refusal(url + "x")
+    assert "check the user" in await refusal(url.replace("rps@", "who@"))
+    await execute(url, "CREATE TABLE players ()")
+    assert "another program's table" in await refusal(url)
+
+
+@pytest.mark.parametrize("password", ["hidden%zz", "a@hidden", "hidden/a", "1/a?hidden=b"])
+async def test_a_password_that_breaks_the_address_is_not_shown(password):
+    with pytest.raises(UsageError, match="percent-encoded") as caught:
+        await open_database(f"postgresql://127.0.0.1:{password}@127.0.0.1:{free_port()}/x")
+    assert "hidden" not in str(caught.value)
+
+
+async def test_options_choose_the_schema(database_url):
+    await execute(database_url, "CREATE SCHEMA games")
+    try:
+        assert await plays(f"{database_url}?options=-csearch_path%3Dgames")
+        assert await execute(database_url, "SELECT id FROM games.players") == [(1,)]
+    finally:
+        await execute(database_url, "DROP SCHEMA games CASCADE")
 
 
 async def test_a_server_that_is_down_is_no_wrong_setting():
@@ -117,31 +143,26 @@ async def as_role(database_url):
             await execute(database_url, f"DROP ROLE {role}")
 
 
-async def run_script(url, script):
-    for statement in script.split(";")[:-1]:
-        await execute(url, statement)
-
-
 async def test_a_role_that_may_not_create_tables_is_told_and_can_be_let_in(database_url, as_role):
     await execute(database_url, "CREATE ROLE rps_bot LOGIN")
     assert "may not create" in await refusal(as_role("rps_bot"))
     await execute(database_url, "GRANT USAGE ON SCHEMA public TO rps_bot")
     assert "may not create" in await refusal(as_role("rps_bot"))
     await (await PostgresStore.connect(database_url)).close()
-    await run_script(database_url, doc_blocks("databases.md", "sql")[1])
+    await execute(database_url, doc_blocks("databases.md", "sql")[1])
     assert await plays(as_role("rps_bot"))
 
 
 async def test_the_steps_for_supabase_keep_the_seals_from_its_public_role(database_url, as_role):
-    await run_script(
+    await execute(
         database_url,
         """CREATE ROLE anon LOGIN; GRANT ALL ON SCHEMA public TO PUBLIC;
            ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT ALL ON TABLES TO anon;""",
     )
-    await run_script(database_url, doc_blocks("databases.md", "sql")[0])
+    await execute(database_url, doc_blocks("databases.md", "sql")[0])
     assert await plays(as_role("rps_bot"))
     assert await execute(database_url, "SELECT FROM pg_tables WHERE schemaname = 'public'") == []
-    with pytest.raises(asyncpg.InsufficientPrivilegeError):
+    with pytest.raises(psycopg.errors.InsufficientPrivilege):
         await execute(as_role("anon"), "SELECT document FROM rps_bot.players")
 
 
@@ -168,17 +189,10 @@ async def test_everything_works_through_a_pooler(pooler):
         assert (await throw_all(games[0], "R", 2)).rounds == 37
 
 
-async def test_only_a_direct_connection_prepares_its_statements(database_url, pooler):
-    for url, prepares in (pooler.url, False), (database_url, True):
-        pool, _ = await postgres_connections.open_pool(url, BOT)
-        async with pool:
-            assert bool(await pool.fetch("SELECT FROM pg_prepared_statements")) == prepares
-
-
 async def test_a_bot_behind_a_pooler_is_seen_only_while_it_runs(pooler, database):
     async with await PostgresStore.connect(pooler.url) as tool:
         assert not await tool.running_bots()
-        async with await PostgresStore.connect(pooler.url, BOT) as bot:
+        async with await PostgresStore.connect(pooler.url, as_bot=True) as bot:
             await asyncio.gather(*(throw_all(new_game(bot), "RR", p) for p in range(4)))
             await asyncio.gather(*(tool.players() for _ in range(9)))
             assert await tool.running_bots()
@@ -190,37 +204,46 @@ async def test_a_bot_behind_a_pooler_is_seen_only_while_it_runs(pooler, database
 
 async def test_a_bots_mark_runs_out_unless_it_is_renewed(pooler, database, monkeypatch):
     run_out = "UPDATE rps_running SET until = now() - interval '1 s'"
-    async with await PostgresStore.connect(pooler.url, BOT):
+    async with await PostgresStore.connect(pooler.url, as_bot=True):
         await execute(pooler.url, run_out)
         assert not await database.running_bots()
     monkeypatch.setattr(postgres_presence, "RENEW_S", 0.01)
-    async with await PostgresStore.connect(pooler.url, BOT), asyncio.timeout(30):
+    async with await PostgresStore.connect(pooler.url, as_bot=True), asyncio.timeout(30):
         await execute(pooler.url, run_out)
         while not await database.running_bots():
             await asyncio.sleep(0.01)
 
 
-async def test_a_store_made_from_a_hosts_own_pool_works(database, database_url):
-    async with PostgresStore(await asyncpg.create_pool(database_url, min_size=2)) as store:
-        assert (await throw_all(new_game(store), "RP")).rounds == 2
+async def test_an_outage_fails_at_once_and_leaves_no_dead_connection(database, postgres):
+    async def fill_the_pool():
+        await asyncio.gather(*(throw_all(new_game(database), "R", p) for p in range(5)))
+
+    await fill_the_pool()
+    await asyncio.to_thread(lambda: (postgres.crash(), postgres.start()))
+    assert await database.delete(1)
+    await fill_the_pool()
+    await asyncio.to_thread(postgres.crash)
+    try:
+        with pytest.raises(Unavailable, match="could not connect"):
+            await database.players()
+    finally:
+        await asyncio.to_thread(postgres.start)
+    assert await database.players() == [0, 1, 2, 3, 4]
 
 
 @pytest.fixture
-async def routed(database_url, monkeypatch):
-    monkeypatch.setattr(postgres_connections, "PING_S", 0.2)
+async def routed(database_url):
     async with Router(database_url) as router, await PostgresStore.connect(router.url) as store:
         yield router, store
 
 
 async def test_idle_connections_that_died_cost_no_throw(routed, monkeypatch):
     router, store = routed
-    monkeypatch.setattr(postgres_connections, "IDLE_AFTER_S", 0)
-    monkeypatch.setattr(postgres_connections, "PATIENCE_S", 60)  # longer than the test waits
+    monkeypatch.setattr(postgres_connections, "PATIENCE_S", 1)
     game = new_game(store)
-    for turn in range(1, 4):
+    for turn in range(1, 3):
         router.forget_all()
-        async with asyncio.timeout(30):
-            records = await asyncio.gather(*(throw_all(game, "R", p) for p in range(5)))
+        records = await asyncio.gather(*(throw_all(game, "R", p) for p in range(5)))
         assert [record.rounds for record in records] == [turn] * 5
 
 

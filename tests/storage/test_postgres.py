@@ -6,7 +6,6 @@ import pytest
 from rps import Throw
 from rps.errors import Damaged, NewerFormat, Unavailable, Unconfirmed
 from rps.records.kinds import DUEL
-from rps.records.store import Store
 from rps.rules.duels import Duel
 from rps.rules.scores import DUELS
 from storage.postgres import connections as postgres_connections
@@ -61,6 +60,15 @@ async def test_deletion_leaves_no_row_even_of_a_damaged_record(database, databas
         await database.delete(1)
 
 
+async def test_keys_on_a_board_are_listed_once_and_in_order(database):
+    for key, rival in (9, 2), (5, 3):
+        duel = replace(Duel.new(1, rival, 1, 0), rounds=((Throw.ROCK, Throw.SCISSORS),))
+        await database.save_document(DUEL, key, duel, None)
+    assert await database.keys_on_board(DUEL, DUELS) == [5, 9]
+    assert await database.keys_on_board(DUEL, DUELS, 2) == [9]
+    assert await database.keys_on_board(DUEL, "another") == []
+
+
 async def test_a_newer_schema_is_refused(database, database_url):
     await execute(database_url, "INSERT INTO rps_migrations VALUES (999)")
     with pytest.raises(NewerFormat):
@@ -80,4 +88,4 @@ async def test_leaderboard_rows_from_before_format_3_are_made_anew(database, dat
     await execute(database_url, "UPDATE duel_scores SET first = 99")
     await execute(database_url, "DELETE FROM rps_migrations WHERE number >= 3")
     async with await PostgresStore.connect(database_url) as store:
-        assert await store.player_total(DUELS, 1) == await Store.player_total(store, DUELS, 1)
+        assert await store.player_total(DUELS, 1) == (1, 0, 0)
