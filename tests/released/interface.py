@@ -1,12 +1,11 @@
-"""Describes what a release offers.
+"""Prints what a release offers to programs, as its `interface.json`.
 
-    python -m tests.released.interface RECORDING [--name MODULE:NAME] [--button PATTERN]
+    PYTHONPATH=CHECKOUT python -P tests/released/interface.py > FOLDER/interface.json
 
-It prints the next `interface.json`: all that the latest one holds, as it is now, and what is new.
-RECORDING is a folder from `record_messages.py`, in which it finds new pages and button ids.
+CHECKOUT holds the release, and FOLDER is its format's fixture. First bring `NAMES` up to date with
+its manual. Afterwards delete the previous release's file.
 """
 
-import argparse
 import asyncio
 import contextlib
 import inspect
@@ -14,98 +13,118 @@ import io
 import json
 import os
 import re
-import sys
+import socket
 import tempfile
-from enum import Enum
 from pathlib import Path
 from pkgutil import resolve_name
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
+import aiohttp
+
+from bot import settings
+from bot.chat.cog import RpsCog
+from bot.chat.pages import PAGES
 from bot.cli import main
-from bot.settings import NAMES
 from tests.loopback import RPS_BOT_RUN, LoopbackDiscord
-from tests.released.messages import controls, free_address, metrics, recorded
-from tests.support import ROOT, rps_bot
 
-RELEASES = sorted((ROOT / "tests/fixtures").glob("*/interface.json"))
+_ROWS = "board_totals() board_distinct() player_total()"
+# What the manual shows, with the members of each. Programs call what ends in `()`.
+NAMES = {
+    "rps:Strategy": "choose() learn() choose_with_crowd() learn_inherited() snapshot() restore() "
+    "history_needed version quick",
+    "rps:Decision()": "throw predicted reason forecast",
+    "rps:Crowd": "after() players rounds counts",
+    "rps:Round()": "own opponent outcome",
+    "rps:Throw": "ROCK PAPER SCISSORS parse() letter number counter against()",
+    "rps:THROWS": "",
+    "rps:Outcome": "WIN LOSS DRAW payoff",
+    "rps.checks:check_strategy()": "",
+    "rps.checks:CheckFailed": "",
+    "rps.errors:Refused": "",
+    "rps.errors:StoreError": "",
+    "rps.rules.results:Result": "kind players winners guild_id points",
+    "rps.services.game:Game()": "open() throw() press() never_shown() choose_opponent() export() "
+    "forget() running()",
+    "rps.services.game:Visit()": "player server event",
+    "rps.services.board:Board": "last score latest next_round next_seal match match_key stale",
+    "rps.services.opponents:Opponents()": "",
+    "storage.tinydb_store:TinyDBStore()": _ROWS,
+    "storage.postgres_store:PostgresStore": f"connect() {_ROWS}",
+    "strategies:create()": "",
+    "strategies:SpecError": "",
+    "strategies:names()": "",
+    "strategies:DEFAULT": "",
+    "strategies:installed()": "",
+    "strategies:isolated()": "",
+    "rps_bot:setup()": "",
+    "rps_bot.chat.translator:CommandTranslator()": "translate()",
+}
+# The optional arguments that are promised. All others are private.
+_OPTIONAL = {"predicted", "reason", "forecast", "server", "event", "first_to", "match"}
+ARENA_COMMANDS = {
+    "tournament": "markov random --no-scripted --no-bots --games 2 --rounds 5 --workers 1",
+    "watch": "markov random --rounds 3",
+    "replay": "people.csv -s markov --workers 1",
+    "sweep": "-s markov --against random --lengths 2 --games 2 --rounds 5 --workers 1",
+    "stress": "-s markov --only copy --games 1 --workers 1",
+    "train": "people.csv --out weights.npz --folds 2 --effort 1 --no-bots --workers 1",
+}
 _PEOPLE = "player,human,opponent\na,RRPSRP,PSSRRP\nb,SPRRSP,RRPSSP\n"
 _KEYED_BY_NAME = ("against", "cases", "curves", "validation")
 
 
-def arguments(function):
+def _arguments(function):
     """Such as `a, b=, *, c=`: the names and kinds of the parameters, and which are optional."""
-    try:
-        signature = inspect.signature(function)
-    except ValueError:  # inherited from a built-in, such as an exception
-        return None
     bare = [
         p.replace(annotation=p.empty, default=p.empty if p.default is p.empty else "")
-        for p in signature.parameters.values()
+        for p in inspect.signature(function).parameters.values()
+        if p.default is p.empty or p.name in _OPTIONAL
     ]
     return str(inspect.Signature(bare)).replace("''", "")[1:-1]
 
 
-def python_names(released, added):
-    """The released names, those that docs/api.md gives in full, and the `added` ones."""
-    page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
-    listed = re.findall(r"`((?:rps|strategies|storage)(?:\.[a-z_]+)*)\.([\w.]+)`", page)
-    found = {module: dict(names) for module, names in released.items()}
-    for module, name in [*listed, *(name.split(":") for name in added)]:
-        value = resolve_name(f"{module}:{name}")
-        if not inspect.ismodule(value) and name not in found.setdefault(module, {}):
-            is_enum = inspect.isclass(value) and issubclass(value, Enum)
-            found[module][name] = "" if callable(value) and not is_enum else None
-    return {
-        module: {
-            name: None if old is None else arguments(resolve_name(f"{module}:{name}"))
-            for name, old in names.items()
-        }
-        for module, names in found.items()
-        if names
-    }
+def python_names():
+    """Each name, with its arguments if programs call it."""
+    found = {}
+    for owner, members in NAMES.items():
+        for entry in owner, *(f"{owner.removesuffix('()')}.{m}" for m in members.split()):
+            value = resolve_name(name := entry.removesuffix("()"))
+            found[name] = None if name == entry else _arguments(value)
+    return found
 
 
-def _help(words):
+def _printed(*words):
     with (
         patch.dict(os.environ, COLUMNS="1000", NO_COLOR="1"),
         contextlib.redirect_stdout(io.StringIO()) as text,
         contextlib.suppress(SystemExit),
     ):
-        main([*words, "--help"])
+        main(words)
     return text.getvalue()
 
 
-def flags(words=()):
-    """Each flag and positional argument that `--help` shows, after the words that lead to it."""
-    text, command = _help(words), " ".join(["rps-bot", *words])
-    found = []
+def flags(*words):
+    """Each command and flag that `--help` shows. A positional argument is named by its place."""
+    text, command = _printed(*words, "--help"), " ".join(["rps-bot", *words])
+    subcommands = re.findall(r"^    ([a-z][\w-]*)", text, re.MULTILINE)
+    found, place = [command], 0
     for entry in re.findall(r"^  (\S.*?)(?:  |$)", text, re.MULTILINE):
         if entry.startswith("-"):
             found += [f"{command} {flag}" for flag in re.findall(r"(?:^|, )(--?[\w-]+)", entry)]
-        elif f"{entry} ..." not in text.partition("\n")[0].replace(f"[{entry} ...]", ""):
-            found.append(f"{command} {entry.lower()}")
-    for name in re.findall(r"^    ([a-z][\w-]*)", text, re.MULTILINE):
-        found += flags([*words, name])
-    return found
+        elif not subcommands:
+            found.append(f"{command} <argument {(place := place + 1)}>")
+    return found + [flag for name in subcommands for flag in flags(*words, name)]
 
 
 def commands():
     """Each slash command with its options in order. One that is required ends in `!`."""
-    from bot.chat.cog import RpsCog
-
     return {
-        command.qualified_name: [f"{p.name}:{p.type.name}" + "!" * p.required for p in options]
+        f"/{command.qualified_name}": [
+            f"{p.name}:{p.type.name}" + "!" * p.required for p in command.parameters
+        ]
         for group in (RpsCog.rps, RpsCog.admin)
         for command in group.commands
-        if (options := command.parameters) is not None
     }
-
-
-def abstract_methods():
-    from rps import Strategy
-    from rps.records.store import Store
-
-    return {cls.__name__: sorted(cls.__abstractmethods__) for cls in (Store, Strategy)}
 
 
 def _key_paths(value, path=()):
@@ -121,57 +140,46 @@ def _key_paths(value, path=()):
 
 def json_keys(command):
     """The keys in what an arena command prints, such as `standings.against.*.mean`."""
-    with tempfile.TemporaryDirectory() as home:
-        Path(home, "people.csv").write_text(_PEOPLE)
-        printed = rps_bot("arena", *command.split(), "--json", cwd=home, check=True).stdout
+    with tempfile.TemporaryDirectory() as home, contextlib.chdir(home):
+        Path("people.csv").write_text(_PEOPLE)
+        printed = _printed("arena", command, *ARENA_COMMANDS[command].split(), "--json")
     return sorted(set(_key_paths(json.loads(printed))))
 
 
-async def metric_names():
-    async with LoopbackDiscord() as discord:
-        with tempfile.TemporaryDirectory() as home:
+def free_address():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return f"127.0.0.1:{free.getsockname()[1]}"
+
+
+async def metrics_page(address):
+    async with aiohttp.request("GET", f"http://{address}/metrics") as response:
+        return await response.text()
+
+
+def metric_names(page):
+    """Without those that the library adds, which differ between systems."""
+    names = re.findall(r"^# TYPE (\w+)", page, re.MULTILINE)
+    return [name for name in names if not re.search(r"^rps_process_|_created$", name)]
+
+
+async def _served_metrics():
+    with tempfile.TemporaryDirectory() as home:
+        async with LoopbackDiscord() as discord:
             address = free_address()
-            env = {"RPS_HTTP_ADDRESS": address}
-            bot = await discord.start_bot(RPS_BOT_RUN, cwd=Path(home), env=env)
-            families = await metrics(address)
-            await bot.terminate()
-    # The process's own figures are the library's, and differ between systems.
-    return [name for name in families if not name.startswith("rps_process_")]
-
-
-def pages(messages):
-    """The pages that the messages' buttons and menus lead to."""
-    found = []
-    for custom_id, value in (pair for message in messages for pair in controls(message)):
-        if custom_id.startswith(("rps:go:", "rps:menu:")):
-            found.append(value or custom_id.rpartition(":")[2])
-    return found
-
-
-def describe(recording, names=(), buttons=()):
-    latest = json.loads(RELEASES[-1].read_text())
-    messages = recorded(recording).values()
-    patterns = [*latest["buttons"], *buttons]
-    for custom_id, _ in (pair for message in messages for pair in controls(message)):
-        if not any(re.fullmatch(pattern, custom_id) for pattern in patterns):
-            sys.exit(f"No pattern fits the id {custom_id}: give one with --button")
-    return latest | {
-        "python": python_names(latest["python"], names),
-        "abstract": abstract_methods(),
-        "flags": flags(),
-        "arena_json": {command: json_keys(command) for command in latest["arena_json"]},
-        "commands": commands(),
-        "settings": list(NAMES),
-        "metrics": asyncio.run(metric_names()),
-        "buttons": patterns,
-        "pages": list(dict.fromkeys([*latest["pages"], *pages(messages)])),
-    }
+            await discord.start_bot(RPS_BOT_RUN, cwd=Path(home), env={"RPS_HTTP_ADDRESS": address})
+            return metric_names(await metrics_page(address))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser()
-    parser.add_argument("recording", type=Path)
-    parser.add_argument("--name", action="append", default=[], help="such as rps:Throw.parse")
-    parser.add_argument("--button", action="append", default=[], help="a new id's pattern")
-    args = parser.parse_args()
-    print(json.dumps(describe(args.recording, args.name, args.button), indent=1))
+    offered = {
+        "python": python_names(),
+        "flags": flags(),
+        "settings": list(settings.NAMES),
+        "commands": commands(),
+        "metrics": asyncio.run(_served_metrics()),
+        "arena_json": {command: json_keys(command) for command in ARENA_COMMANDS},
+        # These two show that the recorded messages leave no kind of button out.
+        "buttons": [handler.pattern.pattern for handler in RpsCog(Mock(), Mock())._buttons],
+        "pages": list(PAGES),
+    }
+    print(json.dumps(offered, indent=1))

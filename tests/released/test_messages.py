@@ -1,48 +1,45 @@
-"""Every button and menu entry that a release drew is answered, and does what it did."""
+"""Every button and menu entry that a release drew is answered, and does what it did.
 
-import json
+Starting a bot is slow, so each release has one test, whose steps share a bot and follow each other.
+"""
+
 import re
 import shutil
-import sys
 from copy import deepcopy
 
 import pytest
 
-from bot.host import upkeep
-from bot.settings import Settings
-from bot.stores import open_to_write
-from tests.loopback.model import BUTTON, ROW
+from tests.loopback.clock import Clock
+from tests.loopback.model import MEMBER
 from tests.process.observe import exported
-from tests.released.messages import (
+from tests.released.fixtures import (
     EVERY_KIND,
-    FIXTURES,
-    RECORDINGS,
+    FORMATS,
+    INTERFACE,
+    a_minute_after,
     controls,
-    free_address,
-    metrics,
-    pinned,
+    expected,
+    name_of,
     recorded,
 )
-from tests.released.record_messages import BUSY, CHALLENGER, MATCHED, RIVAL, SOLVER, VETERAN
-from tests.released.test_data import holds
-from tests.support import new_game
+from tests.released.interface import free_address, metric_names, metrics_page
+from tests.released.record_messages import (
+    ABSENT,
+    BUSY,
+    CHALLENGER,
+    DAY_S,
+    HINTED,
+    LEADER,
+    MANAGER,
+    MATCHED,
+    RIVAL,
+    SOLVER,
+    VETERAN,
+)
+from tests.released.test_interface import promised
 
-STRING_SELECT = 3
-# `rps-bot run`, with its calendar set back to the time in its first argument.
-RUN_AT = """
-import runpy, sys, time
-now, offset = time.time, float(sys.argv.pop(1)) - time.time()
-time.time = lambda: now() + offset
-runpy.run_module("bot", run_name="__main__")
-"""
-
-
-def name_of(folder):
-    return folder.relative_to(FIXTURES).as_posix()
-
-
-def expected(folder):
-    return json.loads((folder / "expected.json").read_text())
+BOARDS = ("typed throw", "board", "private board", "board in a DM", "user install")
+FEW_KINDS = [folder for folder in FORMATS if folder / "every-kind" not in EVERY_KIND]
 
 
 class Upgraded:
@@ -50,125 +47,163 @@ class Upgraded:
 
     def __init__(self, discord, home):
         self.discord, self._home = discord, home
+        self._clock, self._address = Clock(discord, home / "clock"), free_address()
 
-    async def start(self, folder, *, same_day=False):
+    async def start(self, folder):
         shutil.copytree(folder / "data", self._home / "data")
-        self.messages, self._address = recorded(folder), free_address()
-        program = (
-            ["-c", RUN_AT, str(expected(folder)["recorded_at"])] if same_day else ["-m", "bot"]
-        )
+        self.messages, self.expected = recorded(folder), expected(folder)
+        self._recorded_at = a_minute_after(folder)
+        self.set_day(0)
         self._bot = await self.discord.start_bot(
-            [sys.executable, *program, "run"],
+            self._clock.command("bot", "run"),
             cwd=self._home,
             env={"RPS_HTTP_ADDRESS": self._address},
         )
 
-    async def press(self, message, custom_id, value=None, user=None):
+    def set_day(self, days_later):
+        self._clock.set(self._recorded_at + days_later * DAY_S)
+
+    async def press(self, message, custom_id, value=None, user=None, permissions=MEMBER):
         """Presses a control on the message as it was recorded, and requires a proper answer."""
         message = self.discord.messages[message.id] = deepcopy(message)
+        user, values = user or message.user or RIVAL, value and [value]
         reply = await self.discord.click(
-            message, custom_id, user=user or message.user, values=value and [value]
+            message, custom_id, user=user, values=values, permissions=permissions
         )
         assert reply.ok, f"no answer to {custom_id} {value}"
         assert "another version" not in reply.text, f"{custom_id} {value} is unknown"
         return reply
 
-    async def tap(self, name, part, user=None):
+    async def tap(self, name, part, user=None, **options):
         """Presses the first control of a named message that has `part` in its id or value."""
         message = self.messages[name]
         found = (pair for pair in controls(message) if part in pair[0] or part == pair[1])
-        return await self.press(message, *next(found), user)
+        return await self.press(message, *next(found), user, **options)
 
     async def export(self, user):
         return await exported(self.discord, user=user)
 
+    async def duel_results(self, user):
+        return [duel["result"] for duel in (await self.export(user))["duels"]]
+
     async def assert_no_errors(self):
         assert "Traceback" not in self._bot.output
         assert not self.discord.errors
-        assert (await metrics(self._address))["rps_errors_total"] == 0
+        page = await metrics_page(self._address)
+        assert promised(INTERFACE["metrics"]) <= set(metric_names(page))
+        assert not any(map(float, re.findall(r"^rps_errors_total.* (\S+)$", page, re.MULTILINE)))
 
 
 @pytest.fixture
-async def bot(discord, tmp_path):
-    upgraded = Upgraded(discord, tmp_path)
-    yield upgraded
-    await upgraded.assert_no_errors()
+def bot(discord, tmp_path):
+    return Upgraded(discord, tmp_path)
 
 
-@pytest.fixture(params=EVERY_KIND, ids=name_of)
-def every_kind(request):
-    return request.param
+def test_the_recordings_hold_every_released_kind_of_button_and_every_page():
+    messages = [message for folder in EVERY_KIND for message in recorded(folder).values()]
+    pairs = {pair for message in messages for pair in controls(message)}
+    for pattern in INTERFACE["buttons"]:
+        assert any(re.fullmatch(pattern, custom_id) for custom_id, _ in pairs), pattern
+    leading = [pair for pair in pairs if pair[0].startswith(("rps:go:", "rps:menu:"))]
+    pages = {value or custom_id.rpartition(":")[2] for custom_id, value in leading}
+    assert set(INTERFACE["pages"]) <= pages
 
 
-def with_only(message, custom_id, value=None):
-    control = {"type": BUTTON, "custom_id": custom_id, "style": 2, "label": "Press"}
-    if value:
-        options = [{"label": value, "value": value}]
-        control = {"type": STRING_SELECT, "custom_id": custom_id, "options": options}
-    changed = deepcopy(message)
-    changed.components = [{"type": ROW, "components": [control]}]
-    return changed
+@pytest.mark.parametrize("folder", FEW_KINDS, ids=name_of)
+async def test_the_few_recorded_messages_of_a_format_play_on(bot, folder):
+    await bot.start(folder)
+    bot.set_day(400)
+    reply = await bot.tap("match", bot.expected["match_button"])
+    export = await bot.export(1002)
+    seal = bot.expected["exports"]["1002"]["next_seal"]["seal"]
+    assert export["opened_seals"][-1]["seal"] == seal
+    assert sum(export["matches"]["77"]["score"].values()) == 2
+    assert export["next_seal"]["seal"] in reply.text
+
+    assert "wins the duel" in (await bot.tap("duel", bot.expected["duel_button"])).text
+    assert (await bot.duel_results(1001))[0] == "win"
+
+    before = len((await bot.export(1001))["rounds"])
+    await bot.discord.click(await bot.tap("board", ":paper"), "Rock", user=1001)
+    assert len((await bot.export(1001))["rounds"]) == before + 2
+
+    offer = await bot.tap("offer", "rps:start")
+    assert (await bot.export(1003))["next_seal"]["seal"] in offer.text
+
+    await every_control_is_answered(bot)
+    await the_question_before_deleting_takes_effect(bot)
+    await bot.assert_no_errors()
 
 
-def test_the_recordings_hold_an_id_of_every_released_pattern():
-    messages = [message for folder in RECORDINGS for message in recorded(folder).values()]
-    ids = {custom_id for message in messages for custom_id, _ in controls(message)}
-    patterns = {pattern for patterns in pinned("buttons") for pattern in patterns}
-    assert [p for p in patterns if not any(re.fullmatch(p, known) for known in ids)] == []
+@pytest.mark.parametrize("folder", EVERY_KIND, ids=name_of)
+async def test_every_kind_of_message_plays_on(bot, folder):
+    await bot.start(folder)
+    since_format_3 = "home" in bot.messages
+    await the_leaderboards_list_whom_they_did(bot)
+    if since_format_3:
+        await the_leaderboards_keep_their_figures(bot)
+    await a_throw_counts_against_the_seal_that_its_board_showed(bot)
+    await open_puzzles_play_on(bot)
+    await open_duels_play_on(bot)
+    await offers_and_menus_take_effect(bot)
+    if since_format_3:
+        await a_daily_keeps_its_wins_and_its_hint(bot)
+        await the_question_before_giving_up_takes_effect(bot)
+        await a_party_is_called_off_and_another_begins(bot)
+        await home_and_the_morning_post_lead_on(bot)
+
+    bot.set_day(3)  # puzzles and duels have expired, and the week's leaderboard has not
+    if since_format_3:
+        await an_expired_duel_goes_to_its_leader(bot)
+    await every_control_is_answered(bot)
+    await a_page_that_is_gone_would_be_noticed(bot)
+    await the_question_before_deleting_takes_effect(bot)
+    await a_press_takes_the_forgotten_off_a_leaderboard(bot)
+    await bot.assert_no_errors()
 
 
-@pytest.mark.parametrize(
-    ("folder", "same_day"),
-    [*((folder, False) for folder in RECORDINGS), *((folder, True) for folder in EVERY_KIND)],
-    ids=lambda value: ("later", "same day")[value] if isinstance(value, bool) else name_of(value),
-)
-async def test_every_button_and_menu_entry_is_answered(bot, folder, same_day):
-    await bot.start(folder, same_day=same_day)
-    presses = [(message, *pair) for message in bot.messages.values() for pair in controls(message)]
-    assert presses
-    # Forgetting goes last, or the presses after it would meet no data.
-    for message, custom_id, value in sorted(presses, key=lambda press: press[1].endswith(":yes")):
-        await bot.press(message, custom_id, value)
-        if value is None and not message.ephemeral:
-            await bot.press(message, custom_id, user=RIVAL)
+def rows_in(text):
+    """The name and the figures in each row of a leaderboard."""
+    return re.findall(r"^\*\*\d+\.\*\* (.*) · (.*)", text, re.MULTILINE)
 
 
-async def test_every_released_page_opens_from_a_button_and_from_a_menu(bot):
-    await bot.start(EVERY_KIND[-1])
-    for page in sorted({page for pages in pinned("pages") for page in pages}):
-        for name, place in ("board", f"board:{VETERAN}"), ("help", "page:"):
-            for control in (f"rps:go:{place}:{page}", None), (f"rps:menu:{place}", page):
-                await bot.press(with_only(bot.messages[name], *control), *control)
-    export = await bot.export(VETERAN)
-    assert export["duels"]
-    assert export["matches"]
-    assert {puzzle["kind"] for puzzle in export["puzzles"]} == {"daily", "ladder"}
+async def leaderboard(bot, **options):
+    return rows_in((await bot.discord.slash("rps leaderboard", options=options)).text)
 
 
-async def test_a_page_that_is_gone_would_be_noticed(bot):
-    await bot.start(EVERY_KIND[-1])
-    custom_id = "rps:go:page::no-such-page"
-    with pytest.raises(AssertionError, match=r"is unknown|no answer"):
-        await bot.press(with_only(bot.messages["help"], custom_id), custom_id)
+async def the_leaderboards_list_whom_they_did(bot):
+    for board in ("week", "ladder"):
+        before = dict(rows_in(bot.messages[f"{board} ranks"].text))
+        assert before
+        assert list(dict(await leaderboard(bot, board=board))) == list(before)
+    # Format 2 counted wins alone.
+    assert await leaderboard(bot, board="duels") == [(f"user{CHALLENGER}", "**1 beaten**, 2 wins")]
 
 
-@pytest.mark.parametrize(
-    "name", ["typed throw", "board", "private board", "board in a DM", "user install", "rematch"]
-)
-async def test_a_throw_on_an_old_board_counts_against_the_seal_that_it_showed(
-    bot, every_kind, name
-):
-    await bot.start(every_kind)
-    board = bot.messages[name]
-    await bot.tap(name, ":scissors")
-    export = await bot.export(board.user)
-    assert export["rounds"][:-1] == expected(every_kind)[str(board.user)]["rounds"]
-    assert export["rounds"][-1]["player"] == "scissors"
-    assert export["opened_seals"][-1]["seal"] in board.text
+async def the_leaderboards_keep_their_figures(bot):
+    for board in ("week", "ladder"):
+        reply = await bot.tap("duels ranks", f":{board}")
+        assert rows_in(reply.text) == rows_in(bot.messages[f"{board} ranks"].text)
+    reply = await bot.tap("private week ranks", "vs:adaptive")
+    assert "Best against" in reply.text
+    assert f"user{VETERAN}" in dict(rows_in(reply.text))
 
 
-async def test_open_puzzles_play_on(bot, every_kind):
-    await bot.start(every_kind, same_day=True)
+async def a_throw_counts_against_the_seal_that_its_board_showed(bot):
+    """A player's boards all show one seal, so only the first press on any of them counts."""
+    played = set()
+    for name in (*BOARDS, "rematch", "match under way", "first board"):
+        if board := bot.messages.get(name):
+            reply = await bot.tap(name, ":paper" if board.user in played else ":scissors")
+            played.add(board.user)
+            export = await bot.export(board.user)
+            assert export["rounds"][:-1] == bot.expected[str(board.user)]["rounds"], name
+            assert export["rounds"][-1]["player"] == "scissors", name
+            assert export["opened_seals"][-1]["seal"] in board.text, name
+            assert name == "rematch" or export["next_seal"]["seal"] in reply.text, name
+
+
+async def open_puzzles_play_on(bot):
     for name in ("daily", "ladder"):
         await bot.tap(name, "puzzle-hint")
         await bot.tap(name, ":paper")
@@ -176,38 +211,60 @@ async def test_open_puzzles_play_on(bot, every_kind):
     throws = [[played["player"] for played in puzzle["rounds"]] for puzzle in export["puzzles"]]
     assert throws == [["rock", "paper"]] * 2
     assert export["puzzle_progress"]["hints_taken"] == [1, 1]
-
-    await bot.tap("ladder", "puzzle-quit")
-    await bot.discord.slash("rps ladder", user=SOLVER)
-    assert len((await bot.export(SOLVER))["puzzles"]) == 3
     assert not (await bot.tap("end of a daily", "puzzle-share")).ephemeral
 
+    if "asked to give up" not in bot.messages:  # in format 2, one press did it
+        await bot.tap("ladder", "puzzle-quit")
+        await bot.discord.slash("rps ladder", user=SOLVER)
+        assert len((await bot.export(SOLVER))["puzzles"]) == 3
 
-async def test_open_duels_play_on(bot, every_kind):
-    async def results(user=CHALLENGER):
-        return [duel["result"] for duel in (await bot.export(user))["duels"]]
 
-    await bot.start(every_kind, same_day=True)
-    before = await results()
+async def a_daily_keeps_its_wins_and_its_hint(bot):
+    board = await bot.tap("daily with a hint", ":rock")
+    for _ in range(20):
+        board = await bot.discord.click(board, "Rock", user=HINTED)
+    [old] = [p for p in bot.expected[str(HINTED)]["puzzles"] if p["kind"] == "daily"]
+    [new] = [p for p in (await bot.export(HINTED))["puzzles"] if p["kind"] == "daily"]
+    assert len(new["rounds"]) == 30
+    assert new["rounds"][:9] == old["rounds"]
+    wins = 9 + sum(played["bot"] == "scissors" for played in new["rounds"][9:])
+    assert f"{wins - 2} points" in board.text
+
+
+async def the_question_before_giving_up_takes_effect(bot):
+    for answer, puzzles in ("puzzle-resume", 2), ("puzzle-quit", 3):
+        await bot.tap("asked to give up", answer)
+        await bot.discord.slash("rps ladder", user=HINTED)
+        assert len((await bot.export(HINTED))["puzzles"]) == puzzles
+
+
+async def open_duels_play_on(bot):
+    before = await bot.duel_results(CHALLENGER)
     await bot.tap("duel under way", ":scissors", RIVAL)
     await bot.tap("open challenge", ":rock")
     await bot.tap("open challenge", ":paper", MATCHED)
-    assert (await results()).count("win") == before.count("win") + 1
-    assert await results(MATCHED) == ["win"]
+    assert (await bot.duel_results(CHALLENGER)).count("win") == before.count("win") + 1
+    assert await bot.duel_results(MATCHED) == ["win"]
 
     await bot.tap("challenge", ":decline", RIVAL)
     await bot.tap("duel rematch", ":cancel")
-    assert None not in await results()
+    assert None not in await bot.duel_results(CHALLENGER)
+    del bot.messages["challenge"], bot.messages["duel rematch"]  # their buttons are gone now
     await bot.tap("end of a duel", ":rematch")
-    assert (await results()).count(None) == 1
+    assert (await bot.duel_results(CHALLENGER)).count(None) == 1
 
-    assert await results(BUSY) == [None] * 10
+    assert await bot.duel_results(BUSY) == [None] * 10
     await bot.tap("too many duels", "cancel-all")
-    assert None not in await results(BUSY)
+    assert None not in await bot.duel_results(BUSY)
 
 
-async def test_old_offers_menus_and_questions_take_effect(bot, every_kind):
-    await bot.start(every_kind)
+async def an_expired_duel_goes_to_its_leader(bot):
+    await bot.tap("duel left to expire", ":scissors", ABSENT)
+    [duel] = (await bot.export(LEADER))["duels"]
+    assert (duel["result"], len(duel["throws"])) == ("win", 1)
+
+
+async def offers_and_menus_take_effect(bot):
     offer = await bot.tap("offer to a stranger", "rps:start")
     assert (await bot.export(RIVAL))["next_seal"]["seal"] in offer.text
 
@@ -216,48 +273,73 @@ async def test_old_offers_menus_and_questions_take_effect(bot, every_kind):
     assert len((await bot.export(MATCHED))["matches"]) == matches + 1
 
     await bot.tap("opponent", "random")
-    await bot.discord.slash("rps rock", user=VETERAN)  # the old opponent may have sealed this one
-    assert (await bot.export(VETERAN))["next_seal"]["strategy"] == "random"
+    assert (await bot.export(VETERAN))["chosen_opponent"] == "random"
 
+
+async def a_party_is_called_off_and_another_begins(bot):
+    assert "called off" in (await bot.tap("party to join", ":start")).text
+    assert "called off" in (await bot.tap("party under way", ":rock")).text
+    assert "Party: round 1" in (await bot.tap("end of a party", "rps:party:new")).text
+
+
+async def home_and_the_morning_post_lead_on(bot):
+    assert not (await bot.tap("home", ":match-10")).ephemeral
+    assert (await bot.tap("home from a private board", ":play")).ephemeral
+    matches = (await bot.export(VETERAN))["matches"].values()
+    assert [match["first_to"] for match in matches] == [10]
+    assert "all 10 rungs" in (await bot.tap("champion's home", "share-ladder")).text
+
+    for name, user in ("greeting", BUSY), ("morning post", RIVAL):
+        assert (await bot.tap(name, ":daily", user)).ephemeral
+        assert [puzzle["kind"] for puzzle in (await bot.export(user))["puzzles"]] == ["daily"]
+
+    async def names_the_channel():
+        channel = f"<#{bot.messages['greeting'].channel}>"
+        return channel in (await bot.discord.slash("rps-admin channel", permissions=MANAGER)).text
+
+    await bot.tap("posts on", "rps:stop-posts")
+    assert await names_the_channel()
+    await bot.tap("posts on", "rps:stop-posts", permissions=MANAGER)
+    assert not await names_the_channel()
+
+
+async def every_control_is_answered(bot):
+    """A stranger presses each public button too. Deleting is left to a later step."""
+    presses = {
+        (custom_id, value, message.user, message.ephemeral, message.guild): message
+        for message in bot.messages.values()
+        for custom_id, value in controls(message)
+        if not custom_id.endswith(":yes")
+    }
+    assert presses
+    for (custom_id, value, *_), message in presses.items():
+        await bot.press(message, custom_id, value)
+        if value is None and not message.ephemeral:
+            await bot.press(message, custom_id, user=RIVAL)
+
+
+async def a_page_that_is_gone_would_be_noticed(bot):
+    message = deepcopy(bot.messages["forget"])
+    message.buttons[0]["custom_id"] = custom_id = "rps:go:page::no-such-page"
+    with pytest.raises(AssertionError, match=r"is unknown|no answer"):
+        await bot.press(message, custom_id)
+
+
+async def the_question_before_deleting_takes_effect(bot):
+    player = bot.messages["forget"].user
     await bot.tap("forget", ":no")
-    assert (await bot.export(VETERAN))["rounds"]
+    assert (await bot.export(player))["rounds"]
     await bot.tap("forget", ":yes")
-    assert (await bot.export(VETERAN))["rounds"] == []
+    assert (await bot.export(player))["rounds"] == []
 
 
-@pytest.mark.parametrize("board", ["week", "ladder", "duels"])
-async def test_a_press_on_an_old_leaderboard_takes_off_those_who_were_forgotten(
-    bot, every_kind, board
-):
-    await bot.start(every_kind, same_day=True)
-    message = bot.messages[f"{board} ranks"]
-    rows = re.findall(r"^\*\*\d+\.\*\* (.*) · ", message.text, re.MULTILINE)
-    assert rows
-    for player in expected(every_kind).keys() - {"recorded_at"}:
-        question = await bot.discord.slash("rps forget", user=int(player))
-        await bot.discord.click(question, "Delete my data", user=int(player))
-    await bot.press(message, *next(iter(controls(message))), user=RIVAL)
-    text = bot.discord.messages[message.id].text
-    assert [name for name in rows if name in text] == []
-
-
-async def test_old_duels_count_toward_the_people_beaten(bot, every_kind):
-    await bot.start(every_kind, same_day=True)
-    board = await bot.discord.slash("rps leaderboard", options={"board": "duels"})
-    assert f"user{CHALLENGER} · **1 beaten**, 2 wins" in board.text
-    assert f"user{RIVAL}" not in board.text
-
-
-async def test_the_backup_restores_all_rounds_puzzles_and_duels(every_kind, store_env):
-    settings = Settings(store_env)
-    await upkeep.restore(settings, every_kind / "backup.jsonl.gz", replace=False, missing=False)
-    players = expected(every_kind)
-    del players["recorded_at"]
-    async with await open_to_write(settings, "") as store:
-        for player, old in players.items():
-            new = json.loads(json.dumps(await new_game(store).export(int(player))))
-            for duel in old["duels"]:
-                del duel["own_pick"]  # a restore discards hidden picks
-                if duel["result"] is None:
-                    del duel["result"]  # it has expired since
-            assert holds(new, old), player
+async def a_press_takes_the_forgotten_off_a_leaderboard(bot):
+    for player in map(int, bot.expected.keys() - {"recorded_at"}):
+        question = await bot.discord.slash("rps forget", user=player)
+        await bot.discord.click(question, "Delete my data", user=player)
+    for name, message in bot.messages.items():
+        if name.endswith(" ranks") and not message.ephemeral:
+            names = dict(rows_in(message.text))
+            assert names
+            await bot.press(message, *controls(message)[0], user=RIVAL)
+            assert [n for n in names if n in bot.discord.messages[message.id].text] == []

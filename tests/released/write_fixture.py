@@ -8,6 +8,7 @@ import argparse
 import asyncio
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -22,7 +23,7 @@ from rps.services.game import Visit
 from storage.tinydb_store import TinyDBStore
 from tests.loopback import RPS_BOT_RUN, LoopbackDiscord
 from tests.postgres import Postgres, find_binaries
-from tests.released.test_data import exported_by
+from tests.released.fixtures import exported_by
 from tests.rps.puzzles.playing import play as play_puzzle
 from tests.support import new_game, rps_bot, store_long_record, throw_all
 
@@ -135,11 +136,16 @@ async def write(home):
     (home / "data/bot.lock").unlink(missing_ok=True)
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    target = parser.parse_args().folder
-    if any((folder / "interface.json").exists() for folder in (target, *target.resolve().parents)):
+def is_released(folder):
+    """The last release's format has the `interface.json`, and no earlier format may change."""
+    if not (own := re.fullmatch(r"format-(\d+)", folder.name)):
+        return False
+    marks = folder.parent.glob("format-*/interface.json")
+    return any(int(own[1]) <= int(mark.parent.name.removeprefix("format-")) for mark in marks)
+
+
+def main(target):
+    if any(map(is_released, (target.resolve(), *target.resolve().parents))):
         sys.exit(f"{target} is from a release, so it stays as it is: name a new folder")
     if any(target.glob("*")) and not (target / "expected.json").exists():
         sys.exit(f"{target} holds something other than a fixture: name a new folder")
@@ -149,3 +155,9 @@ if __name__ == "__main__":
         asyncio.run(write(Path(scratch)))
         shutil.rmtree(target / "data", ignore_errors=True)
         shutil.copytree(scratch, target, dirs_exist_ok=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    main(parser.parse_args().folder)
