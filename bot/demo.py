@@ -23,10 +23,10 @@ from .chat.client import RpsBot
 from .chat.cog import RpsCog
 from .chat.morning.sample import add_sample_post
 from .chat.party.live import Waits
-from .chat.translator import discord_locale
 from .errors import UsageError
 from .signals import stop_requested
 from .text.language import file_of
+from .text.locale_codes import discord_locale
 
 if TYPE_CHECKING:
     from simcord import Env

@@ -17,19 +17,11 @@ class _Redacting(logging.Formatter):
         self._settings = settings
 
     def format(self, record: logging.LogRecord) -> str:
-        return self._settings.redact(_WEB_PAGE.sub("[a web page]", super().format(record)))
+        return self._settings.redact(without_web_pages(super().format(record)))
 
 
-def _name_the_cause(line: logging.LogRecord) -> bool:
-    """Puts one plain line in place of the traceback that discord.py logs before it redials."""
-    if line.exc_info and (error := line.exc_info[1]):
-        from .connection.causes import (
-            cause,  # it imports discord.py, which most commands do without
-        )
-
-        line.msg, line.args = "Cannot connect to the gateway: %s. Trying again.", (cause(error),)
-        line.exc_info, line.levelno, line.levelname = None, logging.WARNING, "WARNING"
-    return True
+def without_web_pages(text: str) -> str:
+    return _WEB_PAGE.sub("[a web page]", text)
 
 
 def start_logging(settings: Settings) -> None:
@@ -38,5 +30,4 @@ def start_logging(settings: Settings) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     for package in ("bot", "rps", "storage"):
         logging.getLogger(package).setLevel(logging.INFO)
-    logging.getLogger("discord.shard").addFilter(_name_the_cause)
     logging.getLogger("discord.client").addFilter(lambda line: not _NEEDLESS.search(str(line.msg)))

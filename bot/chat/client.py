@@ -12,7 +12,6 @@ from rps.errors import Refused
 from rps.rules.sentences import say
 from rps.services.game import Game
 
-from ..connection.sync import sync_commands
 from .cog import RpsCog
 from .request import Request
 from .sending.answers import Answers, Reply
@@ -25,14 +24,7 @@ log = logging.getLogger(__name__)
 class RpsBot(commands.AutoShardedBot):
     """Plays `game` on Discord. Start it inside `async with game.running()`."""
 
-    def __init__(
-        self,
-        game: Game,
-        *,
-        shard_count: int | None = 1,
-        shard_ids: list[int] | None = None,
-        **options: Any,
-    ) -> None:
+    def __init__(self, game: Game, *, shard_count: int | None = 1, **options: Any) -> None:
         """With `shard_count=None`, Discord says how many shards. `options` go to discord.py."""
         super().__init__(
             command_prefix=commands.when_mentioned,
@@ -41,29 +33,15 @@ class RpsBot(commands.AutoShardedBot):
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             shard_count=shard_count,
-            shard_ids=shard_ids,  # type: ignore[arg-type]  # None is its default
             **options,
         )
         self.game = game
         self.answers = Answers()
 
     async def setup_hook(self) -> None:
+        """Sets up for a simulated Discord, which takes commands only as one whole list."""
         await self._add_game()
-        if self._syncs_commands:
-            await sync_commands(self)
-
-    async def on_ready(self) -> None:
-        log.info("Ready. Type /rps in Discord. Servers: %d", len(self.guilds))
-
-    def invite_link(self) -> str:
-        """The link that adds the bot to a server. It asks for no permission, as none is needed."""
-        assert self.application_id is not None
-        return discord.utils.oauth_url(self.application_id, permissions=discord.Permissions.none())
-
-    @property
-    def _syncs_commands(self) -> bool:
-        # Commands are global, so of several processes only the one with shard 0 sends them.
-        return self.shard_ids is None or 0 in self.shard_ids
+        await self.tree.sync()
 
     async def _add_game(self) -> None:
         cog = RpsCog(self.game, self.answers, self)
@@ -79,6 +57,8 @@ async def _on_command_error(
     if isinstance(error, app_commands.CommandInvokeError):
         log.error("A command failed", exc_info=error)
         return
+    if isinstance(error, app_commands.CommandNotFound) and not error.parents:
+        return  # another program on this application may answer it
     log.warning("Discord sent a command that does not fit this version: %s", error)
     await cog.answers.answer(cog.request(interaction), Reply.PRIVATE, _command_has_changed)
 

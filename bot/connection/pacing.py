@@ -1,33 +1,23 @@
-"""Says how long to wait before a retry or a login. It reads no clock, so a test can run a day."""
+"""Says how long to wait before a retry or a login."""
 
 import math
-from random import uniform
+from collections.abc import Iterator
 
-FIRST_WAIT_S = 1.0
+from discord.backoff import ExponentialBackoff
+
+BASE_WAIT_S = 1
 LONGEST_WAIT_S = 60.0
-# Each such stretch of a working connection forgives one failure.
-STEADY_S = 5.0
 # Discord takes one login in 5 s, and resets the token after a day's allowance of them.
 LOGIN_GAP_S = 5.0
 DAILY_LOGINS = 1000
 _DAY_S = 24 * 3600
-_MOST_FAILURES = 8
 
 
-class Backoff:
-    """Gives no wait after the first failure, then a short one that doubles."""
-
-    def __init__(self) -> None:
-        self._failures = 0
-
-    def failed(self, worked_s: float = 0) -> float:
-        """How long to wait, now that an attempt has ended after working for `worked_s`."""
-        earlier = max(0, self._failures - int(worked_s / STEADY_S))
-        self._failures = min(earlier + 1, _MOST_FAILURES)
-        if not earlier:
-            return 0.0
-        # Uneven, so that all that an outage cut off do not return in the same instant.
-        return min(FIRST_WAIT_S * 2.0 ** (earlier - 1), LONGEST_WAIT_S) * uniform(0.8, 1)
+def retry_waits() -> Iterator[float]:
+    """Gives a random wait for each failure. They grow, and start afresh after a calm half hour."""
+    backoff = ExponentialBackoff(BASE_WAIT_S)
+    while True:
+        yield min(backoff.delay(), LONGEST_WAIT_S)
 
 
 class LoginBudget:

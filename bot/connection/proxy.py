@@ -1,9 +1,8 @@
-"""Reads the proxy from the environment, which discord.py does not do by itself."""
+"""Finds the proxy that this machine is set to use, which discord.py does not do by itself."""
 
-import os
 from functools import cache
 from typing import Any
-from urllib.request import proxy_bypass
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from aiohttp.connector import Connection
@@ -12,22 +11,21 @@ from yarl import URL
 from ..errors import UsageError
 
 # Discord is all TLS, so the first of these is meant for it. The others stand in for it.
-_PROXY_VARIABLES = ("https_proxy", "all_proxy", "http_proxy")
+_SCHEMES = ("https", "all", "http")
 _DISCORD_HOSTS = ("discord.com", "gateway.discord.gg")
 _bypassed = cache(proxy_bypass)
 
 
 def proxy_from_environment() -> URL | None:
-    unusable = []
-    for name in (cased for lower in _PROXY_VARIABLES for cased in (lower, lower.upper())):
-        if value := os.environ.get(name, "").strip().strip("\"'"):
-            if url := _http_proxy(value):
-                return url
-            unusable.append(name)
+    proxies = getproxies()
+    named = [scheme for scheme in _SCHEMES if scheme in proxies]
+    for scheme in named:
+        if url := _http_proxy(proxies[scheme].strip("\"' ")):
+            return url
     # Going direct instead would show an address that the host may have meant to hide.
-    if unusable and not all(map(_bypassed, _DISCORD_HOSTS)):
+    if named and not all(map(_bypassed, _DISCORD_HOSTS)):
         raise UsageError(
-            f"{unusable[0]} is not an HTTP proxy (SOCKS is not supported): write "
+            f"{named[0].upper()}_PROXY is not an HTTP proxy (SOCKS is not supported): write "
             "http://user:password@host:port, with any of @ : / ? # in the password "
             "percent-encoded, or set NO_PROXY=* to go direct"
         )

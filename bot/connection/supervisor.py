@@ -5,15 +5,23 @@ import logging
 from collections.abc import Callable
 from http import HTTPStatus
 
+import discord
 from yarl import URL
 
 from rps.services.game import Game
 
-from ..chat.sending.answers import Answers
-from ..errors import UsageError
-from .causes import cause, is_wrong_shard_count, log_retry, raise_if_final, status_of, wait_asked
-from .pacing import Backoff
-from .watched_bot import Shared, WatchedBot
+from ..errors import Failure, UsageError
+from .causes import (
+    cause,
+    is_final,
+    is_wrong_shard_count,
+    log_retry,
+    shorten_traceback,
+    status_of,
+    wait_asked,
+)
+from .pacing import retry_waits
+from .watched_bot import ProcessState, WatchedBot
 
 log = logging.getLogger(__name__)
 
@@ -27,32 +35,24 @@ class Supervisor:
         """With `shard_count=None`, Discord says how many shards to run."""
         self._token, self._proxy = token, proxy
         self._shard_count, self._shard_ids = shard_count, shard_ids
-        self._shared = Shared()
+        self.state = ProcessState()
         self._bot: WatchedBot | None = None
         self._has_logged_in = False
         self._refused_shard_count: int | None = None
-
-    @property
-    def answers(self) -> Answers:
-        return self._shared.answers
 
     @property
     def online(self) -> bool:
         return self._bot is not None and self._bot.online
 
     @property
-    def reconnects(self) -> int:
-        return self._shared.reconnects
-
-    @property
     def servers(self) -> int:
-        return len(self._shared.servers)
+        return len(self._bot.guilds) if self._bot else 0
 
     async def run(self, game: Game, on_first_login: Callable[[], None]) -> None:
         """Plays through every fault that can pass, and raises UsageError for one that cannot."""
-        backoff = Backoff()
-        while True:
-            bot = WatchedBot(game, self._shared, self._proxy, self._shard_count, self._shard_ids)
+        logging.getLogger("discord.shard").addFilter(shorten_traceback)
+        for backoff in retry_waits():
+            bot = WatchedBot(game, self.state, self._proxy, self._shard_count, self._shard_ids)
             self._bot = bot
             what = "Cannot log in to Discord"
             try:
@@ -65,8 +65,8 @@ class Supervisor:
                 await bot.stay_connected()
             except Exception as error:
                 self._raise_if_final(error, bot)
-                wait = max(backoff.failed(bot.online_s), wait_asked(error))
-                self._shared.reconnects += self._has_logged_in
+                wait = max(backoff, wait_asked(error))
+                self.state.reconnects += self._has_logged_in
                 log_retry(what, cause(error), wait)
             await asyncio.gather(bot.close(), asyncio.sleep(wait))
 
@@ -75,6 +75,8 @@ class Supervisor:
             await self._bot.close()
 
     def _raise_if_final(self, error: Exception, bot: WatchedBot) -> None:
+        if isinstance(error, Failure):
+            raise error
         # A password that has never worked is wrong. Later, a refusal may be the proxy's own fault.
         if status_of(error) == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED and not self._has_logged_in:
             raise UsageError(cause(error)) from None
@@ -82,14 +84,16 @@ class Supervisor:
         may_change = self._shard_count is None and bot.shard_count != self._refused_shard_count
         if is_wrong_shard_count(error) and may_change:
             self._refused_shard_count = bot.shard_count
-        else:
-            raise_if_final(error)
+        elif is_final(error):
+            raise UsageError(cause(error)) from None
 
     def _log_set_up(self, bot: WatchedBot) -> None:
         if self._proxy:
             log.info("Proxy (not used for hosts in NO_PROXY): %s", self._proxy.origin())
-        log.info("Invite the bot to a server: %s", bot.invite_link())
-        if bot.application and bot.application.interactions_endpoint_url:
+        assert bot.application
+        invite = discord.utils.oauth_url(bot.application.id, permissions=discord.Permissions.none())
+        log.info("Invite the bot to a server: %s", invite)
+        if bot.application.interactions_endpoint_url:
             log.error(
                 "Discord sends every command to the application's Interactions Endpoint URL, not "
                 "to this bot: clear that field on its General Information page"

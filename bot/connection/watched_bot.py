@@ -22,8 +22,7 @@ from ..chat.sending.answers import Answers
 from .causes import CLOSED, Offline, log_retry
 from .pacing import LoginBudget
 from .proxy import Connector, proxy_options
-from .server_log import ServerLog
-from .sync import sync_with_retries
+from .sync import sync_commands
 
 log = logging.getLogger(__name__)
 
@@ -39,12 +38,11 @@ _CLOSE_TIMEOUT_S = 2.0
 
 
 @dataclass
-class Shared:
-    """What each client takes over from the one that it replaces."""
+class ProcessState:
+    """What lasts as long as the process, while its clients come and go."""
 
     answers: Answers = field(default_factory=Answers)
     logins: LoginBudget = field(default_factory=LoginBudget)
-    servers: ServerLog = field(default_factory=ServerLog)
     commands_synced: bool = False
     reconnects: int = 0
 
@@ -55,7 +53,7 @@ class WatchedBot(RpsBot):
     def __init__(
         self,
         game: Game,
-        shared: Shared,
+        state: ProcessState,
         proxy: URL | None,
         shard_count: int | None,
         shard_ids: list[int] | None,
@@ -69,10 +67,8 @@ class WatchedBot(RpsBot):
             max_ratelimit_timeout=_RATE_LIMIT_WAIT_S,
             **proxy_options(proxy),
         )
-        self.answers = shared.answers
-        self.online_s = 0.0
-        """How long every shard was connected, in the stretches that have ended."""
-        self._shared = shared
+        self.answers = state.answers
+        self._process = state
         self._up_since: dict[int, float] = {}  # by shard, while it is connected
         self._quick_drops: Counter[int] = Counter()
         self._identified_at: dict[int | None, float] = {}
@@ -80,7 +76,6 @@ class WatchedBot(RpsBot):
         self._gave_up: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         self._tasks: list[asyncio.Task[None]] = []
         self._closing: asyncio.Task[None] | None = None
-        shared.servers.listen_to(self)
 
     @property
     def online(self) -> bool:
@@ -96,7 +91,7 @@ class WatchedBot(RpsBot):
 
     async def setup_hook(self) -> None:
         """Adds the cog and reads Discord's count of logins. Play does not wait for the sync."""
-        self._shared.answers.reopen()
+        self._process.answers.reopen()
         await self._add_game()
         try:
             limits = await self.fetch_session_start_limits()
@@ -105,13 +100,14 @@ class WatchedBot(RpsBot):
                 raise
         else:
             reset_at = time.monotonic() + limits.reset_after / 1000
-            self._shared.logins.set_limits(limits.total, limits.remaining, reset_at)
-        if self._syncs_commands and not self._shared.commands_synced:
+            self._process.logins.set_limits(limits.total, limits.remaining, reset_at)
+        # Commands are global, so of several processes only the one with shard 0 sends them.
+        if 0 in (self.shard_ids or [0]) and not self._process.commands_synced:
             self._tasks.append(asyncio.create_task(self._sync()))
 
     async def _sync(self) -> None:
-        await sync_with_retries(self)
-        self._shared.commands_synced = True
+        await sync_commands(self)
+        self._process.commands_synced = True
 
     async def stay_connected(self) -> NoReturn:
         """Connects, and raises the reason once this client should be replaced."""
@@ -129,7 +125,7 @@ class WatchedBot(RpsBot):
         raise Offline(self._gave_up.result())
 
     async def _wait_for_logins(self) -> None:
-        logins = self._shared.logins
+        logins = self._process.logins
         if self.shard_count:
             logins.set_shards(self._own_shards, self.shard_count)
         if wait := logins.wait_for(logins.shards, time.monotonic()):
@@ -143,7 +139,7 @@ class WatchedBot(RpsBot):
 
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
         """Paces the logins. A long wait is left to the supervisor, since a socket is open here."""
-        logins, now = self._shared.logins, time.monotonic()
+        logins, now = self._process.logins, time.monotonic()
         logins.set_shards(self._own_shards, self.shard_count or 1)
         if now - self._identified_at.get(shard_id, -math.inf) < STALL_S:
             self._give_up("Discord ended a session that had just begun")
@@ -158,7 +154,7 @@ class WatchedBot(RpsBot):
 
     async def on_shard_connect(self, shard_id: int) -> None:
         self._up_since[shard_id] = time.monotonic()
-        if self._shared.reconnects:
+        if self._process.reconnects:
             log.info("%s is connected.", self._name_of(shard_id))
         if self.online:
             self._cancel_stall_timer()
@@ -169,10 +165,9 @@ class WatchedBot(RpsBot):
         if self._closing:
             return
         if self.online:
-            self._count_time_online()
             self._restart_stall_timer()
         if (since := self._up_since.pop(shard_id, None)) is not None:
-            self._shared.reconnects += 1
+            self._process.reconnects += 1
             log_retry(f"{self._name_of(shard_id)} is offline", CLOSED, 0)
             if time.monotonic() - since >= HELD_S:
                 self._quick_drops[shard_id] = 0
@@ -183,13 +178,16 @@ class WatchedBot(RpsBot):
 
     async def on_ready(self) -> None:
         if self.online:  # it comes two seconds after the login, even to a client that has closed
-            await super().on_ready()
+            log.info("Ready. Type /rps in Discord. Servers: %d", len(self.guilds))
+
+    async def on_guild_join(self, server: discord.Guild) -> None:
+        log.info("Joined server %d, %r", server.id, server.name)
+
+    async def on_guild_remove(self, server: discord.Guild) -> None:
+        log.info("Left server %d, %r", server.id, server.name)
 
     def _name_of(self, shard_id: int) -> str:
         return "The gateway" if self.shard_count == 1 else f"Shard {shard_id}"
-
-    def _count_time_online(self) -> None:
-        self.online_s += time.monotonic() - max(self._up_since.values())
 
     def _restart_stall_timer(self) -> None:
         self._cancel_stall_timer()
@@ -207,8 +205,6 @@ class WatchedBot(RpsBot):
     async def close(self) -> None:
         """Closes once, and to the end, whether discord.py, the supervisor or both ask for it."""
         if self._closing is None:
-            if self.online:
-                self._count_time_online()
             # When discord.py asks, its `connect` goes on to raise the reason.
             others = [task for task in self._tasks if task is not asyncio.current_task()]
             self._closing = asyncio.create_task(self._close_in_order(others))
@@ -216,7 +212,7 @@ class WatchedBot(RpsBot):
 
     async def _close_in_order(self, tasks: list[asyncio.Task[None]]) -> None:
         self._cancel_stall_timer()
-        for task in tasks:  # first, since a sync without the cog would delete the commands
+        for task in tasks:
             task.cancel()
         # The answers in hand, and a cog that unloads, still need the HTTP session.
         await self.answers.finish()

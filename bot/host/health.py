@@ -75,7 +75,7 @@ async def serving_health(
     from aiohttp import web
 
     storage = StoreHealth(store, None if settings.database_url() else settings.data_dir())
-    supervisor.answers.observer = storage.observe
+    supervisor.state.answers.observer = storage.observe
 
     async def health(request: web.Request) -> web.Response:
         parts = {"store": await storage.works(), "gateway": supervisor.online}
@@ -108,7 +108,7 @@ async def serving_health(
                 storage.observe(answered)
                 metrics.observe(answered)
 
-            supervisor.answers.observer = observe
+            supervisor.state.answers.observer = observe
             await listen("RPS_HTTP_ADDRESS", *address, web.get("/metrics", metrics.page))
         if port and not (address and address[1] == port):
             await listen("PORT", None, port)

@@ -22,10 +22,11 @@ class _Gateway(Collector):
         self._supervisor = supervisor
 
     def collect(self) -> Iterator[Metric]:
-        link = self._supervisor
-        yield CounterMetricFamily("rps_reconnects", "Attempts to reconnect", link.reconnects)
-        yield GaugeMetricFamily("rps_gateway_up", "1 while every shard is connected", link.online)
-        yield GaugeMetricFamily("rps_servers", "Servers on this process's shards", link.servers)
+        supervisor = self._supervisor
+        reconnects, online = supervisor.state.reconnects, supervisor.online
+        yield CounterMetricFamily("rps_reconnects", "Attempts to reconnect", reconnects)
+        yield GaugeMetricFamily("rps_gateway_up", "1 while every shard is connected", online)
+        yield GaugeMetricFamily("rps_servers", "Servers that the client sees", supervisor.servers)
 
 
 class Metrics:

@@ -17,8 +17,8 @@ from babel.messages.pofile import PoFileError, write_po
 
 from rps import THROWS
 
-from ..chat.translator import discord_locale
 from . import language
+from .locale_codes import discord_locale
 from .placeholders import KINDS, ValueKind, fields
 from .translations import COMMAND, LONGEST_DESCRIPTION, Language, read_catalog, room_for, texts
 

@@ -70,7 +70,7 @@ class Rest(Middleware):
         self.takes_deferred_v2_files = True  # Discord's pages disagree
         self.token_life = 15 * 60.0
         self.commands: dict[int | None, list[Json]] = {}  # by guild; None is global
-        self.syncs: list[int | None] = []  # the scope of each bulk overwrite
+        self.syncs: list[int | None] = []  # the scope of each bulk overwrite, or upsert of /rps
         self.posts: list[Message] = []  # the messages that answer no interaction
         self.read_only: set[int] = set()  # channels in which the bot may not send
         self._nonces: dict[object, Message] = {}
@@ -128,30 +128,46 @@ class Rest(Middleware):
         guild = int(request.match_info["guild"]) if "guild" in request.match_info else None
         if guild is not None and guild not in self.guilds:
             raise ApiError(403, 50001, "Missing Access")
+        there = {(c["name"], c["type"]): c for c in self.commands.get(guild, ())}
+        if request.method == "POST":  # replaces the command of that name and type, and no other
+            command = self._accept_command(await request.json(), there, guild)
+            key = command["name"], command["type"]
+            self._keep_commands(guild, list((there | {key: command}).values()))
+            if command["name"] == "rps":
+                self.syncs.append(guild)
+            return json_response(_as_stored(command, True), 200 if key in there else 201)
         if request.method == "PUT":
-            commands = [{"type": 1, "description": ""} | c for c in await request.json()]
-            slash = [command for command in commands if command["type"] == 1]
-            limit("command count", len(slash), 100)
-            for command in slash:
-                limit(f"size of /{command['name']}", check_command(command), 8000)
-            known = {(c["name"], c["type"]): c["id"] for c in self.commands.get(guild, ())}
-            if any(kind == 4 for _, kind in known) and all(c["type"] != 4 for c in commands):
+            commands = [self._accept_command(c, there, guild) for c in await request.json()]
+            if any(kind == 4 for _, kind in there) and all(c["type"] != 4 for c in commands):
                 raise ApiError(400, 50240, "You cannot remove this app's Entry Point command")
-            for command in commands:
-                installs = set(command.get("integration_types") or ())
-                require(installs <= set(self.install_types), "an install type that is off")
-                command["id"] = known.get((command["name"], command["type"]), str(self._new_id()))
-                command |= {"application_id": str(APP_ID), "version": "1"}
-                command |= {} if guild is None else {"guild_id": str(guild)}
-                if command.get("default_member_permissions") is not None:
-                    bits = command["default_member_permissions"]
-                    command["default_member_permissions"] = str(bits)
-            self.commands[guild] = commands
+            self._keep_commands(guild, commands)
             self.syncs.append(guild)
         elif request.method != "GET":
             return await self._unknown(request)
         translations = request.method == "PUT" or request.query.get("with_localizations") == "true"
         return json_response(_as_stored(self.commands.get(guild, []), translations))
+
+    def _accept_command(
+        self, sent: Json, there: dict[tuple[str, int], Json], guild: int | None
+    ) -> Json:
+        """Checks a command, and adds Discord's own fields. One that it replaces gives its id."""
+        command = {"type": 1, "description": ""} | sent
+        if command["type"] == 1:
+            limit(f"size of /{command['name']}", check_command(command), 8000)
+        installs = set(command.get("integration_types") or ())
+        require(installs <= set(self.install_types), "an install type that is off")
+        replaced = there.get((command["name"], command["type"]))
+        command["id"] = replaced["id"] if replaced else str(self._new_id())
+        command |= {"application_id": str(APP_ID), "version": "1"}
+        command |= {} if guild is None else {"guild_id": str(guild)}
+        if command.get("default_member_permissions") is not None:
+            command["default_member_permissions"] = str(command["default_member_permissions"])
+        return command
+
+    def _keep_commands(self, guild: int | None, commands: list[Json]) -> None:
+        if sum(command["type"] == 1 for command in commands) > 100:
+            raise ApiError(400, 30032, "Maximum number of application commands reached (100)")
+        self.commands[guild] = commands
 
     async def _post(self, request: web.Request) -> web.Response:
         data, files = await _read_body(request)

@@ -67,7 +67,7 @@ class Users(Rest):
         first, *words = line.removeprefix("/").split()
         # A new bot connects without waiting for its commands to be sent.
         end = time.monotonic() + timeout
-        while not any(self.commands.values()) and time.monotonic() < end:
+        while not self._knows_command(first) and time.monotonic() < end:
             await asyncio.sleep(0.01)
         command = self._find_command(first, None if user_install else guild)
         if not force:
@@ -150,6 +150,9 @@ class Users(Rest):
         """Sends an earlier interaction's event again."""
         guild = reply.event.get("guild_id")
         await self.dispatch("INTERACTION_CREATE", reply.event, guild and int(guild))
+
+    def _knows_command(self, name: str) -> bool:
+        return any(command["name"] == name for scope in self.commands.values() for command in scope)
 
     def _find_command(self, name: str, guild: int | None) -> Json:
         visible = self.commands.get(guild, []) + self.commands.get(None, [])

@@ -6,7 +6,7 @@ from bot.cli import main
 from bot.connection import pacing, watched_bot
 
 times = int(sys.argv[1])
-pacing.FIRST_WAIT_S /= times
+pacing.BASE_WAIT_S /= times
 pacing.LONGEST_WAIT_S /= times
 pacing.LOGIN_GAP_S /= times
 watched_bot.STALL_S /= times

@@ -109,18 +109,14 @@ async def test_a_platforms_port_serves_health_alone(discord, start, port):
     assert "PORT: cannot listen" in line
 
 
-async def test_unasked_it_opens_no_port_and_it_logs_its_servers(discord, hurried, length):
-    bot = await hurried(env=IMPORTS)
-    await discord.slash("rps help")
+async def test_unasked_it_opens_no_port_and_it_logs_its_servers(discord, start):
+    bot = await start(env=IMPORTS)
+    await bot.until(lambda: "Ready" in bot.output)
     await discord.join_guild(789)
     await bot.until(lambda: "Joined server 789" in bot.output)
     await discord.leave_guild(789)
     await bot.until(lambda: "Left server 789" in bot.output)
     assert "server 456" not in bot.output
-    await asyncio.sleep(length(3, 30))  # so that the same client logs in again, with its old cache
-    discord.guilds = {790}
-    discord.drop_gateway(resumable=False)
-    await bot.until(lambda: "Left server 456" in bot.output and "Joined server 790" in bot.output)
     assert psutil.CONN_LISTEN not in [link.status for link in bot.usage.net_connections()]
     assert "discord.client" in bot.output
     assert "prometheus" not in bot.output

@@ -5,8 +5,8 @@ import shutil
 import sys
 from copy import deepcopy
 
-from bot.chat.translator import discord_locale
 from bot.text import language
+from bot.text.locale_codes import discord_locale
 from bot.text.translations import read_catalog, texts
 from tests.loopback.model import walk
 

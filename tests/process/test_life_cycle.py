@@ -21,13 +21,20 @@ async def test_what_it_learnt_survives_kill_9_and_a_change_of_server(discord, st
     assert not discord.errors
 
 
-async def test_a_new_application_starts_three_times(discord, start, folder):
+async def test_each_start_updates_the_commands_and_logs_the_set_up(
+    discord, start, folder
+):
     bot = await start("-r")
     await bot.until(lambda: discord.syncs)
+    [rock] = [o for o in discord.commands[None][0]["options"] if o["name"] == "rock"]
+    rock["description_localizations"] = {"de": "As an older version had it"}
     await bot.restart()
-    await bot.restart()
-    assert discord.syncs == [None]
-    assert [command["name"] for command in discord.commands[None]].count("rps") == 1
+    await bot.until(lambda: len(discord.syncs) == 2 and len(discord.commands[None]) == 2)
+    rps, admin = discord.commands[None]
+    assert (rps["name"], admin["name"]) == ("rps", "rps-admin")
+    [rock] = [option for option in rps["options"] if option["name"] == "rock"]
+    assert rock["description_localizations"]["de"] == "Stein spielen"
+    assert not rock.get("name_localizations")
     assert not discord.intents & PRIVILEGED_INTENTS
     assert shown(await discord.slash("rps rock"))
     set_up = "Strategy: random", str(folder), "Time zone: UTC"

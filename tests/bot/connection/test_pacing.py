@@ -1,16 +1,16 @@
 import heapq
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import pytest
 
-from bot.connection.pacing import Backoff, LoginBudget
+from bot.connection.pacing import LoginBudget, retry_waits
 
 DAY = 24 * 3600
 
 
 def logins_in_a_day(shards, of, lasting):
     """The times at which a process logs in, if every session is lost after `lasting` seconds."""
-    logins, backoffs = LoginBudget(), [Backoff() for _ in range(shards)]
+    logins, waits = LoginBudget(), retry_waits()
     logins.set_shards(shards, of)
     due, times, now = [(0.0, shard) for shard in range(shards)], [], 0.0
     while True:
@@ -21,7 +21,7 @@ def logins_in_a_day(shards, of, lasting):
             return times
         logins.spend(now)
         times.append(now)
-        heapq.heappush(due, (now + lasting + backoffs[shard].failed(lasting), shard))
+        heapq.heappush(due, (now + (lasting or next(waits)), shard))
 
 
 @pytest.mark.parametrize("lasting", [0, 4, 30, 61, 90, 300])
@@ -35,12 +35,10 @@ def test_every_shard_can_log_in_twice_at_discords_own_pace():
     assert logins_in_a_day(16, 16, 60)[:32] == pytest.approx(range(0, 160, 5))
 
 
-def test_the_first_retry_is_immediate_and_the_rest_double_up_to_a_minute():
-    backoff = Backoff()
-    for longest in (0, 1, 2, 4, 8, 16, 32, *[60] * 2000):
-        assert 0.8 * longest <= backoff.failed() <= longest
-    assert backoff.failed(worked_s=1) > 30
-    assert backoff.failed(worked_s=40) == 0
+def test_the_waits_between_retries_grow_to_a_minute_and_no_further():
+    waits = list(islice(retry_waits(), 100))
+    assert waits[0] <= 2
+    assert max(waits) == 60
 
 
 def test_the_last_login_of_discords_day_is_never_spent():
@@ -53,4 +51,4 @@ def test_the_last_login_of_discords_day_is_never_spent():
 
 def test_an_hour_of_refused_logins_leaves_one_for_the_next_try():
     times = logins_in_a_day(1, 1, lasting=0)
-    assert max(later - then for then, later in pairwise(times) if then < 3600) <= 60
+    assert max(later - then for then, later in pairwise(times) if then < 3600) < 60.001

@@ -9,11 +9,12 @@ import pytest
 from discord import Locale, app_commands
 
 from bot.chat.board import steady
-from bot.chat.translator import CommandTranslator, described, discord_locale
+from bot.chat.translator import CommandTranslator, described
 from bot.chat.ui.names import width
 from bot.text import extract, language
 from bot.text import translations as catalog
 from bot.text.language import counted, phrase, phrase_as, speaking
+from bot.text.locale_codes import discord_locale
 from rps import Throw
 from tests.support import ROOT, rps_bot
 

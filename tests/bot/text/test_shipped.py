@@ -6,9 +6,10 @@ from itertools import product
 
 import pytest
 
-from bot.chat.translator import CommandTranslator, described, discord_locale
+from bot.chat.translator import CommandTranslator, described
 from bot.chat.ui.names import width
 from bot.text import extract, language
+from bot.text.locale_codes import discord_locale
 from bot.text.placeholders import KINDS, ValueKind, fields, samples
 from bot.text.translations import COMMAND, Language, read_catalog, texts
 from rps import THROWS, Throw
