@@ -26,32 +26,10 @@ class Estimate:
 def estimate(samples: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:
     """Student's interval for the mean of independent samples."""
     values = np.asarray(samples, float)
-    mean = float(values.mean())
-    return _interval(mean, float(np.square(values - mean).sum()), len(values), confidence)
-
-
-@dataclass(slots=True)
-class RunningMean:
-    """Gives the same estimate without keeping the samples, by Welford's method."""
-
-    count: int = 0
-    mean: float = 0.0
-    squared_deviations: float = 0.0
-
-    def add(self, sample: float) -> None:
-        self.count += 1
-        deviation = sample - self.mean
-        self.mean += deviation / self.count
-        self.squared_deviations += deviation * (sample - self.mean)
-
-    def estimate(self) -> Estimate:
-        return _interval(self.mean, self.squared_deviations, self.count, CONFIDENCE)
-
-
-def _interval(mean: float, squared_deviations: float, count: int, confidence: float) -> Estimate:
+    mean, count = float(values.mean()), len(values)
     if count < 2:
         return Estimate(mean, None, None, count)
-    error = float(np.sqrt(squared_deviations / (count - 1)) / np.sqrt(count))
+    error = float(values.std(ddof=1) / np.sqrt(count))
     margin = _student(confidence, count - 1) * error
     return Estimate(mean, mean - margin, mean + margin, count)
 

@@ -1,7 +1,7 @@
 """A round robin, and each entrant's games against the RoShamBo bots."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -43,7 +43,7 @@ class Tournament:
     rounds: int
     standings: list[Standing]
     population: list[PopulationStanding]
-    forfeits: list[Forfeit] = field(default_factory=list)
+    forfeits: list[Forfeit]
 
 
 def run_tournament(

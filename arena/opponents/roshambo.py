@@ -8,7 +8,6 @@ from importlib import import_module
 from random import Random
 from typing import Any
 
-from arena.errors import ArenaError
 from rps import THROWS, Decision, Round, Strategy
 from rps.extras import missing_extra
 
@@ -30,8 +29,6 @@ class RoshamboBot(Strategy):
     """
 
     def __init__(self, name: str) -> None:
-        if name not in bot_names():
-            raise ArenaError(f"no RoShamBo bot is called {name!r}" if _pyspiel() else INSTALL)
         self.name = name
         self._seen = 0
         self._bot: Any = None

@@ -5,18 +5,16 @@ import json
 import os
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from arena import options, replay
 from arena.errors import ArenaError, notify
+from arena.games import Payoffs
 from arena.logs.recordings import Recording, read_recordings
 from arena.logs.rows import LogFormat
 from arena.opponents import roshambo, roster
 from arena.tables import counted, paragraph
-
-if TYPE_CHECKING:
-    from arena.games import Payoffs
-    from strategies.adaptive.weights import Weights
+from arena.training.recipe import Settings, train
+from strategies.adaptive.weights import Weights
 
 _HELD_OUT = "adaptive, held out"
 _CAVEAT = (
@@ -57,20 +55,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from arena.training.recipe import Settings, train
-
     _check_out(args.out, args.force)
     rivals = roster.expand(args.strategy, args.time_limit)
     files = _by_file(args.files, options.log_format(args))
     people = [person for group in files.values() for person in group]
     folds = min(args.folds, len({(person.human, person.opponent) for person in people}))
-    if args.plot and folds == 1:
+    if (args.plot or args.crowd) and folds == 1:
         raise ArenaError(
-            "--plot draws the cross-validation; give two people and two folds at least"
-        )
-    if args.crowd and folds == 1:
-        raise ArenaError(
-            "--crowd is for the cross-validation; give two people and two folds at least"
+            f"{'--plot draws' if args.plot else '--crowd is for'} the cross-validation; "
+            "give two people and two folds at least"
         )
     crowds = [c for group in files.values() if args.crowd for c in replay.crowds_before(group)]
     bots = [] if args.no_bots else roshambo.bot_names()
@@ -110,7 +103,7 @@ def _by_file(paths: list[str], form: LogFormat) -> dict[str, list[Recording]]:
 
 def _validation(
     files: dict[str, list[Recording]],
-    payoffs: "list[Payoffs]",
+    payoffs: list[Payoffs],
     rivals: list[str],
     args: argparse.Namespace,
 ) -> dict[str, replay.Replay]:
@@ -139,7 +132,7 @@ def _check_out(path: Path, force: bool) -> None:
         raise _unwritable(path, error) from error
 
 
-def _write(weights: "Weights", path: Path) -> None:
+def _write(weights: Weights, path: Path) -> None:
     try:
         with _temporary(path).open("wb") as file:
             weights.save(file)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from arena.intervals import RunningMean
+from arena.intervals import estimate
 from arena.tables import paragraph, table, with_margin
 from rps.errors import Damaged, Unreadable
 from rps.records.player import PlayerRecord
@@ -25,13 +25,13 @@ _DAY_S = 24 * 60 * 60
 @dataclass
 class _Opponent:
     rounds: int = 0
-    edge: dict[str, RunningMean] = field(
-        default_factory=lambda: {span: RunningMean() for span in (*_OPENINGS, "all")}
+    edges: dict[str, list[float]] = field(
+        default_factory=lambda: {span: [] for span in (*_OPENINGS, "all")}
     )
 
 
 class Summary:
-    """Running sums, so that it holds one player's record at a time."""
+    """Keeps a few figures of each player, so that only one record is in memory at a time."""
 
     def __init__(self, now: float) -> None:
         self._now = now
@@ -47,9 +47,9 @@ class Summary:
         for spec, payoffs in openings.items():
             opponent, tally = self._opponents[spec], record.by_opponent[spec]
             opponent.rounds += tally.rounds
-            opponent.edge["all"].add((tally.losses - tally.wins) / tally.rounds)
+            opponent.edges["all"].append((tally.losses - tally.wins) / tally.rounds)
             for span, rounds in _OPENINGS.items():
-                opponent.edge[span].add(sum(payoffs[:rounds]) / len(payoffs[:rounds]))
+                opponent.edges[span].append(sum(payoffs[:rounds]) / len(payoffs[:rounds]))
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -60,9 +60,9 @@ class Summary:
             "unreadable": self.unreadable,
             "opponents": {
                 spec: {
-                    "players": opponent.edge["all"].count,
+                    "players": len(opponent.edges["all"]),
                     "rounds": opponent.rounds,
-                    "edge": {span: asdict(mean.estimate()) for span, mean in opponent.edge.items()},
+                    "edge": {span: asdict(estimate(each)) for span, each in opponent.edges.items()},
                 }
                 for spec, opponent in self._busiest_first()
             },
@@ -72,9 +72,9 @@ class Summary:
         rows = [
             [
                 spec,
-                f"{opponent.edge['all'].count:,}",
+                f"{len(opponent.edges['all']):,}",
                 f"{opponent.rounds:,}",
-                *(with_margin(mean.estimate(), ".3f") for mean in opponent.edge.values()),
+                *(with_margin(estimate(each), ".3f") for each in opponent.edges.values()),
             ]
             for spec, opponent in self._busiest_first()
         ]
