@@ -65,7 +65,10 @@ async def test_the_demo_runs_the_games_background_work(stop, monkeypatch, capsys
     monkeypatch.setattr(demo, "stop_requested", lambda: stop)
     monkeypatch.setattr(demo, "logging", Mock())  # it would quieten the log for later tests
     stop.set()
-    await demo.demo("random", port=None, browser=False)
+    opponents, calendar = Settings({}).opponents("random"), Settings({}).calendar()
+    await demo.demo(
+        opponents, port=None, browser=False, language="en-US", calendar=calendar, morning=False
+    )
     first, served, *_, last = capsys.readouterr().out.splitlines()
     assert (first, last) == ("started", "stopped")
     assert served.startswith("The demo is at")
