@@ -10,6 +10,7 @@ from storage.postgres import scores
 from storage.postgres.connections import transaction
 
 _LOCK = 0x7270735F626F74  # "rps_bot": processes that start together take turns
+_OTHER_TABLES = ("players", "history_parts", "learned", "rps_migrations", "rps_running")
 _TABLE_OF_A_KIND = """
 CREATE TABLE {table} (
     id       bigint PRIMARY KEY,
@@ -44,6 +45,22 @@ def migrate(connection: Connection) -> None:
         for kind in scored_kinds():
             if _lacks(connection, scores.table_of(kind)):
                 connection.execute(scores.create_table_query(kind))
+        _revoke_from_the_web(connection)
+
+
+def _revoke_from_the_web(connection: Connection) -> None:
+    """Supabase grants each new table to the roles of its Data API, and ours hold the next throws.
+
+    Only an owner can revoke, so a role that may not create tables leaves it to the owner's `check`.
+    """
+    tables = [*_OTHER_TABLES, *(kind.plural for kind in standalone_kinds())]
+    tables += map(scores.table_of, scored_kinds())
+    query = """SELECT DISTINCT relname, rolname
+               FROM pg_class, aclexplode(relacl) JOIN pg_roles ON pg_roles.oid = grantee
+               WHERE pg_class.oid = ANY($1::regclass[]) AND pg_has_role(relowner, 'USAGE')
+               AND rolname IN ('anon', 'authenticated')"""
+    for table, role in connection.execute(query, [tables]).fetchall():
+        connection.execute(f"REVOKE ALL ON {table} FROM {role} CASCADE")
 
 
 def _lacks(connection: Connection, table: str) -> bool:

@@ -135,10 +135,10 @@ async def test_a_server_that_is_down_is_no_wrong_setting():
 
 @pytest.fixture
 async def as_role(database_url):
-    """Makes an address for `rps_bot` or `anon`, which the test creates."""
+    """Makes an address for `rps_bot` or one of Supabase's roles, which the test creates."""
     yield lambda role: database_url.replace("rps@", f"{role}@")
     for (role,) in await execute(database_url, "SELECT rolname FROM pg_roles"):
-        if role in ("rps_bot", "anon"):
+        if role in ("rps_bot", "anon", "authenticated"):
             await execute(database_url, f"DROP OWNED BY {role} CASCADE")
             await execute(database_url, f"DROP ROLE {role}")
 
@@ -149,21 +149,34 @@ async def test_a_role_that_may_not_create_tables_is_told_and_can_be_let_in(datab
     await execute(database_url, "GRANT USAGE ON SCHEMA public TO rps_bot")
     assert "may not create" in await refusal(as_role("rps_bot"))
     await (await PostgresStore.connect(database_url)).close()
-    await execute(database_url, doc_blocks("databases.md", "sql")[1])
-    assert await plays(as_role("rps_bot"))
-
-
-async def test_the_steps_for_supabase_keep_the_seals_from_its_public_role(database_url, as_role):
-    await execute(
-        database_url,
-        """CREATE ROLE anon LOGIN; GRANT ALL ON SCHEMA public TO PUBLIC;
-           ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT ALL ON TABLES TO anon;""",
-    )
     await execute(database_url, doc_blocks("databases.md", "sql")[0])
     assert await plays(as_role("rps_bot"))
-    assert await execute(database_url, "SELECT FROM pg_tables WHERE schemaname = 'public'") == []
+
+
+async def test_supabases_public_roles_have_no_right_on_the_bots_tables(database_url, as_role):
+    async def open_to_them():
+        query = """SELECT DISTINCT table_name FROM information_schema.table_privileges
+                   WHERE grantee IN ('anon', 'authenticated')"""
+        return [table for (table,) in await execute(database_url, query)]
+
+    await execute(
+        database_url,
+        """CREATE ROLE anon LOGIN; CREATE ROLE authenticated; CREATE ROLE rps_bot LOGIN;
+           GRANT USAGE ON SCHEMA public TO anon;
+           ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT ALL ON TABLES TO anon, authenticated;
+           CREATE TABLE not_ours ()""",
+    )
+    assert await plays(database_url)
+    assert await open_to_them() == ["not_ours"]
     with pytest.raises(psycopg.errors.InsufficientPrivilege):
-        await execute(as_role("anon"), "SELECT document FROM rps_bot.players")
+        await execute(as_role("anon"), "SELECT document FROM players")
+
+    await execute(database_url, "GRANT ALL ON ALL TABLES IN SCHEMA public TO anon, authenticated")
+    await execute(database_url, doc_blocks("databases.md", "sql")[0])
+    assert await plays(as_role("rps_bot"))
+    await execute(database_url, "DROP TABLE duel_scores")
+    assert await plays(database_url)
+    assert await open_to_them() == ["not_ours"]
 
 
 async def test_everything_works_through_a_pooler(pooler):
