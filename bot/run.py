@@ -35,6 +35,9 @@ async def run(settings: Settings, strategy: str | None) -> None:
         await opened.enter_async_context(serving_health(settings, supervisor, store))
         game = await opened.enter_async_context(Game(store, opponents, calendar=calendar).running())
         await opened.enter_async_context(aclosing(supervisor))
+        # What start-up made lives for good, so the collector can skip it. No client is made yet:
+        # a frozen one could never be freed.
+        gc.freeze()
         started = True
         await supervisor.run(game, partial(_on_first_login, settings, opponents))
     log.info("Stopped. Every round is saved." if started else "Stopped during start-up.")
@@ -63,10 +66,3 @@ def _on_first_login(settings: Settings, opponents: Opponents) -> None:
     log.info("Strategy: %s", opponents.default)
     log.info("%s", settings.storage())
     log.info("Time zone: %s", settings.calendar().zone)
-    _collect_garbage_less()
-
-
-def _collect_garbage_less() -> None:
-    # What start-up made lives for good, and what a throw makes is freed by its reference count.
-    gc.freeze()
-    gc.set_threshold(20_000)

@@ -46,6 +46,13 @@ RpsCog.cog_load, RpsCog.cog_unload, RpsCog.on_interaction = cog_load, cog_unload
 Game.running, pacing.LOGIN_GAP_S = running, 0.1
 raise SystemExit(cli.main(["run"]))
 """
+NEVER_WAITS = """
+from bot import cli
+from bot.connection import pacing
+
+pacing.LOGIN_GAP_S = pacing.LONGEST_WAIT_S = 0
+cli.main(["run"])
+"""
 
 
 def waits(bot):
@@ -212,6 +219,20 @@ async def test_a_sync_that_a_new_client_interrupts_is_finished_by_it(discord, hu
     await bot.until(lambda: discord.syncs)
     assert "rps" in [command["name"] for command in discord.commands[None]]
     assert_tidy(bot)
+
+
+async def test_memory_stays_level_when_discord_keeps_ending_the_session(discord, tmp_path):
+    discord.guilds |= set(range(1000, 21_000, 10))
+    discord.heartbeat_interval = 0.3  # a lost connection's thread holds its client for one beat
+    discord.ack_deadline = 30
+    bot = await discord.start_bot([sys.executable, "-c", NEVER_WAITS], cwd=tmp_path)
+    megabytes = []
+    for _ in range(18):
+        await bot.until(discord.connected)
+        assert (await discord.slash("rps help")).ok  # which comes after all the servers
+        megabytes.append(bot.usage.memory_info().rss >> 20)
+        discord.drop_gateway(resumable=False)
+    assert max(megabytes[9:]) - max(megabytes[:9]) < 15, megabytes
 
 
 async def test_a_stop_does_not_wait_for_a_dead_connection(discord, start):
