@@ -11,6 +11,7 @@ from rps.services.game import Game
 from .chat.buttons import COG_NAME
 from .chat.cog import RpsCog
 from .chat.sending.answers import Answers
+from .connection.sync import follow_install_types
 from .settings import Settings
 from .stores import ONE_WRITER, open_to_write
 
@@ -44,4 +45,5 @@ async def setup(host: commands.Bot) -> None:
     except BaseException:
         await cog.cog_unload()  # discord.py leaves it loaded if the host has a /rps of its own
         raise
+    follow_install_types(host, cog.get_app_commands())
     log.info("Strategy: %s. %s", opponents.default, settings.storage())

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Iterable
 from http import HTTPStatus
 from typing import Any
 
@@ -14,6 +15,8 @@ from .pacing import retry_waits
 
 log = logging.getLogger(__name__)
 
+_Command = app_commands.Command[Any, ..., Any] | app_commands.Group | app_commands.ContextMenu
+
 # Longer than all of discord.py's waits for one request: one that is cut short blocks the client.
 _TIMEOUT_S = 400.0
 _PASSING_CODES = (30034, 40333)  # today's limit, Cloudflare
@@ -21,7 +24,7 @@ _PASSING_CODES = (30034, 40333)  # today's limit, Cloudflare
 
 async def sync_commands(bot: commands.AutoShardedBot) -> None:
     """Tries until Discord takes the commands or refuses them, which leaves the earlier ones."""
-    _follow_install_types(bot)
+    follow_install_types(bot, bot.tree.get_commands())
     for wait in retry_waits():
         try:
             await _upsert_commands(bot)
@@ -58,16 +61,18 @@ def _may_pass(error: discord.HTTPException) -> bool:
     )
 
 
-def _follow_install_types(bot: commands.AutoShardedBot) -> None:
+def follow_install_types(
+    bot: commands.Bot | commands.AutoShardedBot, ours: Iterable[_Command]
+) -> None:
     """Drops the ways of installing that the application has off, which Discord would refuse."""
-    application = bot.application
-    assert application is not None
+    if (application := bot.application) is None:  # it is known from the login on
+        return
     in_servers = application.guild_integration_config is not None
     for_users = application.user_integration_config is not None
     if in_servers == for_users:  # both are on, or Discord did not say
         return
     narrowed = False
-    for command in bot.tree.get_commands():
+    for command in ours:
         declared = command.allowed_installs or app_commands.AppInstallationType(guild=True)
         allowed = app_commands.AppInstallationType(
             guild=declared.guild and in_servers, user=declared.user and for_users
@@ -75,8 +80,7 @@ def _follow_install_types(bot: commands.AutoShardedBot) -> None:
         narrowed |= (allowed.guild, allowed.user) != (declared.guild, declared.user)
         command.allowed_installs = allowed
         if not (allowed.guild or allowed.user):
-            kind = getattr(command, "type", discord.AppCommandType.chat_input)
-            bot.tree.remove_command(command.name, type=kind)
+            bot.tree.remove_command(command.name)
     if narrowed:
         log.info(
             "%s Install is off on the application's Installation page, so /rps is for %s only.",

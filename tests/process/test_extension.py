@@ -82,6 +82,14 @@ async def test_the_manuals_example_plays_when_the_hosts_code_is_called_bot(
     assert "Traceback" not in bot.output
 
 
+async def test_the_manuals_example_starts_with_user_install_off(discord, tmp_path):
+    discord.install_types = [0]
+    Path("host.py").write_text(doc_blocks("extension.md", "python")[0])
+    await discord.start_bot([sys.executable, "host.py"], cwd=tmp_path)
+    assert shown(await discord.slash("rps rock"))
+    assert [command["integration_types"] for command in discord.commands[None]] == [[0], [0]]
+
+
 async def test_unloading_finishes_its_rounds_and_old_buttons_play_on(discord, host, folder):
     assert await host("load") == "done"
     board = await discord.slash("rps play", user=1)
