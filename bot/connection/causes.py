@@ -7,6 +7,7 @@ from http import HTTPStatus
 
 import aiohttp
 import discord
+from discord.gateway import ReconnectWebSocket
 
 from ..logs import without_web_pages
 from ..settings import GET_A_TOKEN
@@ -39,6 +40,12 @@ class Offline(Exception):
 def is_final(error: BaseException) -> bool:
     """Whether no wait would help. `cause` then names the fix too."""
     return _close_code(error) in _FINAL_CLOSES
+
+
+def is_expected(error: BaseException) -> bool:
+    """Whether it is one of the ways in which connections end, and not a fault in the code."""
+    from_discord = discord.DiscordException | ReconnectWebSocket
+    return isinstance(error, Offline | OSError | aiohttp.ClientError | from_discord)
 
 
 def is_wrong_shard_count(error: BaseException) -> bool:
@@ -86,9 +93,9 @@ def wait_asked(error: BaseException) -> float:
         return LONGEST_WAIT_S / 12 if status_of(error) == HTTPStatus.TOO_MANY_REQUESTS else 0
 
 
-def log_retry(what: str, why: str, wait: float) -> None:
+def log_retry(what: str, why: str, wait: float, traceback_of: Exception | None = None) -> None:
     when = "now" if wait < 0.5 else f"in {wait:,.0f} s"
-    log.warning("%s: %s. Trying again %s.", what, why, when)
+    log.warning("%s: %s. Trying again %s.", what, why, when, exc_info=traceback_of)
 
 
 def shorten_traceback(line: logging.LogRecord) -> bool:

@@ -13,6 +13,7 @@ from rps.services.game import Game
 from ..errors import Failure, UsageError
 from .causes import (
     cause,
+    is_expected,
     is_final,
     is_wrong_shard_count,
     log_retry,
@@ -54,20 +55,23 @@ class Supervisor:
         for backoff in retry_waits():
             bot = WatchedBot(game, self.state, self._proxy, self._shard_count, self._shard_ids)
             self._bot = bot
-            what = "Cannot log in to Discord"
+            connecting = False
             try:
                 await bot.login(self._token)
                 if not self._has_logged_in:
                     self._has_logged_in = True
                     on_first_login()
                     self._log_set_up(bot)
-                what = "The gateway is offline"
+                connecting = True
                 await bot.stay_connected()
             except Exception as error:
                 self._raise_if_final(error, bot)
                 wait = max(backoff, wait_asked(error))
                 self.state.reconnects += self._has_logged_in
-                log_retry(what, cause(error), wait)
+                what = "The gateway is offline" if connecting else "Cannot log in to Discord"
+                # Such as an event that discord.py cannot parse, for which it logs nothing.
+                fault = error if connecting and not is_expected(error) else None
+                log_retry(what, cause(error), wait, fault)
             await asyncio.gather(bot.close(), asyncio.sleep(wait))
 
     async def aclose(self) -> None:

@@ -235,6 +235,14 @@ async def test_memory_stays_level_when_discord_keeps_ending_the_session(discord,
     assert max(megabytes[9:]) - max(megabytes[:9]) < 15, megabytes
 
 
+async def test_an_event_that_cannot_be_parsed_leaves_its_traceback(discord, hurried):
+    bot = await hurried()
+    await discord.dispatch("GUILD_ROLE_CREATE", {})
+    await bot.until(lambda: discord.identifies == 2)
+    assert re.search("KeyError.*Traceback.*parse_guild_role_create", bot.output, re.DOTALL)
+    await back(discord, bot)
+
+
 async def test_a_stop_does_not_wait_for_a_dead_connection(discord, start):
     bot = await start()
     discord.stop_reading_gateway()
