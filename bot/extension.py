@@ -1,7 +1,6 @@
 """Adds the game to a host's own bot, as the extension `rps_bot`."""
 
 import asyncio
-import logging
 from contextlib import AsyncExitStack
 
 from discord.ext import commands
@@ -12,10 +11,9 @@ from .chat.buttons import COG_NAME
 from .chat.cog import RpsCog
 from .chat.sending.answers import Answers
 from .connection.sync import follow_install_types
+from .logs import log_set_up
 from .settings import Settings
 from .stores import ONE_WRITER, open_to_write
-
-log = logging.getLogger(__name__)
 
 
 class _ExtensionCog(RpsCog, name=COG_NAME):
@@ -46,4 +44,4 @@ async def setup(host: commands.Bot) -> None:
         await cog.cog_unload()  # discord.py leaves it loaded if the host has a /rps of its own
         raise
     follow_install_types(host, cog.get_app_commands())
-    log.info("Strategy: %s. %s", opponents.default, settings.storage())
+    log_set_up(settings, opponents.default)

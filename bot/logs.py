@@ -1,9 +1,12 @@
-"""Sets up the log, which never holds a secret."""
+"""Starts the log, which never holds a secret, and writes its first lines."""
 
 import logging
+import os
 import re
 
 from .settings import Settings
+
+log = logging.getLogger(__name__)
 
 # discord.py puts the whole body of an error in its text, and Cloudflare's is a web page.
 _WEB_PAGE = re.compile(r"<(!doctype html|html)\b.*?(</html>|\Z)", re.IGNORECASE | re.DOTALL)
@@ -31,3 +34,15 @@ def start_logging(settings: Settings) -> None:
     for package in ("bot", "rps", "storage"):
         logging.getLogger(package).setLevel(logging.INFO)
     logging.getLogger("discord.client").addFilter(lambda line: not _NEEDLESS.search(str(line.msg)))
+
+
+def log_set_up(settings: Settings, strategy: str) -> None:
+    zone = str(settings.calendar().zone)
+    log.info("Strategy: %s", strategy)
+    log.info("%s", settings.storage())
+    log.info("Time zone: %s", zone)
+    if zone == "UTC" and os.environ.get("TZ", "") not in ("", "UTC", "Etc/UTC"):
+        log.warning(
+            "TZ is set, but the game's day is UTC's. To change it, set RPS_TIMEZONE to a zone "
+            "such as America/New_York."
+        )

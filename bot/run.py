@@ -8,12 +8,12 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import partial
 
 from rps.services.game import Game
-from rps.services.opponents import Opponents
 from rps.services.scheduling.threads import in_own_thread
 
 from .connection.proxy import proxy_from_environment
 from .connection.supervisor import Supervisor
 from .host.health import serving_health
+from .logs import log_set_up
 from .settings import Settings
 from .signals import stop_requested
 from .stores import ONE_WRITER, open_to_write
@@ -39,7 +39,7 @@ async def run(settings: Settings, strategy: str | None) -> None:
         # a frozen one could never be freed.
         gc.freeze()
         started = True
-        await supervisor.run(game, partial(_on_first_login, settings, opponents))
+        await supervisor.run(game, partial(log_set_up, settings, opponents.default))
     log.info("Stopped. Every round is saved." if started else "Stopped during start-up.")
 
 
@@ -60,9 +60,3 @@ async def _cancelled_by(stop: asyncio.Event) -> AsyncIterator[None]:
             raise
     finally:
         watching.cancel()
-
-
-def _on_first_login(settings: Settings, opponents: Opponents) -> None:
-    log.info("Strategy: %s", opponents.default)
-    log.info("%s", settings.storage())
-    log.info("Time zone: %s", settings.calendar().zone)

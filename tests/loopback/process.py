@@ -34,7 +34,7 @@ class BotProcess:
             for name, value in os.environ.items()
             if not name.lower().endswith("_proxy")
             and not name.startswith("RPS_")
-            and name != "PORT"
+            and name not in ("PORT", "TZ")
         }
         self.env = inherited | {"PYTHONUNBUFFERED": "1", "DISCORD_TOKEN": discord.token} | dict(env)
         self.command = list(command)

@@ -82,10 +82,11 @@ async def test_the_manuals_example_plays_when_the_hosts_code_is_called_bot(
     assert "Traceback" not in bot.output
 
 
-async def test_the_manuals_example_starts_with_user_install_off(discord, tmp_path):
+async def test_the_manuals_example_starts_with_user_install_off_and_tells_of_tz(discord, tmp_path):
     discord.install_types = [0]
     Path("host.py").write_text(doc_blocks("extension.md", "python")[0])
-    await discord.start_bot([sys.executable, "host.py"], cwd=tmp_path)
+    bot = await discord.start_bot([sys.executable, "host.py"], cwd=tmp_path, env={"TZ": "EST5"})
+    assert bot.output.count("day is UTC's. To change it, set RPS_TIMEZONE") == 1
     assert shown(await discord.slash("rps rock"))
     assert [command["integration_types"] for command in discord.commands[None]] == [[0], [0]]
 

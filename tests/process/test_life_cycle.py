@@ -21,9 +21,7 @@ async def test_what_it_learnt_survives_kill_9_and_a_change_of_server(discord, st
     assert not discord.errors
 
 
-async def test_each_start_updates_the_commands_and_logs_the_set_up(
-    discord, start, folder
-):
+async def test_each_start_updates_the_commands_and_logs_the_set_up(discord, start, folder):
     bot = await start("-r")
     await bot.until(lambda: discord.syncs)
     [rock] = [o for o in discord.commands[None][0]["options"] if o["name"] == "rock"]
@@ -42,6 +40,12 @@ async def test_each_start_updates_the_commands_and_logs_the_set_up(
         assert fact in bot.output
     assert discord.token not in bot.output
     assert "WARNING" not in bot.output
+
+
+@pytest.mark.parametrize(("zone", "lines"), [("", 1), ("Asia/Tokyo", 0)])
+async def test_tz_alone_gets_a_line_that_names_the_setting(start, zone, lines):
+    bot = await start(env={"TZ": "Asia/Tokyo", "RPS_TIMEZONE": zone})
+    assert len(re.findall("day is UTC's.*set RPS_TIMEZONE", bot.output)) == lines
 
 
 async def test_a_rejected_token_gets_one_line(discord, start):
