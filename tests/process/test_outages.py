@@ -46,11 +46,15 @@ RpsCog.cog_load, RpsCog.cog_unload, RpsCog.on_interaction = cog_load, cog_unload
 Game.running, pacing.LOGIN_GAP_S = running, 0.1
 raise SystemExit(cli.main(["run"]))
 """
-NEVER_WAITS = """
-from bot import cli
-from bot.connection import pacing
+TAKES_ANY_SESSION_AS_LONG = """
+from functools import partialmethod
 
-pacing.LOGIN_GAP_S = pacing.LONGEST_WAIT_S = 0
+from bot import cli
+from bot.connection import pacing, watched_bot
+
+pacing.LOGIN_GAP_S = watched_bot.STALL_S = watched_bot.HELD_S = 0
+watched_bot.RpsBot.__init__ = partialmethod(watched_bot.RpsBot.__init__, guild_ready_timeout=0.2)
+watched_bot.WatchedBot._restart_stall_timer = lambda self: None
 cli.main(["run"])
 """
 
@@ -223,16 +227,13 @@ async def test_a_sync_that_a_new_client_interrupts_is_finished_by_it(discord, hu
 
 async def test_memory_stays_level_when_discord_keeps_ending_the_session(discord, tmp_path):
     discord.guilds |= set(range(1000, 21_000, 10))
-    discord.heartbeat_interval = 0.3  # a lost connection's thread holds its client for one beat
-    discord.ack_deadline = 30
-    bot = await discord.start_bot([sys.executable, "-c", NEVER_WAITS], cwd=tmp_path)
+    bot = await discord.start_bot([sys.executable, "-c", TAKES_ANY_SESSION_AS_LONG], cwd=tmp_path)
     megabytes = []
     for _ in range(18):
-        await bot.until(discord.connected)
-        assert (await discord.slash("rps help")).ok  # which comes after all the servers
+        await bot.until(lambda: bot.output.count("Ready") > len(megabytes))
         megabytes.append(bot.usage.memory_info().rss >> 20)
         discord.drop_gateway(resumable=False)
-    assert max(megabytes[9:]) - max(megabytes[:9]) < 15, megabytes
+    assert max(megabytes) - megabytes[0] < 25, megabytes  # each session's servers take 6
 
 
 async def test_an_event_that_cannot_be_parsed_leaves_its_traceback(discord, hurried):
