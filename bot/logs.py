@@ -12,6 +12,8 @@ log = logging.getLogger(__name__)
 _WEB_PAGE = re.compile(r"<(!doctype html|html)\b.*?(</html>|\Z)", re.IGNORECASE | re.DOTALL)
 # The bot has no voice to install libraries for, and says more about an endpoint by itself.
 _NEEDLESS = re.compile("voice will|interaction endpoint URL")
+# discord.py drops a socket that fails before its session, and aiohttp complains as it closes that.
+_ABANDONED = re.compile("Unclosed (connection|response)")
 
 
 class _Redacting(logging.Formatter):
@@ -34,6 +36,7 @@ def start_logging(settings: Settings) -> None:
     for package in ("bot", "rps", "storage"):
         logging.getLogger(package).setLevel(logging.INFO)
     logging.getLogger("discord.client").addFilter(lambda line: not _NEEDLESS.search(str(line.msg)))
+    logging.getLogger("asyncio").addFilter(lambda line: not _ABANDONED.match(str(line.msg)))
 
 
 def log_set_up(settings: Settings, strategy: str) -> None:
