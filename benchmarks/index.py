@@ -2,12 +2,12 @@
 
 There are 100,000 players on 1,000 servers. Each has 20 to 400 rounds, every fifth is on a second
 server, and every third has played a second opponent. Every fifth has puzzles, with points on 1 to
-14 days, and every third has won a duel. The files are new, so the system has them in its cache.
+14 days, and every third has won a duel.
 """
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,7 +24,7 @@ from rps.records.puzzles import PuzzleRecord
 from rps.rules.duels import Duel
 from rps.rules.scores import DAY_S, day_number
 from storage.tinydb_store import TinyDBStore
-from tests.loopback.model import DEFAULT_GUILD
+from tests.loopback.model import DEFAULT_GUILD, Reply
 from tests.support import long_record, new_game
 
 PLAYERS, SERVERS, THROWS_A_SECOND = 100_000, 1000, 20
@@ -70,12 +70,17 @@ def content(puzzles: PuzzleRecord) -> Iterator[tuple[Kind[Any], int, Any]]:
 async def index(home: Path) -> None:
     write_folder(home / "index", content(await played_puzzles(home / "puzzles")))
     async with running(home / "index") as rig:
+
+        def throw(number: int) -> Awaitable[Reply]:
+            return rig.throw(FIRST + number * SERVERS)  # a member of the default server
+
         started = time.perf_counter() - rig.bot.ready_s
-        asking = rig.discord.slash("rps leaderboard", user=FIRST, timeout=300)
+        options = {"opponent": SPEC}
+        asking = rig.discord.slash("rps leaderboard", options=options, user=FIRST, timeout=600)
         full = asyncio.ensure_future(asking)  # a leaderboard waits for the index
         times_ms, failed = [], 0
         while not full.done():
-            second = await load(rig.bot, rig.typing(20), THROWS_A_SECOND, rate=THROWS_A_SECOND)
+            second = await load(rig.bot, throw, THROWS_A_SECOND, rate=THROWS_A_SECOND)
             times_ms += second.times_ms
             failed += second.failed
         took, cpu = time.perf_counter() - started, sum(rig.bot.usage.cpu_times()[:2])

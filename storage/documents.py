@@ -1,6 +1,6 @@
 """Records as versioned JSON documents, the same in every store."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -61,15 +61,17 @@ def decode(data: bytes | str, where: object) -> Any:
         return msgspec.json.decode(data)
 
 
-def decode_versions(data: bytes, where: object) -> dict[str, dict[str, Document]]:
-    """TinyDB's tables, with only the version of each document. Skipping the rest is far quicker."""
+def decode_fields(
+    data: bytes, names: Collection[str], where: object
+) -> dict[str, dict[str, Document]]:
+    """TinyDB's tables, with only those fields of each document. Skipping the rest is quicker."""
     with _as_damage(where):
         return {
-            name: {
-                key: {"format_version": msgspec.json.decode(fields.get("format_version", b"0"))}
-                for key, fields in table.items()
+            table: {
+                key: {name: msgspec.json.decode(fields[name]) for name in names if name in fields}
+                for key, fields in documents.items()
             }
-            for name, table in _TABLES_OF_RAW_FIELDS.decode(data).items()
+            for table, documents in _TABLES_OF_RAW_FIELDS.decode(data).items()
         }
 
 

@@ -49,8 +49,8 @@ class Layout:
         return _numbers(path.stem.partition("-")[2] for path in self.root.glob("forgetting-*"))
 
     def document(self, kind: Kind[Any], key: int) -> Path:
-        shard = "" if kind is SERVER else f"{key % _SHARDS:03}"
-        return self.root / kind.plural / shard / f"{kind.name}-{key}.json"
+        shard = "" if kind is SERVER else f"{key % _SHARDS:03}/"
+        return self.root / f"{kind.plural}/{shard}{kind.name}-{key}.json"
 
     def stored_keys(self, kind: Kind[Any]) -> Iterator[int]:
         """The keys of the records, or of a standalone kind, in no order, a folder at a time."""

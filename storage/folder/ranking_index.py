@@ -8,15 +8,15 @@ the files, and an older read can never overwrite a newer one.
 import asyncio
 import logging
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import msgspec
 
 from rps.errors import StoreError, Unavailable
-from rps.records.kinds import PLAYER, Kind, scored_kinds
+from rps.records.kinds import PLAYER, PUZZLE, Kind, scored_kinds
 from rps.rules.rankings import Ranked, Standing
 from rps.rules.scores import Score, Sums, Total, members_of
 from storage.folder import tinydb_file
@@ -51,7 +51,7 @@ _KEYS = "SELECT json_group_array(DISTINCT key) FROM scores WHERE +kind = ? AND b
 
 @dataclass(frozen=True, slots=True)
 class _RankedPart:
-    """All that the index needs of a record. Parsing the rest would nearly double a fill's time."""
+    """All that the index needs of a record."""
 
     ranked: Ranked
 
@@ -68,7 +68,12 @@ def _player_scores(player: int, record: _RankedPart) -> Iterator[Score]:
             yield Score(board, player, tally.wins, tally.losses, tally.draws)
 
 
-_RANKED_PART = Kind(PLAYER.name, _RankedPart, PLAYER.upgrades, scores=_player_scores)
+_RANKED_PART = Kind(PLAYER.name, _RankedPart, PLAYER.upgrades)
+# These kinds' rounds give no rows, and parsing them would take most of a fill's time.
+_FIELDS_READ = {
+    PLAYER.name: ["ranked"],
+    PUZZLE.name: [field.name for field in fields(PUZZLE.type) if field.name != "puzzles"],
+}
 
 
 class RankingIndex:
@@ -160,15 +165,20 @@ class RankingIndex:
         """Replaces a document's rows with those of its file, unless that cannot be read."""
         if self._closing:
             raise Unavailable(f"{self._layout.root} has been closed")
-        path = self._layout.player(key) if kind is PLAYER else self._layout.document(kind, key)
-        kind = _RANKED_PART if kind is PLAYER else kind
         try:
-            stored = tinydb_file.read(path, kind)
-            rows = kind.rows(key, stored.value) if stored else []
+            rows = self._rows_in_file(kind, key)
             self._db.execute("DELETE FROM scores WHERE kind = ? AND key = ?", (kind.name, key))
             self._db.executemany(
-                "INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?)",
                 [(board, player, kind.name, key, *numbers) for board, player, *numbers in rows],
             )
         except (StoreError, OverflowError, ValueError) as error:  # or a number that is no id
             log.error("The leaderboards cannot use %s %d: %s", kind.name, key, error)
+
+    def _rows_in_file(self, kind: Kind[Any], key: int) -> Iterable[Score]:
+        needed = _FIELDS_READ.get(kind.name)
+        if kind is PLAYER:
+            record = tinydb_file.read_part(self._layout.player(key), _RANKED_PART, needed)
+            return [] if record is None else _player_scores(key, record)
+        value = tinydb_file.read_part(self._layout.document(kind, key), kind, needed)
+        return [] if value is None else kind.rows(key, value)

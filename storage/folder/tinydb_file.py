@@ -1,6 +1,6 @@
 """A TinyDB database that holds one document and is written atomically."""
 
-from collections.abc import MutableMapping
+from collections.abc import Collection, MutableMapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,10 +22,12 @@ class AtomicStorage(Storage):
     """TinyDB's JSON format. Unlike the stock storage, it takes an empty file for damage.
 
     It reads the file once, so that a change is made to the very bytes that `revision` names.
+    With `fields` it decodes only those and the version, which is far quicker.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, fields: Collection[str] | None = None) -> None:
         self._path = path
+        self._fields = None if fields is None else ("format_version", *fields)
         try:
             self._data = files.read(path)
         except OSError as error:
@@ -47,7 +49,11 @@ class AtomicStorage(Storage):
     def read(self) -> Tables | None:
         if self._data is None:
             return None
-        tables = self._decode(self._data)
+        tables: Tables = (
+            documents.decode(self._data, self._path)
+            if self._fields is None
+            else documents.decode_fields(self._data, self._fields, self._path)
+        )
         match tables:
             case {"_default": {"1": dict(), **others}} if not others and len(tables) == 1:
                 return tables
@@ -58,17 +64,6 @@ class AtomicStorage(Storage):
         files.write_atomically(self._path, encoded)
         self._data = encoded
 
-    def _decode(self, data: bytes) -> Tables:
-        tables: Tables = documents.decode(data, self._path)
-        return tables
-
-
-class _ToReplace(AtomicStorage):
-    """For a document that is about to be replaced whole, so that only its version matters."""
-
-    def _decode(self, data: bytes) -> Tables:
-        return documents.decode_versions(data, self._path)
-
 
 def read(path: Path, kind: Kind[T]) -> Stored[T] | None:
     storage = AtomicStorage(path)
@@ -78,9 +73,15 @@ def read(path: Path, kind: Kind[T]) -> Stored[T] | None:
     return Stored(documents.parse(kind, document, path), storage.revision)
 
 
+def read_part(path: Path, kind: Kind[T], fields: Collection[str] | None) -> T | None:
+    """The value that those `fields` make, or all of them. The others are not checked."""
+    tables = AtomicStorage(path, fields).read()
+    return documents.parse(kind, tables[_TABLE][str(_ID)], path) if tables else None
+
+
 def write(path: Path, kind: Kind[T], value: T, revision: int | None) -> int:
     """Replaces `revision` and returns the new one. One writer per path."""
-    storage = _ToReplace(path)
+    storage = AtomicStorage(path, fields=())
     storage.require(revision)
     table, document = Table(storage, _TABLE), documents.dump(kind, value)
 
@@ -105,7 +106,7 @@ def write(path: Path, kind: Kind[T], value: T, revision: int | None) -> int:
 
 def require_replaceable(path: Path, kind: Kind[Any], revision: int | None) -> None:
     """Raises what `write` would refuse with, for a caller that must write other files first."""
-    storage = _ToReplace(path)
+    storage = AtomicStorage(path, fields=())
     storage.require(revision)
     try:
         document = Table(storage, _TABLE).get(doc_id=_ID)
