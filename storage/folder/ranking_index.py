@@ -83,7 +83,8 @@ class RankingIndex:
         self.is_full = False
         self._layout = layout
         self._thread = ThreadPoolExecutor(1, "index")
-        self._db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        # It never commits: there is no other connection, and commits would slow the fill.
+        self._db = sqlite3.connect(":memory:", check_same_thread=False)
         self._db.executescript(_SCHEMA)
         self._stale: set[tuple[Kind[Any], int]] = set()
         self._updating: Future[None] | None = None
