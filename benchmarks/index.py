@@ -21,8 +21,9 @@ from rps import THROWS, Throw
 from rps.records.kinds import DUEL, PLAYER, PUZZLE, Kind
 from rps.records.player import EVENTS_KEPT
 from rps.records.puzzles import PuzzleRecord
+from rps.rules.calendar import UTC_CALENDAR
 from rps.rules.duels import Duel
-from rps.rules.scores import DAY_S, day_number
+from rps.rules.scores import DAY_S
 from storage.tinydb_store import TinyDBStore
 from tests.loopback.model import DEFAULT_GUILD, Reply
 from tests.support import long_record, new_game
@@ -45,7 +46,7 @@ async def played_puzzles(folder: Path) -> PuzzleRecord:
 def content(puzzles: PuzzleRecord) -> Iterator[tuple[Kind[Any], int, Any]]:
     records = [long_record(20 * n, SPEC, n, DEFAULT_GUILD)[0] for n in range(1, 21)]
     events = [(str(10**18 + n), n) for n in range(EVENTS_KEPT)]
-    today = day_number(time.time())
+    today = UTC_CALENDAR.day_at(time.time())
     for n in range(PLAYERS):
         player, record = FIRST + n, RNG.choice(records)
         places = [n] if n % 5 else [n, n + 1]

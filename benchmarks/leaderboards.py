@@ -24,8 +24,9 @@ from benchmarks.rig import FIRST, RNG, Rig, report, running
 from rps import THROWS, Throw
 from rps.records.kinds import DUEL, PLAYER, PUZZLE, Kind
 from rps.records.puzzles import PuzzleRecord
+from rps.rules.calendar import UTC_CALENDAR
 from rps.rules.duels import Duel
-from rps.rules.scores import day_number, monday_of
+from rps.rules.scores import monday_of
 from storage import documents
 from storage.folder.layout import Layout
 from storage.postgres_store import PostgresStore
@@ -44,7 +45,7 @@ VIEWS: dict[str, dict[str, object]] = {
 
 def content() -> Iterator[tuple[Kind[Any], int, Any]]:
     records = [long_record(100 + 20 * n, SPEC, n, DEFAULT_GUILD)[0] for n in range(20)]
-    today = day_number(time.time())
+    today = UTC_CALENDAR.day_at(time.time())
     days = range(monday_of(today) - 7, today + 1)
     for n in range(PLAYERS):
         player, rungs = FIRST + n, RNG.randint(1, 9)

@@ -14,7 +14,9 @@ from benchmarks.population import SPEC, add_history
 from benchmarks.rig import compare, report
 from rps import Round
 from rps.records.store import Store
+from rps.rules.crowds import NO_CROWD
 from rps.services.learning.strategy_pool import StrategyPool
+from rps.services.opponents import Opponents
 from storage.tinydb_store import TinyDBStore
 from strategies import Registry, create
 
@@ -33,14 +35,14 @@ async def wait_ms(store: Store, player: int, pool: StrategyPool, spec: str = SPE
     stored = await store.load(player)
     assert stored is not None
     started = time.perf_counter()
-    await pool.decide(player, stored.value, spec)
+    await pool.decide(player, stored.value, spec, NO_CROWD)
     pool.forget(player)
     return 1000 * (time.perf_counter() - started)
 
 
 async def waits(home: Path) -> None:
     async with TinyDBStore(home / "rebuilds") as store:
-        pool = StrategyPool(store, Registry(), Random(0))
+        pool = StrategyPool(store, Opponents(Registry(), SPEC), Random(0))
 
         def wait(player: int, spec: str = SPEC) -> Callable[[], Awaitable[float]]:
             return partial(wait_ms, store, player, pool, spec)

@@ -44,7 +44,11 @@ def log_set_up(settings: Settings, strategy: str) -> None:
     log.info("Strategy: %s", strategy)
     log.info("%s", settings.storage())
     log.info("Time zone: %s", zone)
-    if zone == "UTC" and os.environ.get("TZ", "") not in ("", "UTC", "Etc/UTC"):
+    if not settings.is_set("RPS_TIMEZONE") and os.environ.get("TZ", "") not in (
+        "",
+        "UTC",
+        "Etc/UTC",
+    ):
         log.warning(
             "TZ is set, but the game's day is UTC's. To change it, set RPS_TIMEZONE to a zone "
             "such as America/New_York."

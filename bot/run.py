@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import partial
 
 from rps.services.game import Game
-from rps.services.scheduling.threads import in_own_thread
+from rps.services.threads import in_own_thread
 
 from .connection.proxy import proxy_from_environment
 from .connection.supervisor import Supervisor

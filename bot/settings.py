@@ -121,6 +121,9 @@ class Settings:
             f"Area/City, such as {example}, or leave it empty for UTC"
         )
 
+    def is_set(self, name: str) -> bool:
+        return name in self._values
+
     def data_dir(self) -> Path:
         try:
             folder = Path(self._values.get("RPS_DATA_DIR", "data")).expanduser().resolve()
@@ -219,15 +222,12 @@ class Settings:
 def _opponent_names(text: str, files: list[str]) -> list[str] | None:
     """None if it lists nothing."""
     known = strategies.names() + files
-    names: list[str] = []
-    for item in re.split(r"[,;|\n\[\]\"']", text):
-        # A space may part two names, or stand for the hyphen within one.
-        names += map(normal_name, [item] if normal_name(item) in known else item.split())
+    names = [normal_name(item) for item in text.split(",") if item.strip()]
     for name in names:
         if name not in known:
             fix = "list names only, and give parameters in RPS_STRATEGY"
             if name_of(name) not in known:
-                fix = f"list any of: {nearest_first(name[:100], known)}"
+                fix = f"list any of: {nearest_first(name[:100], known)}, with commas between"
             raise UsageError(f"RPS_OPPONENTS: no opponent is called {name[:100]!r}; {fix}")
     return names or None
 

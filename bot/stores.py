@@ -35,13 +35,13 @@ async def open_to_write(settings: Settings, if_in_use: str, *, as_bot: bool = Fa
     if as_bot:
         for warning in folder_warnings(settings.data_dir(), os.environ):
             log.warning("%s", warning)
-    return open_folder(settings.data_dir(), if_in_use)
+    return open_folder(settings.data_dir(), if_in_use, as_bot=as_bot)
 
 
-def open_folder(folder: Path, if_in_use: str) -> TinyDBStore:
+def open_folder(folder: Path, if_in_use: str, *, as_bot: bool = False) -> TinyDBStore:
     """Takes the folder for writing. `if_in_use` is the fix when another process has it."""
     try:
-        return TinyDBStore(folder)
+        return TinyDBStore(folder, lazy_index=not as_bot)
     except FolderInUse as error:
         raise UsageError(f"{error}; {if_in_use}") from None
     except Unavailable as error:

@@ -1,4 +1,4 @@
-"""The game, on the standard library alone. A strategy plug-in imports only this package."""
+"""The game. A strategy plug-in imports only these names, which need only the standard library."""
 
 from rps.rules.crowds import Crowd
 from rps.rules.decisions import Decision

@@ -1,6 +1,7 @@
 """The default store: a TinyDB database per player, in one folder that one process may write."""
 
 import logging
+import shutil
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AsyncExitStack, suppress
 from functools import partial
@@ -51,7 +52,7 @@ class TinyDBStore(Store):
         self._write_locks = KeyedLocks()
         self._disk = DiskQueue()
         if not read_only:
-            self._delete_old_index()
+            self._delete_retired()
             self._finish_deletions()
             if not lazy_index:
                 self._index.start_filling()
@@ -122,9 +123,6 @@ class TinyDBStore(Store):
                 raise Unconfirmed(f"player {player} is only partly deleted: {error}") from error
         return had_record or had_more
 
-    async def lost_players(self) -> list[int]:
-        return await self._on_disk(lambda: forgetting.lost_players(self._layout))
-
     async def lost_documents(self, kind: Kind[Any], player: int | None = None) -> list[int]:
         if kind is PLAYER:
             return await self._on_disk(lambda: forgetting.lost_players(self._layout, player))
@@ -156,7 +154,6 @@ class TinyDBStore(Store):
     async def keys_on_board(
         self, kind: Kind[Any], board: str, player: int | None = None
     ) -> list[int]:
-        """The keys, in order, of the documents with a row on the board, or with that player's."""
         if player is None or self.leaderboards_ready:
             return await self._index.keys_on_board(kind, board, player)
         return list(await self._own_rows(kind, board, player))
@@ -247,11 +244,14 @@ class TinyDBStore(Store):
             except OSError as error:
                 log.error("Could not finish deleting player %d: %s", player, error)
 
-    def _delete_old_index(self) -> None:
-        """Deletes an earlier release's index, which would keep the ids of forgotten players."""
-        for path in self._layout.old_index:
+    def _delete_retired(self) -> None:
+        """Deletes what only earlier releases used. Their index would keep forgotten ids."""
+        for path in self._layout.retired:
             try:
-                files.remove(path)
+                if path.is_dir():
+                    shutil.rmtree(path)
+                else:
+                    files.remove(path)
             except OSError as error:
                 log.error("Delete %s, which is no longer used: %s", path, error.strerror)
 

@@ -4,11 +4,11 @@ import asyncio
 import re
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import EntryPoint
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
 from rps import THROWS, Decision, Round, Strategy, Throw
 from rps.records.player import NEW_PLAYER
@@ -47,8 +47,6 @@ class Faulty(Strategy):
             raise RuntimeError("a bug")
         if self.fault == "exit":
             sys.exit(1)
-        if self.fault == "hang":
-            time.sleep(3)
         if self.fault == "nonsense":
             return "rock"
         return Decision(Throw.PAPER, reason="@everyone <@&1> **x [a](https://example.com) \ud800")
@@ -76,6 +74,24 @@ async def throw_all(game, letters, player=1, server=None):
     for letter in letters:
         await game.throw(Visit(player, server), Throw.parse(letter))
     return await game.record(player)
+
+
+async def seen(game, visit):
+    await game.members.seen(visit.player, visit.server, visit.name)
+
+
+async def start_duel(duels, key, challenger, rival, first_to):
+    """With no ping, which would be one more stored document."""
+    with patch.object(duels.pings, "allow", return_value=False):
+        return (await duels.challenge(key, (challenger, rival), first_to)).duel
+
+
+async def pick(duels, key, player, number, throw):
+    return (await duels.tap(Visit(player), key, number, throw)).duel
+
+
+async def duels_of(duels, player):
+    return [(await duels.require(key)).value for key in await duels.keys_of(player)]
 
 
 def rounds_of(tape):

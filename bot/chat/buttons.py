@@ -17,6 +17,7 @@ from rps.services.game import Game
 from .request import Page, Request
 from .sending.answers import Reply, ThrowKind
 from .ui.navigation import ButtonLocation, home_button, id_prefix
+from .ui.pressed import has_button
 from .ui.screen import Button, Screen
 
 THROW_FIELD = "(?P<throw>rock|paper|scissors)"
@@ -83,11 +84,7 @@ def _games_are_public(request: Request) -> bool:
     """Each page hands this on to the next in the ids of its buttons."""
     if (message := request.interaction.message) is None:
         return not request.interaction.namespace.private
-    return not message.flags.ephemeral or any(
-        isinstance(item, discord.ui.Button)
-        and (item.custom_id or "").startswith(id_prefix(ButtonLocation.PUBLIC))
-        for item in discord.ui.LayoutView.from_message(message).walk_children()
-    )
+    return not message.flags.ephemeral or has_button(message, id_prefix(ButtonLocation.PUBLIC))
 
 
 async def require_owner(

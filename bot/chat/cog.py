@@ -5,7 +5,6 @@ Each command reads its options and names the page that answers it.
 
 import asyncio
 import logging
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import discord
@@ -27,8 +26,9 @@ from .duel import duel_page
 from .help import help_page
 from .home import home_page
 from .leaderboard import leaderboard_page, remove_page
-from .morning import MorningPosts
-from .morning.admin import ChannelOption
+from .morning import admin
+from .morning.admin import ChannelOption, channel_page
+from .morning.poster import Poster
 from .opponent import opponent_page, server_default_page, suggestions
 from .party import Parties
 from .privacy import export_page, forget_page
@@ -50,7 +50,7 @@ _BOARDS = [
     app_commands.Choice(name=described("ladder"), value=LADDER),
     app_commands.Choice(name=described("duels"), value=DUELS),
 ]
-_FEATURES = (board, pages, puzzle, duel, leaderboard, opponent, privacy)
+_FEATURES = (board, pages, puzzle, duel, leaderboard, opponent, privacy, admin)
 
 
 class RpsCog(commands.Cog, name=COG_NAME):
@@ -75,18 +75,15 @@ class RpsCog(commands.Cog, name=COG_NAME):
         self.game = game
         self.answers = answers
         self.parties = Parties(game)
-        self.morning_posts = MorningPosts(game, client)
-        # One thread, so that a crowd asking for charts leaves the processor to the throws.
-        self._painter = ThreadPoolExecutor(1, "chart")
+        self.morning_posts = Poster(game, client)
         self._shares = Shares()
         self._buttons = [
             *(handler for feature in _FEATURES for handler in feature.BUTTONS),
             *self.parties.buttons,
-            *self.morning_posts.buttons,
         ]
 
     def request(self, interaction: Interaction) -> Request:
-        return Request(self.game, self._painter, interaction, self._shares)
+        return Request(self.game, interaction, self._shares)
 
     async def cog_load(self) -> None:
         self._sweep.start()
@@ -253,7 +250,7 @@ class RpsCog(commands.Cog, name=COG_NAME):
     @admin.command(description=described("Choose where I post the daily puzzle's results"))
     @app_commands.describe(channel=described("Leave it out to see this server's settings"))
     async def channel(self, interaction: Interaction, channel: ChannelOption | None = None) -> None:
-        page = partial(self.morning_posts.channel_page, channel=channel)
+        page = partial(channel_page, channel=channel)
         await self._answer(interaction, Reply.PRIVATE, page)
 
     @admin.command(

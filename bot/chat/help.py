@@ -13,13 +13,9 @@ _LONGEST_LINK = 512
 
 
 async def help_page(request: Request) -> Screen:
-    application = request.interaction.client.application
-    policy = application.privacy_policy_url if application else None
-    return with_home(request, help_screen(policy))
-
-
-def help_screen(privacy_policy: str | None) -> Screen:
     """What a newcomer needs first."""
+    application = request.interaction.client.application
+    privacy_policy = application.privacy_policy_url if application else None
     how = phrase(
         "Rock beats scissors, scissors beats paper, and paper beats rock. I lock in my throw "
         "before you make yours, and I learn your habits."
@@ -34,7 +30,7 @@ def help_screen(privacy_policy: str | None) -> Screen:
     last_row = [go_button("data", phrase("What I store"))]
     if privacy_policy and len(privacy_policy) <= _LONGEST_LINK:
         last_row.append(Button(privacy_policy, phrase("Privacy policy"), ButtonStyle.link))
-    return Screen(
+    screen = Screen(
         paragraphs([f"### {phrase('Rock, paper, scissors')}", how], games),
         colour=NEUTRAL,
         buttons=[
@@ -43,6 +39,7 @@ def help_screen(privacy_policy: str | None) -> Screen:
         ],
         more_rows=[last_row],
     )
+    return with_home(request, screen)
 
 
 async def commands_page(request: Request) -> Screen:

@@ -53,8 +53,13 @@ async def server_default_page(request: Request, typed: str | None) -> Screen:
     game, server = request.game, request.server
     if not request.manages_server:
         raise Refused(say("That takes Manage Server. `/rps opponent` sets your own opponent."))
-    chosen = name_for(game.opponents, typed)
-    return server_default_screen(await game.servers.set_default(server, chosen))
+    spec = await game.servers.set_default(server, name_for(game.opponents, typed))
+    text = phrase(
+        "This server's default opponent is now **{opponent}**. "
+        "Players who chose their own keep theirs.",
+        opponent=plain(label_of(spec)),
+    )
+    return Screen(text, small_print=_technical_name(spec))
 
 
 def opponent_screen(spec: str, sealed_by: str | None, line: str = "") -> Screen:
@@ -70,17 +75,6 @@ def opponent_screen(spec: str, sealed_by: str | None, line: str = "") -> Screen:
         paragraphs([f"### {title}", plain(line[:200]), level], first),
         colour=NEUTRAL,
         buttons=[go_button("play", phrase("Play"), style=ButtonStyle.primary)],
-        small_print=_technical_name(spec),
-    )
-
-
-def server_default_screen(spec: str) -> Screen:
-    return Screen(
-        phrase(
-            "This server's default opponent is now **{opponent}**. "
-            "Players who chose their own keep theirs.",
-            opponent=plain(label_of(spec)),
-        ),
         small_print=_technical_name(spec),
     )
 

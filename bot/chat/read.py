@@ -1,18 +1,17 @@
 """The read: how the bot sees a player, in words and with a picture of their strongest habit."""
 
-from concurrent.futures import Executor
+import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from discord import ButtonStyle
 
 from rps.rules.read.reads import Read
-from rps.services.game import Game
 
 from ..text import read_words
 from ..text.language import phrase
 from .buttons import with_home
-from .request import Request, paint
+from .request import Request
 from .ui.names import name_or_mention
 from .ui.navigation import go_button
 from .ui.screen import NEUTRAL, Screen, paragraphs
@@ -41,15 +40,17 @@ async def _titled_read(request: Request) -> Screen | None:
     title = phrase(
         "The read on {player}", player=name_or_mention(request.player, request.visit.name)
     )
-    return await read_screen(request.game, request.player, request.painter, [f"### {title}"])
+    return await read_screen(request, [f"### {title}"])
 
 
-async def read_screen(game: Game, player: int, painter: Executor, top: list[str]) -> Screen | None:
+async def read_screen(request: Request, top: list[str]) -> Screen | None:
     """The read under the lines of `top`. None before their first round against the bot."""
+    game, player = request.game, request.player
     with game.heavy.request(player):
         read, picture = await game.read(player), None
         if read.habit:
-            picture = await paint(game, player, painter, partial(_draw, read))
+            async with game.heavy.job(player) as turn, turn:
+                picture = await asyncio.to_thread(_draw, read)
     if not read.rounds:
         return None
     advice = read_words.advice(read)
@@ -69,16 +70,16 @@ async def read_screen(game: Game, player: int, painter: Executor, top: list[str]
     )
 
 
-def no_read_screen() -> Screen:
+def no_read_screen(top: Sequence[str] = (), owner: int | None = None) -> Screen:
     return Screen(
-        phrase("Play a few rounds against me, and I will read you."),
+        paragraphs(top, phrase("Play a few rounds against me, and I will read you.")),
         colour=NEUTRAL,
-        more_rows=[[go_button("play", phrase("Play"), style=ButtonStyle.primary)]],
+        more_rows=[[go_button("play", phrase("Play"), owner, style=ButtonStyle.primary)]],
     )
 
 
 def _draw(read: Read) -> bytes:
-    # Imported here, on the painter's thread, so that neither start-up nor a throw waits for Pillow.
+    # Imported here, off the event loop, so that neither start-up nor a throw waits for Pillow.
     from .ui.chart import draw_read
 
     return draw_read(read)

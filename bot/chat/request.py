@@ -1,10 +1,8 @@
 """One interaction, with what a page needs to answer it."""
 
-import asyncio
+import time
 from collections.abc import Awaitable, Callable, Hashable, Mapping
-from concurrent.futures import Executor
 from contextlib import AbstractContextManager
-from contextvars import copy_context
 from dataclasses import dataclass, field
 
 import discord
@@ -13,25 +11,23 @@ from rps.errors import Refused
 from rps.rules.results import Result
 from rps.rules.sentences import say
 from rps.services.game import Game, Visit
-from rps.services.visit import BeforeSave, always_save
+from rps.services.visit import Deadline
 
 from ..text.language import speaking
 from .shares import Shares
 from .ui.screen import Screen
 
-_PICTURE_IN_ROUNDS = 200
-
 
 @dataclass(slots=True)
 class Request:
     game: Game
-    painter: Executor
     interaction: discord.Interaction
-    shares: Shares = field(default_factory=Shares)
+    shares: Shares
     fields: Mapping[str, str] = field(default_factory=dict)
     """The named parts of the pressed button's id."""
-    require_in_time: BeforeSave = always_save
-    """Raises Refused if an answer could no longer be shown. `Answers` sets it."""
+    arrived_at: float = field(default_factory=lambda: time.time())
+    deadline: Deadline = field(default_factory=Deadline)
+    """`Delivery` sets it."""
 
     @property
     def player(self) -> int:
@@ -39,7 +35,16 @@ class Request:
 
     @property
     def visit(self) -> Visit:
-        return visit_of(self.interaction, self.require_in_time)
+        interaction = self.interaction
+        return Visit(
+            self.player,
+            interaction.guild_id,
+            str(interaction.id),
+            interaction.user.display_name,
+            interaction.message.id if interaction.message else None,
+            self.arrived_at,
+            self.deadline,
+        )
 
     @property
     def server(self) -> int:
@@ -89,15 +94,3 @@ class Request:
 
 Page = Callable[[Request], Awaitable[Screen]]
 """What a command or a button does: it calls the game, and returns the screen to show."""
-
-
-def visit_of(interaction: discord.Interaction, before_save: BeforeSave = always_save) -> Visit:
-    user, message = interaction.user, interaction.message
-    event, pressed = str(interaction.id), message.id if message else None
-    return Visit(user.id, interaction.guild_id, event, user.display_name, pressed, before_save)
-
-
-async def paint(game: Game, player: int, painter: Executor, draw: Callable[[], bytes]) -> bytes:
-    """Draws off the event loop, in the player's turn and the reader's language."""
-    async with game.heavy.job(player, _PICTURE_IN_ROUNDS) as turn, turn:
-        return await asyncio.get_running_loop().run_in_executor(painter, copy_context().run, draw)

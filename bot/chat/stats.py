@@ -1,6 +1,5 @@
 """`/rps stats`: all that a player has played, and under More stats how they throw."""
 
-from concurrent.futures import Executor
 from dataclasses import replace
 
 import discord
@@ -25,37 +24,24 @@ _FIGURE_SPACE = "\u2007"  # as wide as a digit, so that the columns line up
 
 
 async def stats_page(request: Request, user: discord.User | None = None) -> Screen:
-    """The player's own stats, or the totals of another `user`."""
-    game, player = request.game, user.id if user else request.player
-    if user and player != request.player:
-        screen = await totals_screen(game, player, user.display_name)
+    """The player's own totals and read. Of another `user`, nothing of how they throw."""
+    person = user or request.interaction.user
+    player, name = person.id, name_or_mention(person.id, person.display_name)
+    totals = await _totals(request.game, player)
+    top = [f"### {phrase('Stats: {player}', player=name)}", *totals]
+    if player != request.player and totals:
+        screen = Screen(paragraphs(top), colour=NEUTRAL)
+    elif player != request.player:
+        screen = Screen(phrase("{player} has not played yet.", player=name))
+    elif read := await read_screen(request, top):
+        screen = replace(read, more_rows=[[go_button("details", phrase("More stats"), player)]])
+    elif totals:
+        screen = no_read_screen(top, player)
     else:
-        screen = await stats_screen(game, player, request.painter, request.visit.name)
-    return with_home(request, screen, player if await _totals(game, player) else None)
-
-
-async def totals_screen(game: Game, player: int, name: str | None = None) -> Screen:
-    """What anyone may see of a player: nothing of how they throw."""
-    if not (totals := await _totals(game, player)):
-        return Screen(phrase("{player} has not played yet.", player=name_or_mention(player, name)))
-    return Screen(paragraphs([_title(player, name), *totals]), colour=NEUTRAL)
-
-
-async def stats_screen(
-    game: Game, player: int, painter: Executor, name: str | None = None
-) -> Screen:
-    """A player's own totals, with their read."""
-    totals = await _totals(game, player)
-    top = [_title(player, name), *totals]
-    if screen := await read_screen(game, player, painter, top):
-        return replace(screen, more_rows=[[go_button("details", phrase("More stats"), player)]])
-    invitation = no_read_screen()
-    if not totals:
-        return replace(
-            invitation, content=phrase("No rounds yet. Play a few, and I will read you.")
+        screen = replace(
+            no_read_screen(), content=phrase("No rounds yet. Play a few, and I will read you.")
         )
-    play = go_button("play", phrase("Play"), player, style=discord.ButtonStyle.primary)
-    return replace(invitation, content=paragraphs(top, invitation.content), more_rows=[[play]])
+    return with_home(request, screen, player if totals else None)
 
 
 async def details_page(request: Request) -> Screen:
@@ -90,10 +76,6 @@ def _frequency_table(habits: Habits) -> list[str]:
         "Left: two rounds in a row, you against me. Right: what you threw next, and how often."
     )
     return [f"**{phrase('What you did most often')}**", f"-# {key}", *rows]
-
-
-def _title(player: int, name: str | None) -> str:
-    return f"### {phrase('Stats: {player}', player=name_or_mention(player, name))}"
 
 
 async def _totals(game: Game, player: int) -> list[str]:

@@ -1,12 +1,10 @@
 """`/rps verify`."""
 
 from base64 import b64encode
-from dataclasses import replace
 from urllib.parse import quote
 
 from discord import ButtonStyle
 
-from rps.records.player import PlayerRecord
 from rps.rules.seals import Reveal
 
 from ..text import words
@@ -21,15 +19,14 @@ _CALCULATOR = "https://gchq.github.io/CyberChef/#recipe=SHA2('256',64,160)&input
 
 
 async def verify_page(request: Request) -> Screen:
-    return with_home(request, verify_screen(await _with_latest_reveals(request)))
+    return with_home(request, _proof_screen(await request.game.latest_reveals(request.player)))
 
 
 async def more_proof_page(request: Request) -> Screen:
     """How to check a seal with no browser, and the rounds before the latest."""
-    record = await _with_latest_reveals(request)
-    if not record.reveals:
-        return with_home(request, verify_screen(record))
-    *earlier, latest = record.reveals
+    if not (reveals := await request.game.latest_reveals(request.player)):
+        return await verify_page(request)
+    *earlier, latest = reveals
     seal = latest.seal
     by_hand = [
         f"**{_heading(latest)}**",
@@ -46,16 +43,16 @@ async def more_proof_page(request: Request) -> Screen:
     return with_home(request, screen)
 
 
-def verify_screen(record: PlayerRecord) -> Screen:
+def _proof_screen(reveals: tuple[Reveal, ...]) -> Screen:
     """Opens the latest round's seal."""
     claim = phrase(
         "I pick my throw before you pick yours, and the seal on your board proves that I never "
         "changed it."
     )
-    if not record.reveals:
+    if not reveals:
         nothing = phrase("No rounds to check yet. Play one, and come back.")
         return Screen(paragraphs(claim, nothing), colour=NEUTRAL)
-    latest = record.reveals[-1]
+    latest = reveals[-1]
     seal = latest.seal
     how = phrase(
         "To check, tap the button. It turns the sealed text into a code: the very one that your "
@@ -74,14 +71,6 @@ def verify_screen(record: PlayerRecord) -> Screen:
         colour=NEUTRAL,
         buttons=[Button(_link(seal.text), phrase("Check it in a browser"), ButtonStyle.link)],
         more_rows=[[go_button("more-proof", phrase("More proof"))]],
-    )
-
-
-async def _with_latest_reveals(request: Request) -> PlayerRecord:
-    """The player's record, with the opened seals of a puzzle if they played that last."""
-    record = await request.game.record(request.player)
-    return replace(
-        record, reveals=await request.game.puzzles.latest_reveals(request.player, record)
     )
 
 

@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from rps.errors import Conflict, Damaged, Unreadable
+from rps.records.deletion import Deletion
 from rps.records.kinds import DUEL, PLAYER, SERVER
 from storage.files import make_folder
 from storage.transfer import items
@@ -89,8 +90,8 @@ async def migrate(settings: Settings, to: str) -> None:
     async with await open_database(url) as database, open_folder(folder, STOP_FIRST) as files:
         if await database.running_bots():
             raise UsageError(
-                f"a bot is using the database; {STOP_FIRST}. If it was killed behind a pooler, "
-                "wait half an hour, or run DELETE FROM rps_running in the database"
+                f"a bot is using the database; {STOP_FIRST}. If it was killed, wait "
+                " half an hour, or run DELETE FROM rps_running in the database"
             )
         moved = await (move(files, database) if to == "postgresql" else move(database, files))
     print(f"Copied and verified {_listed(moved.copied)}. Already there: {moved.already_there:,}.")
@@ -128,7 +129,7 @@ async def check(settings: Settings) -> None:
 async def forget(settings: Settings, player: int) -> None:
     _require_data(settings)
     async with await open_to_write(settings, STOP_FIRST) as store:
-        existed = await store.delete(player)
+        existed = await store.forget(player, Deletion(time.time()))
     print(f"Deleted player {player}." if existed else f"Nothing is stored about player {player}.")
 
 

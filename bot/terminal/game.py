@@ -135,8 +135,7 @@ class Terminal:
         print(f"\nSeal {board.next_round}: {board.next_seal}", flush=True)
 
     async def _verify(self) -> None:
-        record = await self._game.record(PLAYER.player)
-        reveals = await self._game.puzzles.latest_reveals(PLAYER.player, record)
+        reveals = await self._game.latest_reveals(PLAYER.player)
         for reveal in reveals:
             print(f"  Round {reveal.number}: {words.proof(reveal)}")
             print(f"    {words.check_command(reveal.seal)}\n    {reveal.seal.digest}")

@@ -7,6 +7,7 @@ from rps.errors import Refused
 from rps.rules.puzzles import daily
 from rps.services.puzzles.puzzle_board import PuzzleBoard
 from rps.services.puzzles.puzzle_service import PuzzleService
+from rps.services.visit import Visit
 
 from ..text import puzzle_words, words
 
@@ -60,7 +61,9 @@ class TerminalPuzzles:
         """Plays it, if a puzzle is on show."""
         if (board := self._board) is None:
             return False
-        board = await self._puzzles.throw(self._player, board.key, board.next_seal or "", throw)
+        board = await self._puzzles.throw(
+            Visit(self._player), board.key, board.next_seal or "", throw
+        )
         if board.last and not board.missed:
             last = board.last
             throws = f"Round {last.number}: your {last.player}, my {last.seal.throw}."

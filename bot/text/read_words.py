@@ -170,13 +170,13 @@ def stretch(read: Read) -> str | None:
         return phrase(
             "From your rounds {start} to {end}, compared with earlier ones.",
             start=read.first_round,
-            end=read.last_round,
+            end=read.rounds,
         )
     if read.first_round == 1:
-        return phrase("From your rounds 1 to {end}.", end=read.last_round)
+        return phrase("From your rounds 1 to {end}.", end=read.rounds)
     return phrase(
         "From your rounds {start} to {end}. "
         "Older ones count only toward your progress and whether I can read you.",
         start=read.first_round,
-        end=read.last_round,
+        end=read.rounds,
     )

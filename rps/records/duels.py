@@ -1,11 +1,10 @@
-"""How stored duels are exported, compared and scored, and how far their sweep has come."""
+"""How stored duels are exported, compared and scored."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any
 
 from rps.rules.duels import Duel
-from rps.rules.scores import DUEL_WINS, DUELS, UNPLAYED_DUELS, Score, duels_against
+from rps.rules.scores import DUEL_WINS, DUELS, OPEN_DUELS, Score, duels_against
 
 
 def export_duels(player: int, duels: list[Duel]) -> list[dict[str, Any]]:
@@ -34,34 +33,19 @@ def duel_continues(later: Duel, earlier: Duel) -> bool:
     played = len(earlier.rounds)
     if earlier.won_by_expiry and not later.won_by_expiry:
         return False
-    ahead = len(later.rounds) > played or earlier.picks == (None, None) or later.won_by_expiry
+    expired = later.won_by_expiry or later.abandoned
+    ahead = len(later.rounds) > played or earlier.picks == (None, None) or expired
     ahead = ahead and earlier.rematch in (None, later.rematch)
     return later.rounds[:played] == earlier.rounds and ahead
 
 
 def duel_scores(key: int, duel: Duel) -> Iterable[Score]:
     first, second = duel.players
-    if not duel.accepted:
-        yield Score(UNPLAYED_DUELS, first, 1)
+    if duel.winner is None and not duel.abandoned:
+        yield from (Score(OPEN_DUELS, player) for player in duel.players if player is not None)
     if (winner := duel.winner) is None or second is None:
         return
     yield Score(DUEL_WINS, winner, 1, 0, second if winner == first else first)
     for player, rival in (first, second), (second, first):
         for board in (DUELS, duels_against(rival)):
             yield Score(board, player, int(player == winner), int(rival == winner))
-
-
-@dataclass(frozen=True, slots=True)
-class Sweep:
-    """How far the search for expired duels has come. Without it, all are read once more."""
-
-    last_key: int = -1
-    """Every duel up to this key has been read."""
-    duels_read: int = 0
-    """How many those were. More of them now means that some were restored or migrated since.
-
-    0.2 stored this under another name, so the first sweep after an upgrade reads every duel.
-    That is needed, because 0.2 left duels that had begun out of `waiting`.
-    """
-    waiting: dict[str, float] = field(default_factory=dict)
-    """When each of them that was still open expires, by its key."""

@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from rps.records.crowd import Newcomer, StoredCrowd
-from rps.records.duels import Sweep, duel_continues, duel_scores, export_duels
+from rps.records.deletion import Deletion
+from rps.records.duels import duel_continues, duel_scores, export_duels
 from rps.records.player import PlayerRecord, SavedState
 from rps.records.profile import MemberProfile
 from rps.records.puzzles import PuzzleRecord, Secret, export_puzzles, puzzle_scores
@@ -71,7 +72,7 @@ class Kind(Generic[T]):
 
     def rows(self, key: int, value: T) -> list[Score]:
         """The document's scores, with one row for each board and player."""
-        return summed(Score(*row) for row in self.scores(key, value)) if self.scores else []
+        return summed(self.scores(key, value)) if self.scores else []
 
 
 def only_gained_defaults(document: Document) -> Document:
@@ -95,6 +96,7 @@ DUEL = Kind(
     upgrades=(
         only_gained_defaults,  # names, language and rematch
         only_gained_defaults,  # picked_at and won_by_expiry
+        only_gained_defaults,  # abandoned
     ),
     players=lambda key, duel: [player for player in duel.players if player is not None],
     export=export_duels,
@@ -109,13 +111,6 @@ PINGS = Kind(
     export=lambda player, found: [at for pings in found for at, _ in pings.sent],
     export_key="duel_pings",
     continues=lambda later, earlier: later.sent[-1:] > earlier.sent[-1:],
-)
-SWEEP = Kind(
-    "sweep",
-    Sweep,
-    without_secrets=lambda sweep: Sweep(),  # it may be restored among other duels
-    continues=lambda later, earlier: True,
-    derived=True,
 )
 SERVER = Kind(
     "server",
@@ -162,6 +157,9 @@ NEWCOMER = Kind(
     ),
     derived=True,
 )
+DELETION = Kind(
+    "deletion", Deletion, continues=lambda later, earlier: later.at >= earlier.at, derived=True
+)
 
 KINDS: list[Kind[Any]] = [
     PLAYER,
@@ -171,12 +169,14 @@ KINDS: list[Kind[Any]] = [
     SERVER,
     PROFILE,
     PINGS,
-    SWEEP,
     PUZZLE,
     SECRET,
     CROWD,
     NEWCOMER,
+    DELETION,
 ]
+RETIRED_KINDS = ("sweep",)
+"""Earlier releases stored these. They hold nothing of a player's, and are dropped when met."""
 
 
 def standalone_kinds() -> list[Kind[Any]]:

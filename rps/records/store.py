@@ -3,11 +3,14 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, Self, TypeVar
 
-from rps.errors import Damaged
-from rps.records.kinds import Kind
+from rps.errors import Damaged, Unavailable, Unreadable
+from rps.records.deletion import Deletion, deletion_key
+from rps.records.kinds import DELETION, Kind
 from rps.records.player import PART_SIZE, PlayerRecord, SavedState
 from rps.rules.history import History
 from rps.rules.rankings import Standing
@@ -102,6 +105,27 @@ class Store(ABC):
     async def delete_document(self, kind: Kind[Any], key: int, revision: int) -> bool:
         """Deletes `revision`, or raises Conflict. False if ANY_REVISION found nothing."""
 
+    async def forget(self, player: int, mark: Deletion) -> bool:
+        """Deletes the player, and leaves the mark. False if nothing of theirs was stored."""
+        leave_mark = partial(self.save_document, DELETION, deletion_key(player), mark, ANY_REVISION)
+        try:
+            await leave_mark()  # first, so that play that is under way finds it
+        except Unavailable:  # a full disk must keep nobody from being forgotten
+            existed = await self.delete(player)
+            try:
+                await leave_mark()
+            except Unavailable as error:
+                log.error("A restore could bring back the player just forgotten: %s", error)
+            return existed
+        return await self.delete(player)
+
+    async def deletion_of(self, player: int) -> Deletion | None:
+        """The player's mark, if they were ever forgotten and it can be read."""
+        with suppress(Damaged, Unreadable):
+            if stored := await self.load_document(DELETION, deletion_key(player)):
+                return stored.value
+        return None
+
     async def documents_of(self, kind: Kind[T], player: int) -> dict[int, T]:
         """The player's readable documents, in the order of their keys. Damage is logged."""
         found = {}
@@ -131,6 +155,12 @@ class Store(ABC):
     async def player_total(self, board: str, player: int) -> Sums:
         """The sums of one player's rows, wherever they play."""
 
+    @abstractmethod
+    async def keys_on_board(
+        self, kind: Kind[Any], board: str, player: int | None = None
+    ) -> list[int]:
+        """The keys, in order, of the documents with a row on the board, or with that player's."""
+
     async def specs_played(self, server: int, specs: Collection[str]) -> set[str]:
         """Those of `specs` that have any standings on the server. This default fetches each's."""
         return {spec for spec in specs if await self.standings(server, spec)}
@@ -138,10 +168,6 @@ class Store(ABC):
     @abstractmethod
     async def some_players(self, most: int) -> list[int]:
         """Any `most` of them, or all."""
-
-    async def lost_players(self) -> list[int]:
-        """Those whose record is gone without a deletion, as far as their remains show it."""
-        return []
 
     async def lost_documents(self, kind: Kind[Any], player: int | None = None) -> list[int]:
         """The keys of one player's documents, or of all, that are gone without a deletion.

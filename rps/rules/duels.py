@@ -33,6 +33,8 @@ class Duel:
     picked_at: float | None = None
     """When the hidden pick was made. Releases before 0.3 did not store it."""
     won_by_expiry: bool = False
+    abandoned: bool = False
+    """It expired with no winner, and the sweep need not look at it again."""
 
     @staticmethod
     def new(challenger: int, rival: int | None, first_to: int, now: float) -> "Duel":
@@ -74,15 +76,16 @@ class Duel:
         return not self.rounds and now >= self.expires_at
 
     def settled(self, now: float) -> "Duel":
-        """Gives an expired duel to a leader who has picked. Any other stays the very same.
+        """Gives an expired duel to a leader who has picked. Any other expired one is abandoned.
 
         A pick with no time does not win: it was made when expiry cost nobody anything.
         """
-        if now < self.expires_at or self.picked_at is None:
+        if now < self.expires_at or self.abandoned or self.winner is not None:
             return self
         score = self.score
-        if score.wins == score.losses or not self.picks[score.losses > score.wins]:
-            return self
+        leader_picked = score.wins != score.losses and self.picks[score.losses > score.wins]
+        if not leader_picked or self.picked_at is None:
+            return replace(self, abandoned=True)
         return replace(self, picks=(None, None), picked_at=None, won_by_expiry=True)
 
     def kept_waiting(self, now: float) -> int | None:
@@ -98,7 +101,7 @@ class Duel:
         return self.players.index(player)
 
     def is_open(self, now: float) -> bool:
-        return self.winner is None and now < self.expires_at
+        return self.winner is None and not self.abandoned and now < self.expires_at
 
     def result_for(self, player: int) -> Outcome | None:
         if self.winner is None:
@@ -114,7 +117,7 @@ class Duel:
         side = 1 if joins else self.side_of(player)
         earlier = self.picks[side]
         if not self.is_open(now):
-            return self.settled(now)
+            return self if self.lapsed(now) else self.settled(now)
         if number != len(self.rounds) + 1 or earlier is throw:
             return self
         if earlier:

@@ -25,13 +25,8 @@ DUELS = "duels"
 """Wins and losses."""
 DUEL_WINS = "duel-wins"
 """A row for each win, whose third number is who was beaten. It is for `Store.board_distinct`."""
-UNPLAYED_DUELS = "duels-unplayed"
-"""How many of a challenger's duels no rival has picked in."""
-
-
-def day_number(now: float) -> int:
-    """Whole days since 1970 began, in UTC."""
-    return int(now // DAY_S)
+OPEN_DUELS = "duels-open"
+"""A row for each player of a duel that is neither won nor yet settled as expired."""
 
 
 def monday_of(day: int) -> int:

@@ -2,16 +2,20 @@
 
 import asyncio
 import logging
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import cache
 from typing import Any
 
 from rps.errors import Damaged
-from rps.records.export import export_all
-from rps.records.kinds import PLAYER, Kind, standalone_kinds
-from rps.records.player import NEW_PLAYER
+from rps.records.kinds import PLAYER, PUZZLE, Kind, standalone_kinds
+from rps.records.player import NEW_PLAYER, PlayerRecord, export_reveal
+from rps.records.puzzles import export_progress
 from rps.records.store import Store
 from rps.rules.history import NO_HISTORY, History
+from rps.rules.throws import BY_LETTER
+from rps.services.heavy_work import HeavyWork
 from rps.services.read_service import ReadService
-from rps.services.scheduling.heavy_work import HeavyWork
 
 log = logging.getLogger(__name__)
 
@@ -22,9 +26,8 @@ class ExportService:
         self._reads = reads
         self._heavy = heavy
 
-    async def of(self, player: int) -> tuple[dict[str, Any], History]:
-        """The export with its list of rounds left empty, and those rounds in their compact form."""
-        async with self._heavy.job(player, 0) as turn:
+    async def of(self, player: int) -> dict[str, Any]:
+        async with self._heavy.job(player) as turn:
             whole = await self._store.load_with_history(player)
             record, history = whole or (NEW_PLAYER, NO_HISTORY)
             documents: dict[Kind[Any], list[Any]] = {}
@@ -35,13 +38,13 @@ class ExportService:
                 if kind.export:
                     documents[kind], gaps[kind] = await self._documents_and_gaps(kind, player)
             async with turn:
-                stored = await asyncio.to_thread(export_all, player, record, NO_HISTORY, documents)
+                stored = await asyncio.to_thread(export_all, player, record, history, documents)
         read = await self._reads.of(player, record, with_band=False)
         return stored | {
             "readable": read.readable,
             "tells": list(map(str, read.tells)),
             "missing": [{"kind": kind.name, "id": str(key)} for kind in gaps for key in gaps[kind]],
-        }, history
+        }
 
     async def _documents_and_gaps(
         self, kind: Kind[Any], player: int
@@ -60,3 +63,40 @@ class ExportService:
             if stored and player in kind.players(key, stored.value):
                 readable.append(stored.value)
         return readable, sorted(gaps)
+
+
+def export_all(
+    player: int, record: PlayerRecord, history: History, documents: Mapping[Kind[Any], list[Any]]
+) -> dict[str, Any]:
+    """Each field is named here, so that a secret cannot get in by being added to the record."""
+    pending, sitting = record.pending, record.sitting
+    return {
+        "user_id": str(player),
+        "names": record.names,
+        "chosen_opponent": record.opponent,
+        "totals": asdict(record.totals),
+        "streaks": asdict(record.streaks),
+        "sitting": asdict(sitting) | {"board": sitting.board and str(sitting.board)},
+        "by_opponent": {spec: asdict(tally) for spec, tally in record.by_opponent.items()},
+        "habits": asdict(record.habits),
+        "ranked": asdict(record.ranked) | {"servers": list(map(str, record.ranked.servers))},
+        "match_totals": asdict(record.match_totals),
+        "matches": {key: asdict(match) for key, match in record.matches.items()},
+        **{
+            kind.export_key or kind.plural: kind.export(player, values)
+            for kind, values in documents.items()
+            if kind.export
+        },
+        "puzzle_progress": next(map(export_progress, documents.get(PUZZLE, ())), None),
+        "next_seal": pending and {"seal": pending.digest, "strategy": pending.strategy},
+        "opened_seals": [export_reveal(reveal) for reveal in record.reveals],
+        "first_interaction": record.first_event,
+        "recent_interactions": record.events,
+        # Equal rounds share one dict, which keeps a long history small in memory.
+        "rounds": list(map(cache(_round), history.player, history.bot, history.specs())),
+    }
+
+
+def _round(player: str, bot: str, spec: str) -> dict[str, str]:
+    """From the letters of the two throws."""
+    return {"player": BY_LETTER[player], "bot": BY_LETTER[bot], "strategy": spec}

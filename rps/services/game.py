@@ -1,6 +1,5 @@
 """The service that plays a round. Discord and the terminal both call it."""
 
-import asyncio
 import secrets
 import time
 from collections.abc import AsyncIterator
@@ -9,21 +8,22 @@ from dataclasses import replace
 from random import Random, SystemRandom
 from typing import Any, Self
 
-from rps.errors import Deleted
-from rps.records.export import export_rounds
+from rps.errors import Damaged, Deleted
+from rps.records.deletion import Deletion
 from rps.records.player import NEW_PLAYER, PlayerRecord
 from rps.records.store import Store
 from rps.rules.calendar import UTC_CALENDAR, Calendar
 from rps.rules.history import NO_HISTORY, History
 from rps.rules.matches import Match, with_new_match
 from rps.rules.read.reads import Read
-from rps.rules.seals import Seal
+from rps.rules.seals import Reveal, Seal
 from rps.rules.sentences import say
 from rps.rules.sittings import NO_SITTING
 from rps.rules.throws import Throw
 from rps.services.board import Board
-from rps.services.duels.duel_service import DuelService
+from rps.services.duel_service import DuelService
 from rps.services.export_service import ExportService
+from rps.services.heavy_work import HeavyWork
 from rps.services.learning.crowd_service import CrowdService
 from rps.services.learning.strategy_pool import StrategyPool
 from rps.services.member_service import MemberService
@@ -34,7 +34,6 @@ from rps.services.puzzles.puzzle_board import PuzzleBoard
 from rps.services.puzzles.puzzle_service import PuzzleService
 from rps.services.ranking_service import RankingService
 from rps.services.read_service import ReadService, strongest_tell
-from rps.services.scheduling.heavy_work import HeavyWork
 from rps.services.server_service import ServerService
 from rps.services.visit import Visit as Visit
 
@@ -63,13 +62,7 @@ class Game:
         self.crowd = CrowdService(store)
         self.heavy = HeavyWork()
         self._store = store
-        self._strategies = StrategyPool(
-            store,
-            opponents.catalog,
-            rng or SystemRandom(),
-            self._records.confirm,
-            opponents.disable,
-        )
+        self._strategies = StrategyPool(store, opponents, rng or SystemRandom())
         self._reads = ReadService(store, opponents.catalog, self.heavy)
         self._exports = ExportService(store, self._reads, self.heavy)
 
@@ -103,11 +96,14 @@ class Game:
                 record = replace(record, sitting=NO_SITTING)
             return await self._with_next_seal(visit, record)
 
-        return Board.of(visit.player, await self._change(visit.player, edit), 0, key)
+        return Board.of(visit.player, await self._change(visit, edit), 0, key)
 
     async def throw(self, visit: Visit, throw: Throw) -> Board:
         """Plays a typed throw: it meets whatever is sealed, and counts toward no match."""
-        arrived, queued = time.time(), self._records.is_locked(visit.player)
+        arrived, queued = (
+            visit.arrived_at or time.time(),
+            self._records.locks[visit.player].locked(),
+        )
 
         async def edit(record: PlayerRecord) -> PlayerRecord:
             record = _with_first_event(record, visit)
@@ -118,10 +114,10 @@ class Game:
                     seal = replace(seal, shown=False)
                 record = _play_round(record, visit, throw, seal)
             record = await self._with_next_seal(visit, record)
-            await visit.before_save()
+            visit.deadline.check()
             return record
 
-        record = await self._change(visit.player, edit)
+        record = await self._change(visit, edit)
         number = record.events.get(visit.event or "", record.rounds)
         return Board.of(visit.player, record, number, None)
 
@@ -141,10 +137,10 @@ class Game:
             elif record.sitting.score.rounds and record.sitting.at(time.time()) is NO_SITTING:
                 record = replace(record, sitting=NO_SITTING)
             record = await self._with_next_seal(visit, record)
-            await visit.before_save()
+            visit.deadline.check()
             return record
 
-        record = await self._change(visit.player, edit)
+        record = await self._change(visit, edit)
         repeated = (
             stale
             and visit.message is not None
@@ -156,19 +152,9 @@ class Game:
             return replace(board, tell=await strongest_tell(record), ended_match=played)
         return board
 
-    async def seen(self, visit: Visit) -> None:
-        """Puts the player on this server's boards, under their name there, as a throw does.
-
-        Call it after other play has counted, so that a press on something deleted leaves no trace.
-        """
-        if visit.server is not None:
-            await self.members.seen(visit.player, visit.server, visit.name)
-
     async def press_in_puzzle(self, visit: Visit, throw: Throw, key: str, seal: str) -> PuzzleBoard:
         """Plays a puzzle's round, and puts the player on this server's boards."""
-        board = await self.puzzles.throw(
-            visit.player, key, seal, throw, visit.message, visit.before_save
-        )
+        board = await self.puzzles.throw(visit, key, seal, throw)
         if not board.missed:
             await self._seen_in_puzzle(visit)
         return board
@@ -203,7 +189,7 @@ class Game:
             return record
 
         with suppress(DeletedMeanwhile):
-            await self._change(board.player, edit)
+            await self._change(Visit(board.player), edit)
 
     async def choose_opponent(self, visit: Visit, typed: str | None) -> tuple[str, str | None]:
         """Returns the player's opponent from now on, and whose sealed throw comes first, if any."""
@@ -212,7 +198,7 @@ class Game:
         async def edit(record: PlayerRecord) -> PlayerRecord:
             return record if record.opponent == name else replace(record, opponent=name)
 
-        record = await self._change(visit.player, edit)
+        record = await self._change(visit, edit)
         sealed_by = record.pending.strategy if record.pending else None
         return await self.opponent(visit, record), sealed_by
 
@@ -223,6 +209,15 @@ class Game:
     async def record(self, player: int) -> PlayerRecord:
         return await self._records.read(player)
 
+    async def latest_reveals(self, player: int) -> tuple[Reveal, ...]:
+        """The opened seals of what the player threw in last: a puzzle, or the ordinary game."""
+        record = await self.record(player)
+        last_at = (record.pending or record.reveals[-1].seal).made_at if record.reveals else 0.0
+        with suppress(Damaged):
+            if (puzzles := await self.puzzles.record(player)) and puzzles.last_at > last_at:
+                return puzzles.reveals
+        return record.reveals
+
     async def history(self, player: int) -> tuple[PlayerRecord, History]:
         return await self._store.load_with_history(player) or (NEW_PLAYER, NO_HISTORY)
 
@@ -231,25 +226,22 @@ class Game:
         return await self._reads.of(player, await self._records.read(player))
 
     async def export(self, player: int) -> dict[str, Any]:
-        export, history = await self.export_apart(player)
-        return export | {"rounds": await asyncio.to_thread(export_rounds, history)}
-
-    async def export_apart(self, player: int) -> tuple[dict[str, Any], History]:
-        """The export with its list of rounds left empty, and those rounds in their compact form."""
         return await self._exports.of(player)
 
-    async def forget(self, player: int) -> bool:
-        """Deletes every trace of the player. False if there was none."""
-        async with self._records.lock(player) as locked:
+    async def forget(self, player: int, event: int | None = None) -> bool:
+        """Deletes all that is stored of the player, and leaves a mark. False if there was none."""
+        mark = Deletion(time.time(), event)
+        async with self._records.locks[player]:
             self._strategies.forget(player)
             self.crowd.forget(player)
-            return await locked.delete()
+            return await self._records.forget(player, mark)
 
-    async def _change(self, player: int, edit: Edit) -> PlayerRecord:
-        """Stores `edit(record)`, and then keeps the crowd and the saved learner up with it."""
-        async with self._records.lock(player) as locked:
+    async def _change(self, visit: Visit, edit: Edit) -> PlayerRecord:
+        """Stores `edit(record)`, and then keeps the crowd and the saved strategy up with it."""
+        player, arrived_at = visit.player, visit.arrived_at or time.time()
+        async with self._records.locks[player]:
             try:
-                before, record = await locked.change(edit)
+                before, record = await self._records.change(player, edit, arrived_at)
             except DeletedMeanwhile:
                 self._strategies.forget(player)
                 raise

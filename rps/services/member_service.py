@@ -6,6 +6,7 @@ process at once.
 """
 
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -16,7 +17,7 @@ from rps.records.profile import with_name, without_server
 from rps.records.store import ANY_REVISION, Store
 from rps.rules.scores import members_of
 from rps.rules.sentences import say
-from rps.services.player_records import DeletedMeanwhile, PlayerRecords
+from rps.services.player_records import DeletedMeanwhile, Edit, PlayerRecords
 from rps.services.profiles import Names, edit_names
 
 log = logging.getLogger(__name__)
@@ -70,7 +71,7 @@ class MemberService:
         try:
             if await self._is_news(player, server, name):
                 with suppress(DeletedMeanwhile):
-                    await self._records.change(player, edit)
+                    await self._change(player, edit)
         except StoreError as error:
             log.warning("Could not note where player %d played: %s", player, error)
 
@@ -88,7 +89,7 @@ class MemberService:
 
         try:
             with suppress(DeletedMeanwhile):
-                await self._records.change(player, edit)
+                await self._change(player, edit)
         except NewerFormat:
             raise
         except Damaged as error:
@@ -131,3 +132,8 @@ class MemberService:
             return record.value.seen(server, name) is not record.value
         profile = await self._store.load_document(PROFILE, player)
         return not profile or with_name(profile.value.names, server, name) != profile.value.names
+
+    async def _change(self, player: int, edit: Edit) -> None:
+        arrived_at = time.time()
+        async with self._records.locks[player]:
+            await self._records.change(player, edit, arrived_at)

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from rps.errors import Refused
 from rps.rules.sentences import say
-from rps.services.scheduling.threads import in_own_thread
+from rps.services.threads import in_own_thread
 from rps.strategy import Strategy
 
 log = logging.getLogger(__name__)

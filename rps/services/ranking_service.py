@@ -24,7 +24,7 @@ WINNERS_NAMED = 3
 class View:
     """One leaderboard, with all that it shows."""
 
-    board: str | None
+    name: str | None
     """One of `LEADERBOARDS`, or None for the board of the opponent `spec`."""
     ranking: Ranking
     spec: str = ""
@@ -51,9 +51,9 @@ class RankingService:
         self._members = members
         self.clock: Callable[[], float] = lambda: time.time()
 
-    async def board(self, server: int, board: str, asker: int | None) -> View:
-        """`board` is one of `LEADERBOARDS`."""
-        return await self._named(server, await self._board(server, board, asker))
+    async def leaderboard(self, server: int, name: str, asker: int | None) -> View:
+        """`name` is one of `LEADERBOARDS`."""
+        return await self._named(server, await self._leaderboard(server, name, asker))
 
     async def against(self, server: int, typed: str | None, asker: int | None) -> View:
         """Raises Refused for a name that is no opponent's."""
@@ -64,8 +64,8 @@ class RankingService:
     async def most_useful(self, server: int, asker: int | None) -> View:
         """The first leaderboard with anyone on it. Opponents' come last, as they reward luck."""
         views = []
-        for board in LEADERBOARDS:
-            views.append(await self._board(server, board, asker))
+        for name in LEADERBOARDS:
+            views.append(await self._leaderboard(server, name, asker))
             if views[-1].ranking.players:
                 return await self._named(server, views[-1])
         specs = map(self._opponents.spec, self._opponents.summaries())
@@ -84,15 +84,15 @@ class RankingService:
         standings = await self._store.standings(server, spec)
         return View(None, rankings.by_wins_per_hundred(standings, asker), spec)
 
-    async def _board(self, server: int, board: str, asker: int | None) -> View:
-        if board == WEEK:
+    async def _leaderboard(self, server: int, name: str, asker: int | None) -> View:
+        if name == WEEK:
             return await self._week(server, asker)
-        if board == LADDER:
+        if name == LADDER:
             return View(
-                board, rankings.by_rungs(await self._store.board_totals(board, server), asker)
+                name, rankings.by_rungs(await self._store.board_totals(name, server), asker)
             )
         wins = await self._store.board_distinct(DUEL_WINS, server)
-        return View(board, rankings.by_people_beaten(wins, asker))
+        return View(name, rankings.by_people_beaten(wins, asker))
 
     async def _week(self, server: int, asker: int | None) -> View:
         day, store = self._calendar.day_at(self.clock()), self._store

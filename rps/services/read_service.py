@@ -13,10 +13,9 @@ from rps.rules.read.progress import LATEST, find_habits
 from rps.rules.read.readability import Bettor, counts_give_away, stretch_level
 from rps.rules.read.reads import HABIT_FROM, STRETCH_STEP, Read, band_of, stretch_of
 from rps.rules.throws import THROWS
+from rps.services.heavy_work import HeavyWork
 from rps.services.opponents import Catalog
-from rps.services.scheduling.fair_queue import Turn
-from rps.services.scheduling.heavy_work import HeavyWork
-from rps.services.scheduling.threads import pause
+from rps.services.threads import pause
 from rps.strategy import Strategy
 
 FORECASTER = "adaptive"
@@ -25,7 +24,7 @@ _SLICE_S = 0.002
 
 
 class ReadService:
-    """It stores nothing. Without the forecaster it goes by the counts alone, and gives no band."""
+    """It stores nothing."""
 
     def __init__(self, store: Store, catalog: Catalog, heavy: HeavyWork | None = None) -> None:
         self._store = store
@@ -34,12 +33,11 @@ class ReadService:
 
     async def of(self, player: int, record: PlayerRecord, *, with_band: bool = True) -> Read:
         """Without the band, forecasts stop as soon as the player is readable, which is quicker."""
-        rounds = record.rounds - stretch_of(record.rounds) * STRETCH_STEP
-        async with self._heavy.job(player, rounds) as turn:
+        async with self._heavy.job(player) as turn:
             return await self._work_out(player, record, with_band, turn)
 
     async def _work_out(
-        self, player: int, record: PlayerRecord, with_band: bool, turn: Turn
+        self, player: int, record: PlayerRecord, with_band: bool, turn: asyncio.Lock
     ) -> Read:
         stretch = stretch_of(record.rounds)
         start = stretch * STRETCH_STEP
@@ -48,13 +46,13 @@ class ReadService:
         async with turn:
             forecaster, readable, found = await asyncio.to_thread(
                 lambda: (
-                    self._forecaster(),
+                    self._catalog.create(FORECASTER),
                     counts_give_away(record.habits, history),
                     find_habits(history, record.habits),
                 )
             )
         band, with_band = None, with_band and not found.changes
-        if forecaster and (with_band or not readable):
+        if with_band or not readable:
             bettor = Bettor(stretch_level(stretch))
             bets = bet_on(history, forecaster, bettor)
             while await self._slice(bets, turn) and (with_band or not bettor.has_won):
@@ -72,13 +70,7 @@ class ReadService:
             changes=found.changes,
         )
 
-    def _forecaster(self) -> Strategy | None:
-        try:
-            return self._catalog.create(FORECASTER)
-        except (ValueError, LookupError):
-            return None
-
-    async def _slice(self, bets: Iterator[None], turn: Turn) -> bool:
+    async def _slice(self, bets: Iterator[None], turn: asyncio.Lock) -> bool:
         """False when no round is left. It pauses in its turn, or another would take the pause."""
         async with turn:
             end = time.perf_counter() + _SLICE_S

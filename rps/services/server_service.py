@@ -1,13 +1,13 @@
 """What belongs to a server: its default opponent."""
 
 import logging
-import time
+
+from cachetools import TTLCache
 
 from rps.errors import Damaged
 from rps.records.kinds import SERVER
 from rps.records.server import NO_SETTINGS, ServerSettings
 from rps.records.store import Store
-from rps.services.cache import Cache
 from rps.services.documents import update_document
 from rps.services.opponents import Opponents
 
@@ -21,7 +21,7 @@ class ServerService:
     def __init__(self, store: Store, opponents: Opponents) -> None:
         self._store = store
         self._opponents = opponents
-        self._choices: Cache[int, tuple[str | None, float]] = Cache(10_000)
+        self._choices: TTLCache[int, ServerSettings] = TTLCache(10_000, _TRUST_FOR_S)
 
     async def default(self, server: int | None) -> str:
         """The spec that a player meets here if they chose none."""
@@ -38,20 +38,17 @@ class ServerService:
         async def edit(settings: ServerSettings | None) -> ServerSettings:
             return (settings or NO_SETTINGS).changed(opponent=name)
 
-        await update_document(self._store, SERVER, server, edit)
-        self._choices.put(server, (name, time.monotonic()))
+        update = await update_document(self._store, SERVER, server, edit)
+        self._choices[server] = update.after or NO_SETTINGS
         return await self.default(server)
 
     async def _choice(self, server: int) -> str | None:
-        now = time.monotonic()
-        known = self._choices.take(server)
-        if known is None or now - known[1] > _TRUST_FOR_S:
+        if (known := self._choices.get(server)) is None:
             try:
                 stored = await self._store.load_document(SERVER, server)
             except Damaged as error:
                 log.error("%s; that server gets the host's default", error)
                 stored = None
             # An admin may have chosen while this was loading.
-            known = self._choices.take(server) or (stored.value.opponent if stored else None, now)
-        self._choices.put(server, known)
-        return known[0]
+            known = self._choices.setdefault(server, stored.value if stored else NO_SETTINGS)
+        return known.opponent

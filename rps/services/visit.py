@@ -1,14 +1,24 @@
-"""Who asks the game for something, and where."""
+"""Who asks the game for something, where, and by when."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-
-BeforeSave = Callable[[], Awaitable[None]]
-"""Runs just before a throw is stored. It raises Refused if the result could no longer be shown."""
+import math
+import time
+from dataclasses import dataclass, field
 
 
-async def always_save() -> None:
-    """The `BeforeSave` of a front end that has no deadline."""
+class TooLate(Exception):
+    """The deadline passed before a throw could be stored, so nothing was changed."""
+
+
+@dataclass(slots=True)
+class Deadline:
+    """Until when a result can surely be shown, by `time.monotonic`. Its owner may put it off."""
+
+    at: float = math.inf
+
+    def check(self) -> None:
+        """Call it just before storing a throw, so that none counts unseen."""
+        if time.monotonic() >= self.at:
+            raise TooLate
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,5 +31,7 @@ class Visit:
     name: str | None = None
     """What the player is called there."""
     message: int | None = None
-    """The message that they pressed, if any."""
-    before_save: BeforeSave = always_save
+    """The one that they pressed, if any."""
+    arrived_at: float | None = None
+    """When the request came in, if it has had to wait since."""
+    deadline: Deadline = field(default_factory=Deadline, compare=False)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from rps.records.kinds import PLAYER, SERVER, Kind
+from rps.records.kinds import PLAYER, RETIRED_KINDS, SERVER, Kind
 
 # The low bits of a Discord id are nearly always zero, and a prime spreads them all the same.
 _SHARDS = 251
@@ -19,10 +19,10 @@ class Layout:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.lock = root / "bot.lock"
-        # Releases up to 0.3.0 kept the leaderboards' index in these.
-        self.old_index = [
+        self.retired = [root / f"{name}s" for name in RETIRED_KINDS] + [
             root / f"ranking-index.{suffix}" for suffix in ("sqlite", "sqlite-journal", "closed")
         ]
+        """What only earlier releases kept."""
         self._players = root / "players"
 
     def player(self, player: int) -> Path:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rps.errors import Damaged, NewerFormat
+from rps.records.kinds import RETIRED_KINDS
 from rps.records.store import Store
 from storage import documents, files
 from storage.transfer import items
@@ -65,6 +66,8 @@ def read_backup(path: Path) -> Iterator[tuple[Key, Value]]:
                 if _too_large(line):
                     raise Damaged(f"{where} is larger than any that `rps-bot backup` writes")
                 match document := documents.decode(line, where):
+                    case {"kind": str(name)} if name in RETIRED_KINDS:
+                        pass
                     case {"kind": str(name)} if name not in kinds:
                         raise NewerFormat(
                             f"{where} holds a {name[:40]!r}, which this version does not know: "

@@ -77,7 +77,7 @@ async def read(store: Store, key: Key) -> Value | None:
 
 async def read_all(store: Store) -> AsyncIterator[tuple[Key, Value | Damaged]]:
     """One at a time, so that a store of any size fits in memory."""
-    for player in await store.lost_players():
+    for player in await store.lost_documents(PLAYER):
         lost = f"the record of player {player} is missing, but their other files remain"
         yield Key(PLAYER.name, player), Damaged(lost)
     for kind in standalone_kinds():

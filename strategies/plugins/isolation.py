@@ -16,7 +16,6 @@ from random import Random
 from typing import Any
 
 from rps import Crowd, Decision, Round, Strategy
-from rps.services.learning import strategy_runner
 from rps.services.learning.strategy_runner import teach
 from rps.services.opponents import Stopped, normal_name
 from strategies.plugins import processes
@@ -24,7 +23,7 @@ from strategies.plugins.files import StrategyFile
 from strategies.registry import BUILT_IN, GROUP, PlugIn, Registry
 from strategies.spec import SpecError
 
-IMPORT_PATIENCE_S = 15.0
+PATIENCE_S, IMPORT_PATIENCE_S = 5.0, 15.0
 
 _AS_WRITTEN = {"canonical": "its constructor", "create": "its constructor", "teach": "learn"}
 """What the plug-in's author calls each method, for the log."""
@@ -64,9 +63,7 @@ class PlugInProcess:
             with suppress(SpecError):  # the call below meets the same fault
                 self._ask("summary", (self._name,), "its import", IMPORT_PATIENCE_S)
             self._loaded = True
-        return self._ask(
-            method, arguments, _AS_WRITTEN.get(method, method), strategy_runner.PATIENCE_S
-        )
+        return self._ask(method, arguments, _AS_WRITTEN.get(method, method), PATIENCE_S)
 
     def stop(self, why: str = "the bot is stopping") -> None:
         with self._lock:

@@ -32,7 +32,7 @@ async def test_an_answer_whose_connection_breaks_is_sent_again(discord, start):
 
 
 async def test_a_defer_and_what_follows_it_are_sent_again_too(discord, tmp_path):
-    at_once = "import bot.chat.sending.answers; bot.chat.sending.answers.DEFER_AFTER_S = 0"
+    at_once = "import bot.chat.sending.delivery as d; d.DEFER_AFTER_S = 0"
     await discord.start_bot(bot_after(at_once), cwd=tmp_path)
     for applied in (False, True):
         for path in ("/callback", EDITS, "DELETE ", "POST /webhooks"):
@@ -101,13 +101,12 @@ async def test_what_can_no_longer_be_answered_is_not_played(discord, start, offs
     for step in (0, -3600, 3600):
         discord.set_clock(offset + step)
         assert shown(await discord.slash("rps paper"))
-        usual = await discord.slash("rps paper")
-        assert (bool(shown(usual)), usual.deferred) == (True, False)
+    discord.set_clock(0)
+    usual = await discord.slash("rps paper")
+    assert (bool(shown(usual)), usual.deferred) == (True, False)
 
 
 async def test_a_late_event_is_deferred_in_time_and_one_that_waited_is_called_off(discord, disk):
-    discord.set_clock(-600)
-    await discord.slash("rps help")
     disk(slow="77777", seconds=2.2)
     discord.event_delay = 1.3
     late = asyncio.create_task(discord.slash("rps rock", user=7777701))

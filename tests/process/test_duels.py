@@ -59,7 +59,7 @@ async def test_a_rival_is_pinged_once_and_repeated_events_count_once(discord, st
 
 
 async def test_a_deferred_challenge_pings_too(discord, tmp_path):
-    at_once = "import bot.chat.sending.answers; bot.chat.sending.answers.DEFER_AFTER_S = 0"
+    at_once = "import bot.chat.sending.delivery as d; d.DEFER_AFTER_S = 0"
     bot = await discord.start_bot(bot_after(at_once), cwd=tmp_path)
     duel = await discord.slash("rps duel 124", name="Sam")
     await bot.until(lambda: pinged(duel))

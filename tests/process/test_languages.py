@@ -1,8 +1,6 @@
 """Each shipped language on the real bot, and which of them a message is in."""
 
 import re
-import shutil
-import sys
 from copy import deepcopy
 
 from bot.text import language
@@ -125,33 +123,3 @@ async def test_what_is_for_everyone_is_in_the_servers_language(discord, start):
     await discord.click(await discord.slash("rps forget"), "Удалить мои данные")
     assert "Dieses Spiel wurde gelöscht." in (await discord.click(board, "Камень", user=5)).text
     assert "Эта игра удалена." in (await discord.click(private, "Камень")).text
-
-
-async def test_the_commands_are_sent_again_only_when_a_translation_changes(discord, tmp_path):
-    german = shutil.copy(language.LOCALES / "de.po", tmp_path / "de.po")
-    (tmp_path / "fr.po").write_bytes(b"\xff broken")
-    # It says when the sync is over, since one that sends nothing leaves no trace.
-    code = """
-import pathlib, bot.cli, bot.text.language, bot.connection.sync as link
-bot.text.language.LOCALES, sync = pathlib.Path.cwd(), link.sync_commands
-async def sync_and_tell(client):
-    await sync(client)
-    print("compared")
-link.sync_commands = sync_and_tell
-bot.cli.main()
-"""
-    bot = await discord.start_bot([sys.executable, "-c", code, "run"], cwd=tmp_path)
-
-    async def rock_after_start(number):
-        await bot.until(lambda: bot.output.count("compared") == number)
-        [rps] = [command for command in discord.commands[None] if command["name"] == "rps"]
-        [rock] = [option for option in rps["options"] if option["name"] == "rock"]
-        assert not rock.get("name_localizations")
-        return bot.output.count("Sent Discord"), rock["description_localizations"]
-
-    assert await rock_after_start(1) == (1, {"de": "Stein spielen"})
-    await bot.restart()
-    assert await rock_after_start(2) == (1, {"de": "Stein spielen"})
-    german.write_bytes(german.read_bytes().replace(b"Stein spielen", b"Stein zeigen"))
-    await bot.restart()
-    assert await rock_after_start(3) == (2, {"de": "Stein zeigen"})

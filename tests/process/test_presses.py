@@ -63,7 +63,7 @@ async def test_a_second_tap_on_a_button_that_is_gone_shows_the_same_round(discor
 
 
 async def test_a_deferred_file_arrives_even_if_components_v2_refuse_it(discord, tmp_path):
-    at_once = "import bot.chat.sending.answers as a, bot.cli; a.DEFER_AFTER_S = 0; bot.cli.main()"
+    at_once = "import bot.chat.sending.delivery as d, bot.cli; d.DEFER_AFTER_S = 0; bot.cli.main()"
     await discord.start_bot([sys.executable, "-c", at_once, "run"], cwd=tmp_path)
     for _ in range(12):
         await discord.slash("rps rock")

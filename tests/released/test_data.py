@@ -23,7 +23,7 @@ from tests.released.fixtures import (
     exported_by,
     name_of,
 )
-from tests.support import new_game
+from tests.support import new_game, pick
 
 SERVER = 456
 NOT_STORED = {"tells"}  # they are read anew from the latest rounds
@@ -77,7 +77,9 @@ async def game_on(folder, url=None):
 
 async def leaderboards(game):
     """The rows of each, as place, player, name and the two figures."""
-    views = {b: await game.rankings.board(SERVER, b, None) for b in ("week", "ladder", "duels")}
+    views = {
+        b: await game.rankings.leaderboard(SERVER, b, None) for b in ("week", "ladder", "duels")
+    }
     for name in ("adaptive", "sequence", "random"):
         views[name] = await game.rankings.against(SERVER, name, None)
     return {
@@ -113,7 +115,7 @@ async def assert_plays_on(game, release):
     export = await exported_by(game, 1002)
     assert export["opened_seals"][-1]["seal"] == seal
     assert sum(export["matches"]["77"]["score"].values()) == 2
-    await game.duels.pick(90, 1002, 2, Throw.ROCK)
+    await pick(game.duels, 90, 1002, 2, Throw.ROCK)
     assert (await exported_by(game, 1001))["duels"][0]["result"] == "win"
 
 

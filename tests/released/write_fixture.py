@@ -25,7 +25,7 @@ from tests.loopback import RPS_BOT_RUN, LoopbackDiscord
 from tests.postgres import Postgres, find_binaries
 from tests.released.fixtures import exported_by
 from tests.rps.puzzles.playing import play as play_puzzle
-from tests.support import new_game, rps_bot, store_long_record, throw_all
+from tests.support import new_game, pick, rps_bot, seen, start_duel, store_long_record, throw_all
 
 VETERAN, NEWCOMER, STRANGER, SERVER, MATCH, DUEL = 1001, 1002, 1003, 456, "77", 90
 _FAR_FUTURE = 4e9  # so that the duel never expires
@@ -47,20 +47,22 @@ async def play(store):
         await game.crowd.save()
         await throw_all(game, "P", 2011)
     await game.servers.set_default(SERVER, "markov")
-    await game.seen(Visit(NEWCOMER, SERVER, name="A script with a record"))
-    await game.seen(Visit(STRANGER + 1, SERVER, name="A script with a profile"))
+    await seen(game, Visit(NEWCOMER, SERVER, name="A script with a record"))
+    await seen(game, Visit(STRANGER + 1, SERVER, name="A script with a profile"))
     for server in SERVER, SERVER + 1:
         await game.posts.choose(server, PostChannel(server + 1, "de", time.time()))
     await game.posts.stop(SERVER + 1, StopReason.DELETED)
-    await game.duels.start(DUEL - 1, NEWCOMER, STRANGER + 1, 2)  # its leader wins it by expiry
-    await game.duels.pick(DUEL - 1, NEWCOMER, 1, Throw.ROCK)
-    await game.duels.pick(DUEL - 1, STRANGER + 1, 1, Throw.SCISSORS)
-    await game.duels.pick(DUEL - 1, NEWCOMER, 2, Throw.ROCK)
+    await start_duel(
+        game.duels, DUEL - 1, NEWCOMER, STRANGER + 1, 2
+    )  # its leader wins it by expiry
+    await pick(game.duels, DUEL - 1, NEWCOMER, 1, Throw.ROCK)
+    await pick(game.duels, DUEL - 1, STRANGER + 1, 1, Throw.SCISSORS)
+    await pick(game.duels, DUEL - 1, NEWCOMER, 2, Throw.ROCK)
     game.duels.clock = lambda: _FAR_FUTURE
-    await game.duels.start(DUEL, VETERAN, NEWCOMER, 2)
-    await game.duels.pick(DUEL, VETERAN, 1, Throw.ROCK)
-    await game.duels.pick(DUEL, NEWCOMER, 1, Throw.SCISSORS)
-    await game.duels.pick(DUEL, VETERAN, 2, Throw.PAPER)
+    await start_duel(game.duels, DUEL, VETERAN, NEWCOMER, 2)
+    await pick(game.duels, DUEL, VETERAN, 1, Throw.ROCK)
+    await pick(game.duels, DUEL, NEWCOMER, 1, Throw.SCISSORS)
+    await pick(game.duels, DUEL, VETERAN, 2, Throw.PAPER)
     await game.duels.challenge(DUEL + 1, (NEWCOMER, VETERAN), 1, ("newcomer", "veteran"), "de")
     await game.duels.challenge(DUEL + 2, (NEWCOMER, None), 1, ("newcomer", None))
     await game.duels.sweep()
@@ -68,7 +70,7 @@ async def play(store):
     for opening in (game.puzzles.daily, game.puzzles.ladder):
         puzzle = await opening(VETERAN)
         await game.puzzles.hint(VETERAN, puzzle.key, 1)
-        await game.puzzles.throw(VETERAN, puzzle.key, puzzle.next_seal, Throw.ROCK)
+        await game.puzzles.throw(Visit(VETERAN), puzzle.key, puzzle.next_seal, Throw.ROCK)
     await play_puzzle(game.puzzles, await game.puzzles.ladder(NEWCOMER, "79"), "W" * 8)
 
 

@@ -7,7 +7,6 @@ import psycopg
 import pytest
 
 from rps.services.game import Visit
-from rps.services.learning import strategy_runner
 from storage.postgres_store import PostgresStore
 from storage.tinydb_store import TinyDBStore
 from strategies.markov import Markov
@@ -73,7 +72,6 @@ async def test_a_process_that_is_behind_leaves_the_later_state(store):
 async def test_a_plug_in_that_hangs_holds_up_neither_the_stop_nor_other_strategies(
     tinydb, monkeypatch
 ):
-    monkeypatch.setattr(strategy_runner, "PATIENCE_S", 600)
     stopped = threading.Event()
     async with asyncio.timeout(30), new_game(tinydb, "faulty:fault=none").running() as game:
         await game.choose_opponent(Visit(1), "markov")

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 from benchmarks import feeding
 from rps import THROWS, Round, Throw
-from rps.errors import Refused
 from rps.records.player import SavedState
 from rps.rules.history import NO_HISTORY
 from rps.rules.rankings import Ranked
 from rps.services.game import Visit
 from rps.services.learning.rounds_to_learn import rounds_to_learn
+from rps.services.visit import Deadline, TooLate
 from strategies import create
 from strategies.markov import Markov
 from tests.support import Fixed, new_game, throw_all
@@ -89,15 +89,12 @@ async def test_a_rebuild_and_another_process_have_what_the_live_learner_has(
         states.append(json.dumps(self.snapshot()))
         return choose(self, *arguments)
 
-    async def call_off():
-        raise Refused
-
     async def state(game):
         """What the strategy knows after one more rock, which is then not stored."""
         states.clear()
         await game.choose_opponent(Visit(1), None)  # so that it has the latest record
-        with pytest.raises(Refused):
-            await game.throw(Visit(1, before_save=call_off), Throw.ROCK)
+        with pytest.raises(TooLate):
+            await game.throw(Visit(1, deadline=Deadline(0)), Throw.ROCK)
         return json.loads(states[-1])
 
     monkeypatch.setattr(strategy, "choose_with_crowd", note_state)

@@ -7,7 +7,6 @@ import pytest
 
 from rps import Throw
 from rps.services.game import Visit
-from rps.services.learning import strategy_runner
 from strategies.sequence import Sequence
 from tests.support import Faulty, new_game, store_long_record, throw_all
 
@@ -79,12 +78,6 @@ async def test_a_faulty_plug_in_costs_no_round(store, fault):
     assert record.rounds == 35
     chose = fault in ("learn", "snapshot")
     assert list(record.by_opponent) == [f"faulty:fault={fault}" if chose else "random"]
-
-
-async def test_a_plug_in_that_hangs_costs_no_round(store, monkeypatch):
-    monkeypatch.setattr(strategy_runner, "PATIENCE_S", 0.1)
-    record = await throw_all(new_game(store, "faulty:fault=hang"), "R")
-    assert "failed, so I threw at random" in record.reveals[-1].seal.reason
 
 
 async def test_a_plug_in_is_built_off_the_event_loop(store, monkeypatch):

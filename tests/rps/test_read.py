@@ -16,10 +16,8 @@ from rps.rules.read.patterns import SITUATIONS
 from rps.rules.read.readability import Bettor, counts_give_away, stretch_level
 from rps.rules.read.reads import STRETCH_STEP, Band, band_of, stretch_of
 from rps.rules.read.tells import tapes_of
-from rps.services.game import Game
-from rps.services.opponents import Opponents
 from tests.rps.scripts import dice, loop, played, stored
-from tests.support import Fixed, new_game, store_long_record, throw_all
+from tests.support import new_game, store_long_record, throw_all
 
 
 async def read_of(store, script, rounds, player=1, **options):
@@ -153,24 +151,8 @@ async def test_a_long_history_is_read_from_its_last_part_while_others_play(tinyd
     monkeypatch.setattr(tinydb, "load_parts", spy)
     game = new_game(tinydb)
     read, other = await asyncio.gather(game.read(1), throw_all(game, "RPS", player=2))
-    assert (read.rounds, read.first_round, read.last_round, asked) == (3150, 2801, 3150, [2])
+    assert (read.rounds, read.first_round, asked) == (3150, 2801, [2])
     assert (read.readable, read.band, other.rounds) == (False, Band.HARD, 3)
-
-
-async def test_a_catalog_without_the_forecaster_reads_by_counts(tinydb):
-    class OnlyFixed:
-        def create(self, spec):
-            return {"fixed": Fixed}[spec]()
-
-        def canonical(self, spec):
-            return spec
-
-    game = Game(tinydb, Opponents(OnlyFixed(), "fixed"))
-    await stored(tinydb, played(loop("RRPPSS"), 60), 1)
-    await stored(tinydb, played(dice, 60), 2)
-    looping, random = await game.read(1), await game.read(2)
-    assert (looping.readable, len(looping.tells), looping.band) == (True, 1, None)
-    assert not random.readable
 
 
 async def test_the_export_has_the_read_as_plain_values(store):

@@ -1,6 +1,5 @@
 """A rebuild takes only the rounds that it needs, and waits its fair turn."""
 
-import asyncio
 import re
 
 import pytest
@@ -8,7 +7,6 @@ import pytest
 from benchmarks.population import add_history
 from rps.checks import CheckFailed, check_strategy
 from rps.services.learning.rounds_to_learn import latest_rounds_to_learn, rounds_to_learn
-from rps.services.scheduling.fair_queue import FairQueue
 from strategies.adaptive.strategy import Adaptive
 from tests.support import Fixed, long_record, new_game, throw_all
 
@@ -49,57 +47,3 @@ async def test_adaptive_is_rebuilt_once_from_its_latest_rounds_and_says_so(tinyd
 def test_a_bound_that_is_no_count_fails_the_checks():
     with pytest.raises(CheckFailed, match="history_needed"):
         check_strategy(type("Odd", (Fixed,), {"history_needed": -1}))
-
-
-async def slices(queue, order, player, rounds, count):
-    turn = queue.turn(player, rounds)
-    for _ in range(count):
-        async with turn:
-            await asyncio.sleep(0)
-        order.append(player)
-
-
-async def test_a_short_replay_goes_before_long_ones():
-    queue, order = FairQueue(), []
-    await asyncio.gather(
-        slices(queue, order, 1, 100_000, 3),
-        slices(queue, order, 2, 200_000, 3),
-        slices(queue, order, 3, 100, 3),
-    )
-    assert order == [1, 3, 3, 3, 1, 1, 2, 2, 2]
-
-
-async def test_a_player_who_keeps_others_waiting_goes_after_one_who_does_not():
-    queue, order = FairQueue(), []
-    kept_waiting = asyncio.create_task(slices(queue, [], 3, 1_000_000, 500))
-    for _ in range(50):
-        await slices(queue, [], 1, 2000, 1)
-    await asyncio.gather(slices(queue, order, 1, 2000, 3), slices(queue, order, 2, 10_000, 3))
-    assert order == [2, 2, 2, 1, 1, 1]
-    await kept_waiting
-
-
-async def test_jobs_that_kept_nobody_waiting_are_not_held_against_their_player():
-    queue, order = FairQueue(), []
-    for _ in range(50):
-        await slices(queue, [], 1, 2000, 1)
-        await asyncio.sleep(0)  # the queue falls idle
-
-    async def flood():
-        for _ in range(5):
-            await slices(queue, order, 2, 2000, 1)
-
-    await asyncio.gather(slices(queue, order, 1, 2000, 3), flood())
-    assert order == [1, 1, 1, 2, 2, 2, 2, 2]
-
-
-@pytest.mark.parametrize("steps", range(1, 8))
-async def test_a_cancelled_replay_holds_up_no_other(steps):
-    queue, order = FairQueue(), []
-    other = asyncio.create_task(slices(queue, order, 1, 100_000, 5))
-    cancelled = asyncio.create_task(slices(queue, order, 2, 100, 5))
-    for _ in range(steps):
-        await asyncio.sleep(0)
-    cancelled.cancel()
-    await asyncio.wait_for(other, 30)
-    assert order.count(1) == 5

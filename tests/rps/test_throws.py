@@ -26,9 +26,9 @@ def test_choose_and_learn_are_all_that_is_abstract():
     assert Strategy.__abstractmethods__ == {"choose", "learn"}
 
 
-def test_the_game_needs_only_the_standard_library():
+def test_all_but_the_services_need_only_the_standard_library():
     imported = set()
-    for path in (ROOT / "rps").rglob("*.py"):
+    for path in {*ROOT.glob("rps/**/*.py")} - {*ROOT.glob("rps/services/**/*.py")}:
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import):
                 imported |= {alias.name.partition(".")[0] for alias in node.names}

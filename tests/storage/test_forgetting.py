@@ -13,6 +13,7 @@ from bot.errors import Failure
 from bot.host import upkeep
 from rps import Throw
 from rps.errors import Refused, Unconfirmed
+from rps.records.kinds import PLAYER as PLAYER_KIND
 from rps.services.game import Visit
 from rps.services.learning.strategy_runner import StrategyRunner
 from storage import files
@@ -20,14 +21,14 @@ from storage.folder.layout import Layout
 from storage.tinydb_store import TinyDBStore
 from storage.transfer.backup import write_backup
 from tests.storage.tampering import settings_of
-from tests.support import Faulty, new_game, store_long_record, throw_all, traces
+from tests.support import Faulty, new_game, start_duel, store_long_record, throw_all, traces
 
 PLAYER, BACKUP = 123456789012345678, Path("backup.gz")
 
 
 async def fill(store):
     await store_long_record(store, PLAYER, 1200, server=7)
-    await new_game(store).duels.start(5, PLAYER, 2, 3)
+    await start_duel(new_game(store).duels, 5, PLAYER, 2, 3)
     await store.standings(7, "random")
 
 
@@ -37,7 +38,7 @@ def forget_before(monkeypatch, owner, method, store):
 
     async def late(*args):
         monkeypatch.setattr(owner, method, real)
-        assert await store.delete(PLAYER)
+        assert await new_game(store).forget(PLAYER)
         return await real(*args)
 
     monkeypatch.setattr(owner, method, late)
@@ -80,7 +81,7 @@ async def test_a_deletion_that_ends_while_check_looks_is_no_loss(tinydb, folder,
     await fill(tinydb)
     await tinydb.delete(PLAYER)
     monkeypatch.setattr(Layout, "players_with_extras", lambda layout: [PLAYER])
-    assert await tinydb.lost_players() == []
+    assert await tinydb.lost_documents(PLAYER_KIND) == []
 
 
 async def test_a_full_disk_keeps_nobody_from_being_forgotten(tinydb, folder, monkeypatch):
@@ -155,7 +156,7 @@ async def test_a_throw_that_waits_on_a_slow_plug_in_does_not_undo_a_deletion(sto
     monkeypatch.setattr(Faulty, "choose", slow)
     throw = asyncio.create_task(throw_all(game, "R", PLAYER))
     assert await asyncio.to_thread(choosing.wait, 3)
-    await store.delete(PLAYER)
+    await new_game(store).forget(PLAYER)
     deleted.set()
     with pytest.raises(Refused):
         await throw

@@ -20,7 +20,7 @@ from storage.postgres import connections as postgres_connections
 from storage.postgres import presence as postgres_presence
 from storage.postgres_store import PostgresStore
 from tests.postgres import Postgres, Router, execute, find_binaries, free_port
-from tests.support import doc_blocks, new_game, store_long_record, throw_all
+from tests.support import doc_blocks, new_game, pick, start_duel, store_long_record, throw_all
 
 
 @pytest.fixture(scope="module")
@@ -188,9 +188,9 @@ async def test_everything_works_through_a_pooler(pooler):
         assert [(await store.load(p)).value.rounds for p in (1, 2, 9)] == [36, 36, 2236]
         assert len((await games[0].export(9))["rounds"]) == 2236
         assert len(await store.standings(7, "sequence:n=5")) == 3
-        await games[0].duels.start(5, 2, 1, 1)
-        await games[1].duels.pick(5, 2, 1, Throw.ROCK)
-        await games[2].duels.pick(5, 1, 1, Throw.SCISSORS)
+        await start_duel(games[0].duels, 5, 2, 1, 1)
+        await pick(games[1].duels, 5, 2, 1, Throw.ROCK)
+        await pick(games[2].duels, 5, 1, 1, Throw.SCISSORS)
         assert await store.player_total(DUELS, 1) == (0, 1, 0)
         await execute(pooler.url, "DROP TABLE duel_scores")
         await (await PostgresStore.connect(pooler.url)).close()  # makes the rows again

@@ -18,7 +18,7 @@ from storage import files
 from storage.folder.layout import Layout
 from storage.tinydb_store import TinyDBStore
 from tests.storage.tampering import cut_short, settings_of, tamper
-from tests.support import new_game, store_long_record, throw_all
+from tests.support import new_game, seen, start_duel, store_long_record, throw_all
 
 PLAYER, RIVAL, BACKUP = 123456789012345678, 2, Path("backup.gz")
 DOCUMENTS = pytest.mark.parametrize(
@@ -34,9 +34,9 @@ DOCUMENTS = pytest.mark.parametrize(
 
 async def fill(store):
     game = new_game(store)
-    await game.seen(Visit(PLAYER, 7, name="Name"))
+    await seen(game, Visit(PLAYER, 7, name="Name"))
     await game.puzzles.daily(PLAYER)
-    await game.duels.start(5, PLAYER, RIVAL, 3)
+    await start_duel(game.duels, 5, PLAYER, RIVAL, 3)
 
 
 async def exported(store):
@@ -113,6 +113,6 @@ async def test_a_save_that_a_full_disk_refused_looks_like_no_loss(tinydb, folder
 
     with monkeypatch.context() as patch, pytest.raises(Unavailable):
         patch.setattr("os.write", full)
-        await new_game(tinydb).duels.start(5, PLAYER, RIVAL, 3)
+        await start_duel(new_game(tinydb).duels, 5, PLAYER, RIVAL, 3)
     assert (await exported(tinydb))[1] == []
     await upkeep.check(settings_of(folder))

@@ -13,20 +13,20 @@ from rps.records.store import ANY_REVISION
 from rps.services.game import Visit
 from storage.transfer import items
 from tests.storage.tampering import cut_short, newer, settings_of, tamper, texts
-from tests.support import new_game, store_long_record, throw_all, traces
+from tests.support import new_game, seen, store_long_record, throw_all, traces
 
 PLAYER, BACKUP = 123456789012345678, Path("backup.gz")
-TABLES = ["players", "history_parts", "learned", "duels", "servers", "profiles", "pings", "sweeps"]
-TABLES += ["puzzles", "secrets", "crowds", "newcomers"]
+TABLES = ["players", "history_parts", "learned", "duels", "servers", "profiles", "pings"]
+TABLES += ["puzzles", "secrets", "crowds", "newcomers", "deletions"]
 
 
 async def fill(store):
-    await new_game(store).seen(Visit(PLAYER, 7))
+    await seen(new_game(store), Visit(PLAYER, 7))
     await store_long_record(store, PLAYER, 1200)
     game = new_game(store)
+    await game.forget(9)
     await throw_all(game, "R", PLAYER)
     await game.duels.challenge(5, (2, PLAYER), 3)
-    await game.duels.sweep()
     await game.servers.set_default(7, "markov")
     await game.puzzles.daily(PLAYER)
     await store.save_document(CROWD, 0, StoredCrowd({"R": 10}, 1, 1), None)

@@ -14,7 +14,7 @@ from rps.errors import Unavailable
 from storage import files
 from storage.tinydb_store import TinyDBStore
 from storage.transfer.backup import read_backup, write_backup
-from tests.support import new_game, store_long_record, throw_all, traces
+from tests.support import new_game, start_duel, store_long_record, throw_all, traces
 
 PLAYER = 987654321
 
@@ -31,7 +31,7 @@ async def play_back_up_and_forget(folder):
         await store_long_record(store, PLAYER, 1200)
         game = new_game(store)
         assert (await throw_all(game, "RP", PLAYER)).rounds == 1202
-        await game.duels.start(5, 2, PLAYER, 1)
+        await start_duel(game.duels, 5, 2, PLAYER, 1)
         await write_backup(store, Path("backup"))
         assert await store.delete(PLAYER)
     assert [key.kind for key, _ in read_backup(Path("backup"))].count("player") == 1

@@ -11,7 +11,7 @@ from rps.rules.scores import DUELS
 from storage.postgres import connections as postgres_connections
 from storage.postgres_store import PostgresStore
 from tests.postgres import execute
-from tests.support import new_game, store_long_record, throw_all
+from tests.support import new_game, start_duel, store_long_record, throw_all
 
 TRIGGER = (
     """
@@ -50,7 +50,7 @@ async def test_only_a_save_with_no_answer_is_in_doubt(
 async def test_deletion_leaves_no_row_even_of_a_damaged_record(database, database_url):
     await store_long_record(database, 1, 1200)
     await throw_all(game := new_game(database), "R", server=7)
-    await game.duels.start(5, 2, 1, 1)
+    await start_duel(game.duels, 5, 2, 1, 1)
     await execute(database_url, "UPDATE players SET document = '{'")
     with pytest.raises(Damaged):
         await database.load(1)

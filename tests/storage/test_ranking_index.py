@@ -13,12 +13,12 @@ from rps.errors import Unavailable
 from rps.records.kinds import DUEL, PLAYER
 from rps.records.store import ANY_REVISION
 from rps.rules.duels import Duel
-from rps.rules.scores import DUELS, UNPLAYED_DUELS
+from rps.rules.scores import DUELS, OPEN_DUELS
 from rps.services.game import Visit
 from storage import files
 from storage.folder.layout import Layout
 from storage.tinydb_store import TinyDBStore
-from tests.support import new_game, store_long_record, throw_all, traces
+from tests.support import new_game, seen, store_long_record, throw_all, traces
 
 SPEC = "fixed:throws=R"
 
@@ -70,8 +70,8 @@ async def test_only_leaderboards_wait_for_the_fill(folder, reads):
         await game.duels.challenge(9, (3, 4), 3)
         await game.puzzles.daily(3)
         assert await store.player_total(DUELS, 1) == (1, 0, 0)
-        assert await store.player_total(UNPLAYED_DUELS, 1) == (2, 0, 0)
-        assert await store.keys_on_board(DUEL, UNPLAYED_DUELS, 1) == [6, 7]
+        assert await store.keys_on_board(DUEL, OPEN_DUELS, 1) == [6, 7, 8]
+        assert await game.puzzles.ranking(game.puzzles.today(), 7, 3) is None
         assert not store.leaderboards_ready
         assert not waiting.done()
         reads.may_go_on.set()
@@ -81,9 +81,9 @@ async def test_only_leaderboards_wait_for_the_fill(folder, reads):
 
 async def test_the_keys_on_a_board_come_once_each_and_in_order(folder, reads):
     async with TinyDBStore(folder) as store:
-        assert await store.keys_on_board(DUEL, UNPLAYED_DUELS) == [6, 7, 8]
-        assert await store.keys_on_board(DUEL, UNPLAYED_DUELS, 1) == [6, 7]
-        assert await store.keys_on_board(DUEL, UNPLAYED_DUELS, 3) == []
+        assert await store.keys_on_board(DUEL, OPEN_DUELS) == [6, 7, 8]
+        assert await store.keys_on_board(DUEL, OPEN_DUELS, 2) == [7, 8]
+        assert await store.keys_on_board(DUEL, OPEN_DUELS, 4) == []
         assert await store.keys_on_board(DUEL, DUELS) == [5]
         assert await store.keys_on_board(PLAYER, DUELS) == []
 
@@ -158,7 +158,7 @@ async def test_many_saves_reach_the_index_without_a_question(folder, reads, monk
         await store.standings(7, SPEC)
         reads.held_at = "any"
         await store_long_record(store, 3, 5, server=7)
-        await new_game(store).seen(Visit(4, 7))
+        await seen(new_game(store), Visit(4, 7))
         assert reads.is_held.wait(30)
         reads.may_go_on.set()
 

@@ -12,7 +12,7 @@ from rps.records.kinds import DUEL, PROFILE, Kind
 from rps.records.player import NEW_PLAYER
 from rps.records.store import ANY_REVISION
 from rps.rules.duels import Duel
-from rps.rules.scores import DUEL_WINS, DUELS, duels_against, summed
+from rps.rules.scores import DUEL_WINS, DUELS, Score, duels_against, summed
 from rps.services.game import Visit
 from storage.postgres_store import PostgresStore
 from storage.tinydb_store import TinyDBStore
@@ -20,7 +20,7 @@ from storage.transfer import items
 from storage.transfer.backup import read_backup, write_backup
 from storage.transfer.move import move
 from tests.postgres import execute
-from tests.support import new_game, traces
+from tests.support import new_game, seen, traces
 
 A, B, C = 111111111111111111, 222222222222222222, 333333333333333333
 HERE, THERE = 7, 8
@@ -36,7 +36,7 @@ CARD = Kind(
     Card,
     players=lambda player, card: (player,),
     export=lambda player, cards: len(cards),
-    scores=lambda player, card: [(board, player, mark, 1) for board, mark in card.marks],
+    scores=lambda player, card: [Score(board, player, mark, 1) for board, mark in card.marks],
 )
 
 
@@ -68,8 +68,8 @@ async def totals(store, board=DUELS, server=HERE):
 async def three_duels(store):
     game = new_game(store)
     await game.throw(Visit(A, HERE, name="Name of A"), Throw.ROCK)
-    await game.seen(Visit(B, HERE, name="Name of B"))
-    await game.seen(Visit(C, THERE))
+    await seen(game, Visit(B, HERE, name="Name of B"))
+    await seen(game, Visit(C, THERE))
     for key, pair in enumerate([(A, B), (A, B), (C, A)]):
         await win(store, key, *pair)
     return [(A, 2, 1, 0), (B, 0, 2, 0)]
@@ -87,7 +87,7 @@ async def test_duels_are_summed_for_a_servers_members_and_for_one_player(store):
 
 
 async def test_rows_follow_each_save_and_deletion(store):
-    await new_game(store).seen(Visit(A, HERE))
+    await seen(new_game(store), Visit(A, HERE))
     first = await store.save_document(CARD, A, Card((("x", 1), ("x", 2), ("y", 5))), None)
     assert await totals(store, "x") == [(A, 3, 2, 0)]
     await store.save_document(CARD, A, Card((("x", 4), ("z", 1))), first)
@@ -139,15 +139,15 @@ async def test_duels_that_an_earlier_release_wrote_gain_their_rows(database, dat
 async def test_being_seen_writes_only_what_is_new(store):
     game = new_game(store)
     await game.throw(Visit(A, HERE, name="a"), Throw.ROCK)
-    await game.seen(Visit(B, HERE, name="b"))
+    await seen(game, Visit(B, HERE, name="b"))
     before = await store.load(A), await store.load_document(PROFILE, B)
-    for visit in (Visit(A, HERE, name="a"), Visit(B, HERE), Visit(B, None, name="in a DM")):
-        await game.seen(visit)
+    for visit in (Visit(A, HERE, name="a"), Visit(B, HERE)):
+        await seen(game, visit)
     assert (await store.load(A), await store.load_document(PROFILE, B)) == before
     assert await store.document_keys(PROFILE) == [B]
     for player in (A, B):
-        await game.seen(Visit(player, HERE, name="new \ud800"))
-        await game.seen(Visit(player, THERE, name="nickname"))
+        await seen(game, Visit(player, HERE, name="new \ud800"))
+        await seen(game, Visit(player, THERE, name="nickname"))
         assert await game.members.name(player, HERE) == "new "
 
 

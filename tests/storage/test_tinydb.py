@@ -9,7 +9,7 @@ from tinydb.table import Table
 from rps.errors import Damaged, Unavailable
 from rps.records.kinds import PLAYER
 from storage.tinydb_store import FolderInUse, TinyDBStore
-from tests.support import new_game, store_long_record, throw_all
+from tests.support import new_game, start_duel, store_long_record, throw_all
 
 
 async def test_stock_tinydb_reads_the_sequences_whatever_the_strategy(tinydb, folder):
@@ -70,7 +70,7 @@ async def test_every_document_is_written_once_by_tinydb_and_opens_in_it(tinydb, 
         await store_long_record(tinydb, 1, 1200)
         game = new_game(tinydb)
         await throw_all(game, "RP")
-        await game.duels.start(5, 1, 2, 1)
+        await start_duel(game.duels, 5, 1, 2, 1)
         await game.servers.set_default(7, "random")
     written = [call.args[1] for call in rename.call_args_list if call.args[1].suffix == ".json"]
     # Old rounds, the record three times, learned state, the duel and the server.

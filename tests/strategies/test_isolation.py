@@ -11,10 +11,8 @@ import pytest
 import strategies
 from bot.errors import UsageError
 from bot.settings import Settings
-from rps import Throw
 from rps.errors import Refused
 from rps.services.game import Game, Visit
-from rps.services.learning import strategy_runner
 from rps.services.opponents import Opponents
 from strategies.plugins import isolation
 from tests import unruly
@@ -61,9 +59,9 @@ async def test_one_that_hangs_is_stopped_and_the_default_stands_in(
     game = game_with(tinydb, catalog, f"unruly:where={where},how={how}")
     if where == "learn":
         await game.open(Visit(1))
-    monkeypatch.setattr(strategy_runner, "PATIENCE_S", 5 if how == "crash" else 0.5)
+    monkeypatch.setattr(isolation, "PATIENCE_S", 5 if how == "crash" else 0.5)
     await asyncio.gather(throw_all(game, "R", 1), game.open(Visit(2)))
-    monkeypatch.setattr(strategy_runner, "PATIENCE_S", 60)
+    monkeypatch.setattr(isolation, "PATIENCE_S", 60)
     assert not unruly.is_running()
     record = await throw_all(game, "RR")
     assert any("It is now switched off" in reveal.seal.reason for reveal in record.reveals)
@@ -91,7 +89,7 @@ async def test_a_failed_choice_is_logged_with_only_the_authors_lines(tinydb, cat
 
 def test_a_default_that_hangs_in_its_constructor_gives_way(catalog, monkeypatch, caplog):
     catalog.summaries()
-    monkeypatch.setattr(strategy_runner, "PATIENCE_S", 0.5)
+    monkeypatch.setattr(isolation, "PATIENCE_S", 0.5)
     assert Opponents(catalog, "Unruly:where=constructor").default == "adaptive"
     assert "its constructor gave no answer" in errors(caplog)[0]
     assert not unruly.is_running()
@@ -112,20 +110,7 @@ async def test_one_that_hangs_at_import_is_left_out(monkeypatch, caplog):
     assert child.wait(30) != 0
 
 
-async def test_one_that_hangs_in_this_process_is_not_called_again(tinydb, monkeypatch, caplog):
-    game = new_game(tinydb, "faulty:fault=hang")
-    game.opponents.spec("adaptive")
-    monkeypatch.setattr(strategy_runner, "PATIENCE_S", 0.5)
-    await game.open(Visit(1))
-    monkeypatch.setattr(strategy_runner, "PATIENCE_S", 60)
-    assert (await game.throw(Visit(1), Throw.ROCK)).next_opponent == "adaptive"
-    assert len(errors(caplog)) == 1
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["multi-sequence,random", " Random; Multi Sequence, ", "['random', 'MULTI_SEQUENCE']"],
-)
+@pytest.mark.parametrize("text", ["multi-sequence,random", " Random, Multi Sequence, "])
 def test_the_hosts_list_limits_the_choice_and_loads_no_other_plug_in(text):
     opponents = Settings({"RPS_OPPONENTS": text}).opponents()
     assert list(opponents.summaries()) == ["multi-sequence", "random"]
@@ -134,7 +119,7 @@ def test_the_hosts_list_limits_the_choice_and_loads_no_other_plug_in(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "fix"), [("random markof", "list any of: markov"), ("markov:n=4", "names only")]
+    ("text", "fix"), [("random,markof", "list any of: markov"), ("markov:n=4", "names only")]
 )
 def test_an_unknown_name_in_the_hosts_list_is_explained(text, fix):
     with pytest.raises(UsageError, match=f"RPS_OPPONENTS: .*{fix}"):

@@ -12,7 +12,7 @@ from rps.errors import Deleted, StoreError
 from rps.rules.duels import EXPIRES_AFTER_S, Duel
 from rps.rules.results import Result
 from rps.rules.tallies import Tally
-from rps.services.duels.duel_service import Challenge, TooManyDuels
+from rps.services.duel_service import Challenge, TooManyDuels
 from rps.services.game import Game
 
 from ...text.language import counted, phrase, prepare, speaking, translate
@@ -54,7 +54,7 @@ async def _pick(request: Request) -> Screen:
     game, visit, fields = request.game, request.visit, request.fields
     key, number, throw = int(fields["key"]), int(fields["round"]), Throw(fields["throw"])
     try:
-        pick = await game.duels.tap(key, visit.player, number, throw, visit.name, visit.before_save)
+        pick = await game.duels.tap(visit, key, number, throw)
     except Deleted:
         return _deleted(request, was_played=number > 1)
     duel, now = pick.duel, game.duels.clock()
@@ -88,7 +88,7 @@ async def _call_off(request: Request) -> Screen:
         return _deleted(request, was_played=False)
 
     async def let_next_press_redraw() -> None:
-        duels.called_off.take(key)
+        duels.called_off.pop(key, None)
 
     with await _for_everyone(request, duel):
         return replace(called_off_screen(duel, declined=declines), if_lost=let_next_press_redraw)
@@ -144,7 +144,7 @@ def _deleted(request: Request, *, was_played: bool) -> Screen:
     """Nothing is kept of a deleted duel, so only the pressed message can hint at the cause."""
     message, key = request.interaction.message, int(request.fields["key"])
     # After a second tap on Decline or Cancel, the message says why, or is just about to.
-    if request.game.duels.called_off.peek(key) or not has_button(message, f"rps:duel:{key}:"):
+    if key in request.game.duels.called_off or not has_button(message, f"rps:duel:{key}:"):
         return Screen(unchanged=True, only_redraws=True)
     age = request.game.duels.clock() - message.created_at.timestamp() if message else 0
     with request.in_language(public=True):

@@ -36,7 +36,7 @@ async def leaderboard_page(
     if typed:
         view = await game.rankings.against(server, name_for(game.opponents, typed), player)
     elif board in LEADERBOARDS:
-        view = await game.rankings.board(server, board, player)
+        view = await game.rankings.leaderboard(server, board, player)
     elif board is None:
         view = await game.rankings.most_useful(server, player)
     else:
@@ -100,19 +100,20 @@ async def _redrawn_if_outdated(request: Request) -> Screen | None:
     own_language = request.fields["language"] or "en-US"
     await prepare(own_language)
     with speaking(request.server_language or own_language):
-        screen = public_screen(await _view_headed(request, shown), own_language)
+        view = await _pressed_view(request, shown)
+        screen = public_screen(view, own_language)
     return None if results_in(shown) <= set((screen.content or "").splitlines()) else screen
 
 
-async def _view_headed(request: Request, shown: list[str]) -> View:
-    """The board whose heading is among those lines, which is all that an old message tells."""
-    game, server, owner = request.game, request.server, request.fields["owner"]
-    asker = int(owner) if owner else None
-    for board in LEADERBOARDS:
-        if heading(board) in shown:
-            return await game.rankings.board(server, board, asker)
+async def _pressed_view(request: Request, lines: list[str]) -> View:
+    """The board that the pressed message shows. An earlier release's has only its heading."""
+    game, server, fields = request.game, request.server, request.fields
+    asker, shown = int(fields["owner"]) if fields["owner"] else None, fields["shown"]
+    for name in LEADERBOARDS:
+        if shown == name or (not shown and heading(name) in lines):
+            return await game.rankings.leaderboard(server, name, asker)
     for name in game.opponents.summaries():
-        if heading(None, game.opponents.spec(name) or name) in shown:
+        if shown == AGAINST + name or (not shown and heading(None, name) in lines):
             return await game.rankings.against(server, name, asker)
     return await game.rankings.most_useful(server, asker)
 
@@ -120,6 +121,7 @@ async def _view_headed(request: Request, shown: list[str]) -> View:
 BUTTONS = (
     # With no language and page it is a menu, which earlier releases put on public boards too.
     ButtonHandler(
-        r"rps:leaderboard:(?P<owner>\d*)(?::(?P<language>[\w-]+):(?P<page>\w+))?", _pressed
+        r"rps:leaderboard:(?P<owner>\d*)(?::(?P<language>[\w-]+):(?P<page>\w+)(?::(?P<shown>.+))?)?",
+        _pressed,
     ),
 )

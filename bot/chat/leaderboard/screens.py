@@ -8,6 +8,7 @@ from discord import ButtonStyle, SelectOption
 from rps.rules.rankings import Row
 from rps.rules.scores import DUELS, LADDER
 from rps.rules.sentences import say
+from rps.services.opponents import name_of
 from rps.services.ranking_service import WEEK, WINNERS_NAMED, View
 
 from ...text.language import counted, phrase, translate
@@ -38,17 +39,19 @@ _WAYS_ON = {
 # In multiples of the font's size. The first is a card's line on a phone 390 px wide.
 _LINE, _LEAST_FOR_A_NAME, _NAME_IN_A_SENTENCE = 16.5, 4.0, 12.0
 _MOST_OPTIONS, _LONGEST_OPTION = 25, 100
+_LONGEST_IN_AN_ID = 44
 
 
 def public_screen(view: View, language: str) -> Screen:
-    """The ids of its buttons hold the asker and the language, so that a press can redraw it."""
+    """The ids of its buttons hold the asker, the language and the board, for a redraw."""
     own = view.ranking.own
     prefix = f"rps:leaderboard:{own.player if own else ''}:{language}"
+    shown = view.name or AGAINST + name_of(view.spec)[:_LONGEST_IN_AN_ID]
     labels = {WEEK: phrase("Week"), LADDER: phrase("Ladder"), DUELS: phrase("Duels")}
     return replace(
         _screen(view, public=True),
-        buttons=[Button(f"{prefix}:{b}", labels[b], ButtonStyle.secondary) for b in labels],
-        more_rows=[[home_button()._replace(custom_id=f"{prefix}:home")]],
+        buttons=[Button(f"{prefix}:{b}:{shown}", labels[b], ButtonStyle.secondary) for b in labels],
+        more_rows=[[home_button()._replace(custom_id=f"{prefix}:home:{shown}")]],
     )
 
 
@@ -63,9 +66,9 @@ def private_screen(view: View, opponents: Iterable[str]) -> Screen:
     return replace(_screen(view, public=False), menus=[menu])
 
 
-def heading(board: str | None, spec: str = "") -> str:
+def heading(name: str | None, spec: str = "") -> str:
     """The first line of that board, or with None, of the board of the opponent `spec`."""
-    return f"### {translate(_TITLES[board]) if board else _against(plain(label_of(spec)))}"
+    return f"### {translate(_TITLES[name]) if name else _against(plain(label_of(spec)))}"
 
 
 def results_in(lines: Iterable[str]) -> set[str]:
@@ -89,7 +92,7 @@ def _screen(view: View, *, public: bool) -> Screen:
     nameless = any(view.names[row.player] is None for row in ranking.shown)
     return Screen(
         paragraphs(
-            [heading(view.board, view.spec), f"-# {translate(_ORDERS[view.board])}", *rows],
+            [heading(view.name, view.spec), f"-# {translate(_ORDERS[view.name])}", *rows],
             _own(view, public=public),
             _winners(view),
         ),
@@ -111,18 +114,18 @@ def _row(view: View, row: Row) -> str:
 
 
 def _figures(view: View, row: Row) -> str:
-    if view.board == WEEK:
+    if view.name == WEEK:
         if (today := view.today.get(row.player)) is None:
             return phrase("**{points}**", points=row.figure)
         return phrase("**{points}** ({today} today)", points=row.figure, today=today)
-    if view.board == LADDER:
+    if view.name == LADDER:
         return counted(
             "**rung {rung}**, {count} try",
             "**rung {rung}**, {count} tries",
             row.beside,
             rung=row.figure,
         )
-    if view.board == DUELS:
+    if view.name == DUELS:
         return counted(
             "**{people} beaten**, {count} win",
             "**{people} beaten**, {count} wins",
@@ -142,7 +145,7 @@ def _name(view: View, player: int, room: float = _NAME_IN_A_SENTENCE) -> str:
 def _own(view: View, *, public: bool) -> list[str]:
     ranking = view.ranking
     if (own := ranking.own) is None:
-        return [translate(_WAYS_ON[view.board])]
+        return [translate(_WAYS_ON[view.name])]
     place, players, name = own.place, ranking.players, _name(view, own.player)
     if public and ranking.own_is_tied:
         line = phrase("{name}: tied for place {place} of {n}.", name=name, place=place, n=players)

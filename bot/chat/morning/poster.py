@@ -10,7 +10,7 @@ import discord
 from discord.ext import tasks
 
 from rps.errors import Damaged, StoreError
-from rps.records.server import PostChannel
+from rps.records.server import PostChannel, StopReason
 from rps.services.game import Game
 from rps.services.post_service import Morning
 
@@ -52,6 +52,13 @@ class Poster:
             for task in in_hand:
                 task.cancel()
             await asyncio.gather(*in_hand, return_exceptions=True)
+
+    async def left(self, server: int) -> None:
+        """Stops the posts of a server that the bot has left."""
+        try:
+            await self._game.posts.stop(server, StopReason.LEFT)
+        except StoreError as error:  # they stop anyway: see `lost_channel`
+            log.warning("Could not note that the bot left server %d: %s", server, error)
 
     @tasks.loop(seconds=CHECK_EVERY_S)
     async def _check(self) -> None:

@@ -17,6 +17,7 @@ from ..buttons import THROW_FIELD, ButtonHandler
 from ..reach import require_reach
 from ..request import Request
 from ..sending.answers import Reply, ThrowKind
+from ..ui.pressed import has_button
 from ..ui.screen import Screen
 from .live import LiveParty, Waits
 from .screens import START_ID as START_ID
@@ -103,10 +104,7 @@ def _require_company(interaction: discord.Interaction) -> None:
 async def _lost_party(request: Request) -> Screen:
     """Calls off a party that went down with its process, unless its message shows the end."""
     message, language = request.interaction.message, request.fields["language"]
-    if message is None or any(
-        isinstance(item, discord.ui.Button) and item.custom_id == START_ID
-        for item in discord.ui.LayoutView.from_message(message).walk_children()
-    ):
+    if message is None or has_button(message, START_ID):
         raise NotYours(say("This party is over."))
     await prepare(language)
     with speaking(language):

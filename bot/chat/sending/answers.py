@@ -4,30 +4,27 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from enum import Enum, auto
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-import discord
+from cachetools import LRUCache
 
 from rps.errors import Refused
 from rps.rules.sentences import say
-from rps.services.cache import Cache
+from rps.services.visit import TooLate
 
 from ...text.language import speaking, translate
 from ..request import Page, Request
 from ..ui.screen import Screen
 from .backlog import Backlog
-from .clock import ANSWER_WITHIN_S
-from .delivery import Conditions, Delivery, EditQueue, Sent
+from .delivery import Delivery, EditQueue, NetworkStatus, Sent
 from .delivery import Reply as Reply
 from .failures import failure_screen, unsent_screen, without_its_file
 
 log = logging.getLogger(__name__)
 
-# Discord allows 3 s. Deferring sooner would show "thinking" and cost a second request.
-DEFER_AFTER_S = 2.0
 _FINISH_WITHIN_S = 8.0
 _BUSY = say("I am too busy right now, so that throw did not count. Try again in a moment.")
 _RESTARTING = say("I am restarting, so that did not count. Try again shortly.")
@@ -64,9 +61,9 @@ class Answers:
         self._idle = asyncio.Event()
         self._idle.set()
         self._stopping = False
-        self._seen: Cache[int, bool] = Cache(2000)
+        self._seen: LRUCache[int, bool] = LRUCache(2000)
         self._queues: WeakValueDictionary[Hashable, EditQueue] = WeakValueDictionary()
-        self._conditions = Conditions()
+        self._network = NetworkStatus()
         self._backlog = Backlog()
 
     async def answer(
@@ -82,36 +79,35 @@ class Answers:
         Answers in one `queue` are worked out and sent one at a time, so an older cannot land last.
         A page that could no longer be answered is not run.
         """
-        interaction, is_throw, began = (
-            request.interaction,
-            throw_kind is ThrowKind.ROUND,
-            time.monotonic(),
-        )
-        if self._is_repeat(interaction):
+        interaction, began = request.interaction, time.monotonic()
+        is_throw, is_round = throw_kind is not None, throw_kind is ThrowKind.ROUND
+        if interaction.id in self._seen:  # it must not play a round that was said not to count
             return
-        age = self._conditions.clock.age(interaction.id, began)
+        self._seen[interaction.id] = True
         with self._counted(), speaking(interaction.locale.value):
-            if throw_kind and not self._backlog.enter(request.player):
-                await self._turn_away(interaction, is_throw, began, age or 0.0)
+            if is_throw and not self._backlog.enter(request.player):
+                screen = Screen(text := translate(_BUSY), aside=True)
+                shown = await self._backlog.refuse(interaction, text)
+                seconds = time.monotonic() - began
+                self._report(Answered(is_round, screen, Refused(_BUSY), shown, seconds))
                 return
-            delivery = self._delivery(interaction, reply, age, throw_kind)
-            request.require_in_time = delivery.require_in_time
+            delivery = Delivery(request, reply, self._network, is_throw=is_throw)
             edits = None if queue is None else self._queues.setdefault(queue, EditQueue())
             try:
                 async with edits.lock if edits else nullcontext():
-                    screen, error = await self._run(page, request, throw_kind)
+                    screen, error = await self._run(page, request, delivery, is_throw)
                     turn = await edits.turn_to_send() if edits else nullcontext()
             finally:
-                if throw_kind:  # before sending, which may be slow
+                if is_throw:  # before sending, which may be slow
                     self._backlog.leave(request.player)
             with turn:
                 sent = await delivery.send(screen, edits)
             if sent is Sent.FAULTY and screen.file:
                 sent = await delivery.send(without_its_file(screen))
             if sent is Sent.FAULTY:
-                await delivery.send(unsent_screen(screen, played=throw_kind is not None))
+                await delivery.send(unsent_screen(screen, played=is_throw))
             shown = sent in (Sent.YES, Sent.BEFORE)
-            self._report(Answered(is_throw, screen, error, shown, time.monotonic() - began))
+            self._report(Answered(is_round, screen, error, shown, time.monotonic() - began))
             if screen.if_sent and sent is Sent.YES:
                 await screen.if_sent()
 
@@ -128,21 +124,18 @@ class Answers:
         self._stopping = False
 
     async def _run(
-        self, page: Page, request: Request, throw_kind: ThrowKind | None
+        self, page: Page, request: Request, delivery: Delivery, is_throw: bool
     ) -> tuple[Screen, Exception | None]:
         try:
-            await request.require_in_time()
-            if self._stopping:
-                raise Refused(_RESTARTING)
-            return await page(request), None
+            while True:
+                await delivery.require_in_time()
+                if self._stopping:
+                    raise Refused(_RESTARTING)
+                # Discord is asked for more time out here, where no player's lock is held.
+                with suppress(TooLate):
+                    return await page(request), None
         except Exception as error:
-            return failure_screen(request, error, is_throw=throw_kind is not None), error
-
-    def _is_repeat(self, interaction: discord.Interaction) -> bool:
-        """A repeat must not play a round that the player has been told did not count."""
-        repeated = self._seen.peek(interaction.id)
-        self._seen.put(interaction.id, True)
-        return bool(repeated)
+            return failure_screen(request, error, is_throw=is_throw), error
 
     @contextmanager
     def _counted(self) -> Iterator[None]:
@@ -155,26 +148,6 @@ class Answers:
             self._in_hand -= 1
             if not self._in_hand:
                 self._idle.set()
-
-    def _delivery(
-        self,
-        interaction: discord.Interaction,
-        reply: Reply,
-        age: float | None,
-        throw_kind: ThrowKind | None,
-    ) -> Delivery:
-        # In doubt, a throw is deferred before it is played: Discord's reply settles it.
-        in_doubt = throw_kind and (age is None or self._conditions.cut_off)
-        defer_in = 0 if in_doubt else max(0, DEFER_AFTER_S - (age or 0))
-        return Delivery(interaction, reply, self._conditions, age or 0, defer_in)
-
-    async def _turn_away(
-        self, interaction: discord.Interaction, is_throw: bool, began: float, age: float
-    ) -> None:
-        text = translate(_BUSY)
-        shown = await self._backlog.refuse(interaction, text, began - age + ANSWER_WITHIN_S)
-        screen, seconds = Screen(text, aside=True), time.monotonic() - began
-        self._report(Answered(is_throw, screen, Refused(_BUSY), shown, seconds))
 
     def _report(self, answered: Answered) -> None:
         if self.observer:

@@ -4,12 +4,11 @@ import asyncio
 import logging
 import math
 import time
-from contextlib import suppress
 
 import discord
 
 from . import wire
-from .delivery import SEND_ERRORS
+from .delivery import ANSWER_WITHIN_S, SEND_ERRORS
 
 log = logging.getLogger(__name__)
 
@@ -17,8 +16,7 @@ log = logging.getLogger(__name__)
 MOST_THROWS = 120
 MOST_THROWS_OF_ONE = 50
 # The event loop serves all in turn, so this against MOST_THROWS is the refusals' share of it.
-_REFUSALS_AT_ONCE = 48
-_MOST_REFUSALS = 150
+_MOST_REFUSALS = 100
 _LOG_EVERY_S = 60.0
 
 
@@ -26,7 +24,6 @@ class Backlog:
     def __init__(self) -> None:
         self._throws = self._refusals = 0
         self._by_player: dict[int, int] = {}
-        self._turn_to_refuse = asyncio.Semaphore(_REFUSALS_AT_ONCE)
         self._logged_at = -math.inf
 
     def enter(self, player: int) -> bool:
@@ -48,18 +45,16 @@ class Backlog:
         if others := self._by_player.pop(player) - 1:
             self._by_player[player] = others
 
-    async def refuse(self, interaction: discord.Interaction, text: str, deadline: float) -> bool:
+    async def refuse(self, interaction: discord.Interaction, text: str) -> bool:
         """Tries once, and not at all if refusals pile up too. Returns whether Discord took it."""
         if self._refusals >= _MOST_REFUSALS:
             return False
         self._refusals += 1
         try:
-            async with self._turn_to_refuse:
-                if (left := deadline - time.monotonic()) > 0:
-                    with suppress(*SEND_ERRORS):
-                        async with asyncio.timeout(left):
-                            await wire.respond_briefly(interaction, text)
-                        return True
+            async with asyncio.timeout(ANSWER_WITHIN_S):
+                await wire.respond_briefly(interaction, text)
+            return True
+        except SEND_ERRORS:
             return False
         finally:
             self._refusals -= 1

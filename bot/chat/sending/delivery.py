@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
@@ -13,10 +14,11 @@ import discord
 
 from rps.errors import Refused, StoreError
 from rps.rules.sentences import say
+from rps.services.visit import Deadline
 
+from ..request import Request
 from ..ui.screen import Screen
 from . import wire
-from .clock import ANSWER_WITHIN_S, DiscordClock
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +30,11 @@ SEND_ERRORS = (discord.HTTPException, *_PASSING_ERRORS)
 _ALREADY_ACKNOWLEDGED, _UNKNOWN_MESSAGE = 40060, 10008
 _BAD_MESSAGE = (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 
+ANSWER_WITHIN_S = 3.0
+"""Discord's limit for the first answer, from when it made the interaction."""
+# Deferring sooner would show "thinking" and cost a second request.
+DEFER_AFTER_S = 2.0
+_CLOCK_SLACK_S = 0.5
 _SHORTEST_TRY_S, _LONG_TRY_S = 0.4, 3.0
 _KEEP_EDITING_S = 20.0
 _FIRST_RETRY_OF_LIBRARY_S = 1.0
@@ -52,11 +59,10 @@ class Sent(Enum):
     """Discord refused this message, as AutoMod may, or drawing it failed. Another may do."""
 
 
-class Conditions:
+class NetworkStatus:
     """What earlier answers have shown about the way to Discord."""
 
     def __init__(self) -> None:
-        self.clock = DiscordClock()
         self.cut_off = False
         """A retry has failed too, and no first answer has got through since."""
         self._started_at = discord.utils.utcnow()
@@ -70,6 +76,12 @@ class Conditions:
                 "Another process answered a command first, so a second copy of the bot is running "
                 "on the same token, and rounds count unseen: stop one of them"
             )
+
+
+def age_of(interaction: discord.Interaction) -> float | None:
+    """In seconds, by the host's clock. None if that looks wrong."""
+    age = (discord.utils.utcnow() - interaction.created_at).total_seconds()
+    return max(age, 0) if -_CLOCK_SLACK_S < age < ANSWER_WITHIN_S else None
 
 
 class EditQueue:
@@ -92,27 +104,25 @@ class EditQueue:
 
 
 class Delivery:
-    """The reply to one interaction. It defers by itself, `defer_in` seconds from now."""
+    """The reply to one interaction. It defers by itself when time runs short."""
 
     def __init__(
-        self,
-        interaction: discord.Interaction,
-        reply: Reply,
-        conditions: Conditions,
-        age: float,
-        defer_in: float,
+        self, request: Request, reply: Reply, network: NetworkStatus, *, is_throw: bool
     ) -> None:
-        self._interaction, self._reply, self._conditions = interaction, reply, conditions
-        self._arrived = now = time.monotonic()
-        self._defer_at = now + defer_in
+        self._interaction, self._reply, self._network = request.interaction, reply, network
+        now, age = time.monotonic(), age_of(request.interaction)
+        # In doubt, a throw is deferred before it is played: Discord's reply settles it.
+        in_doubt = is_throw and (age is None or network.cut_off)
+        defer_in = 0 if in_doubt else max(0, DEFER_AFTER_S - (age or 0))
+        self._play_by = request.deadline = Deadline(now + defer_in)
         # Its age is only an estimate, so even one that looks too old gets more than one try.
-        self._deadline = now + max(ANSWER_WITHIN_S - age, 2.5 * _SHORTEST_TRY_S)
+        self._deadline = now + max(ANSWER_WITHIN_S - (age or 0), 2.5 * _SHORTEST_TRY_S)
         self._deferral: asyncio.Task[Sent] | None = None
         self._timer = asyncio.get_running_loop().call_later(defer_in, self._defer)
 
     async def require_in_time(self) -> None:
         """Raises Refused unless an answer can still be shown. Near the limit, Discord decides."""
-        if time.monotonic() >= self._defer_at and await self._defer() is not Sent.YES:
+        if time.monotonic() >= self._play_by.at and await self._defer() is not Sent.YES:
             raise Refused(say("That reached me too late, so it did not count."))
 
     async def send(self, screen: Screen, edits: EditQueue | None = None) -> Sent:
@@ -151,9 +161,7 @@ class Delivery:
 
     def _defer(self) -> asyncio.Task[Sent]:
         if self._deferral is None:
-            self._deferral = asyncio.create_task(
-                self._log_failure(self._first_answer(self._acknowledge))
-            )
+            self._deferral = asyncio.create_task(self._log_failure(self._acknowledge()))
         return self._deferral
 
     async def _log_failure(self, sending: Awaitable[Sent]) -> Sent:
@@ -167,43 +175,42 @@ class Delivery:
             log.exception("Could not answer interaction %d", self._interaction.id)
             return Sent.FAULTY
 
-    async def _first_answer(self, request: Callable[[], Awaitable[int | None]]) -> Sent:
+    async def _first_answer(self, request: _Request) -> Sent:
         """A try gets half of the time that is left. A retry is safe: only one answer is taken."""
-        pause, conditions = 0.0, self._conditions
+        pause, network = 0.0, self._network
         while True:
             sent = time.monotonic()
             half = (self._deadline - sent) / 2
             try:
                 async with asyncio.timeout(half if half >= _SHORTEST_TRY_S else _LONG_TRY_S):
-                    message = await request()
+                    await request()
             except _PASSING_ERRORS:
-                conditions.cut_off |= pause > 0
+                network.cut_off |= pause > 0
                 if half < 0:  # this try was only to learn whether an earlier one got through
                     raise
             except discord.HTTPException as error:
                 if error.code != _ALREADY_ACKNOWLEDGED:
                     raise
-                conditions.cut_off = False
+                network.cut_off = False
                 if pause or time.monotonic() - sent >= _FIRST_RETRY_OF_LIBRARY_S:
                     return Sent.YES  # an earlier try got through
-                conditions.answered_elsewhere(self._interaction)
+                network.answered_elsewhere(self._interaction)
                 return Sent.BEFORE
             else:
-                conditions.cut_off = False
-                conditions.clock.answered(self._interaction.id, self._arrived, sent, message)
+                network.cut_off = False
                 return Sent.YES
             await asyncio.sleep(pause)
             pause = min(2 * pause + 0.05, _SHORTEST_TRY_S)
 
-    async def _acknowledge(self) -> int | None:
-        response = self._interaction.response
-        if self._reply is Reply.EDIT:
-            taken = await response.defer()
-        else:
-            taken = await response.defer(ephemeral=self._reply is Reply.PRIVATE, thinking=True)
-        return taken.message_id if taken else None
+    async def _acknowledge(self) -> Sent:
+        private, thinking = self._reply is Reply.PRIVATE, self._reply is not Reply.EDIT
+        defer = self._interaction.response.defer
+        sent = await self._first_answer(lambda: defer(ephemeral=private, thinking=thinking))
+        if sent is Sent.YES:
+            self._play_by.at = math.inf
+        return sent
 
-    def _respond(self, screen: Screen) -> Awaitable[int | None]:
+    def _respond(self, screen: Screen) -> Awaitable[None]:
         edit = screen.replaces or (self._reply is Reply.EDIT and not screen.aside)
         private = screen.aside or self._reply is Reply.PRIVATE
         return wire.respond(self._interaction, screen, edit=edit, private=private)

@@ -18,12 +18,12 @@ _MOST_COMPONENTS = 40
 
 async def respond(
     interaction: discord.Interaction, screen: Screen, *, edit: bool, private: bool
-) -> int | None:
-    """The first answer to an interaction. Returns the id of the message, if it is a new one."""
+) -> None:
+    """The first answer to an interaction."""
     if edit:
         await interaction.response.edit_message(**as_edit(screen))
-        return None
-    return (await interaction.response.send_message(**as_new(screen), ephemeral=private)).message_id
+    else:
+        await interaction.response.send_message(**as_new(screen), ephemeral=private)
 
 
 async def respond_briefly(interaction: discord.Interaction, text: str) -> None:

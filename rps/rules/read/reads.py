@@ -49,10 +49,6 @@ class Read:
     changes: tuple[Change, ...] = ()
     """What the latest rounds show beyond chance. A tell that has grown is `habit`."""
 
-    @property
-    def last_round(self) -> int:
-        return self.rounds
-
 
 def stretch_of(rounds: int) -> int:
     """The number of the stretch that is read. It starts after that many times STRETCH_STEP rounds.

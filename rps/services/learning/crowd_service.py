@@ -21,7 +21,7 @@ from rps.records.kinds import CROWD, NEWCOMER
 from rps.records.player import PlayerRecord
 from rps.records.store import ANY_REVISION, Store, Stored
 from rps.rules.crowds import FIRST_ROUNDS, NO_CROWD, Crowd, Move, first_moves, situation
-from rps.services.scheduling.threads import pause
+from rps.services.threads import pause
 
 log = logging.getLogger(__name__)
 

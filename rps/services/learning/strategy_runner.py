@@ -7,40 +7,32 @@ import time
 import traceback
 import zlib
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
 from functools import singledispatch
 from itertools import islice
 from random import Random
-from typing import NoReturn, TypeVar
+from typing import TypeVar
 
 from rps.checks import check_decision
 from rps.records.player import PlayerRecord, SavedState
-from rps.rules.crowds import NO_CROWD, Crowd
+from rps.rules.crowds import Crowd
 from rps.rules.decisions import Decision
 from rps.rules.history import History
 from rps.rules.throws import Round
 from rps.services.learning.rounds_to_learn import own_rounds, rounds_against, rounds_to_learn
 from rps.services.opponents import Catalog, Stopped
-from rps.services.scheduling.threads import in_own_thread, pause
+from rps.services.threads import in_own_thread, pause
 from rps.strategy import Strategy
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-PATIENCE_S = 5.0
-_PARTS_OF_A_WAIT = 10
-"""The time limit is waited out in parts, so that a pause of the whole bot uses up only one."""
 _SLICE_S = 0.002
 _MOST_ROUNDS_A_SLICE = 2000
 _ROUNDS_BETWEEN_SAVES = 32
 
 
 class StrategyFailed(Exception):
-    """A strategy raised, hung or answered nonsense."""
-
-
-class Hung(StrategyFailed):
-    """A strategy cannot be used again: it was stopped, or its thread may still be at work."""
+    """A strategy raised or answered nonsense."""
 
 
 @singledispatch
@@ -70,7 +62,6 @@ class StrategyRunner:
     def __init__(self, spec: str, strategy: Strategy) -> None:
         self.spec = spec
         self.rounds = self.checksum = self.own_rounds = 0
-        self.hung = False
         self._strategy = strategy
         self._save_at = _ROUNDS_BETWEEN_SAVES
         self._saved_rounds = 0
@@ -78,7 +69,7 @@ class StrategyRunner:
 
     @staticmethod
     async def new(catalog: Catalog, spec: str, *, quick: bool) -> "StrategyRunner":
-        strategy = await _call("its constructor", lambda: catalog.create(spec), quick=quick)
+        strategy = await _call(lambda: catalog.create(spec), quick=quick)
         return StrategyRunner(spec, strategy)
 
     @property
@@ -95,11 +86,10 @@ class StrategyRunner:
         if (learned.spec, learned.version, learned.state_checksum) != mark or learned.rounds < 0:
             return False
         try:
-            await self._call("restore", lambda: self._strategy.restore(json.loads(learned.state)))
+            await _call(lambda: self._strategy.restore(json.loads(learned.state)), quick=self.quick)
         except StrategyFailed as error:
-            if not self.hung:
-                why = str(error.__cause__).strip().rpartition("\n")[2]
-                log.warning("%s refused its saved state (%s); rebuilding it", self.spec, why)
+            why = str(error.__cause__).strip().rpartition("\n")[2]
+            log.warning("%s refused its saved state (%s); rebuilding it", self.spec, why)
             return False
         self.rounds, self.checksum = learned.rounds, learned.checksum
         self.own_rounds = learned.rounds if learned.own_rounds is None else learned.own_rounds
@@ -107,7 +97,7 @@ class StrategyRunner:
         self._plan_save(learned.state)
         return True
 
-    async def learn(self, history: History, turn: AbstractAsyncContextManager[object]) -> None:
+    async def learn(self, history: History, turn: asyncio.Lock) -> None:
         """Takes in the next rounds, in short slices with pauses for other players' throws.
 
         `turn` is a lock that all long replays share, so that one's pause is not another's slice.
@@ -131,15 +121,10 @@ class StrategyRunner:
         self.rounds, self.checksum = record.rounds, record.checksum
         self.own_rounds = rounds_against(record, self.spec)
 
-    async def choose(self, rng: Random, crowd: Crowd = NO_CROWD) -> Decision:
+    async def choose(self, rng: Random, crowd: Crowd) -> Decision:
         """Asks the strategy for its next throw: directly if it is quick, or else on a thread."""
         choose = self._strategy.choose_with_crowd
-        if self.quick:
-            try:
-                return check_decision(choose(rng, crowd))
-            except BaseException as error:
-                _raise_as_failure(error)
-        return await self._call("choose", lambda: check_decision(choose(rng, crowd)))
+        return await _call(lambda: check_decision(choose(rng, crowd)), quick=self.quick)
 
     @property
     def has_unsaved_rounds(self) -> bool:
@@ -152,17 +137,13 @@ class StrategyRunner:
     def mark_saved(self, learned: SavedState) -> None:
         self._saved_rounds = learned.rounds
 
-    async def due_snapshot(self) -> SavedState | None:
-        """The state to save, now and then. None in between, or if the strategy has none."""
-        return await self.snapshot() if self.is_due_for_saving else None
-
     async def snapshot(self) -> SavedState | None:
         """The state to save. None if the strategy has none, or has failed to learn a round."""
         if self._missed_a_round:
             return None
         self._plan_save("")
-        state = await self._call(
-            "snapshot", lambda: json.dumps(self._strategy.snapshot(), allow_nan=False)
+        state = await _call(
+            lambda: json.dumps(self._strategy.snapshot(), allow_nan=False), quick=self.quick
         )
         if state == "null":
             return None
@@ -177,46 +158,29 @@ class StrategyRunner:
         self._save_at = self.rounds + max(_ROUNDS_BETWEEN_SAVES, len(state) // 2000)
 
     async def _learn_slice(self, rounds: list[Round], inherited: int) -> int:
-        taken, failure = await self._call("learn", lambda: teach(self._strategy, rounds, inherited))
+        taken, failure = await _call(
+            lambda: teach(self._strategy, rounds, inherited), quick=self.quick
+        )
         # Starting over would meet the same round again, on every throw.
         if failure and not self._missed_a_round:
             log.error("%s failed to learn a round and goes on without it\n%s", self.spec, failure)
             self._missed_a_round = True
         return taken
 
-    async def _call(self, doing: str, call: Callable[[], T]) -> T:
-        try:
-            return await _call(doing, call, quick=self.quick)
-        except Hung:
-            self.hung = True
-            raise
 
+async def _call(call: Callable[[], T], *, quick: bool) -> T:
+    """Runs a strategy's code: directly if it is quick, or else on a thread.
 
-async def _call(doing: str, call: Callable[[], T], *, quick: bool) -> T:
-    """Runs a strategy's code: directly if it is quick, or else on a thread with a time limit."""
+    Raises Stopped if a plug-in's process has hung or ended, and otherwise StrategyFailed for
+    whatever the strategy raised, even its sys.exit().
+    """
 
     def guarded() -> T:
         try:
             return call()
+        except (Stopped, KeyboardInterrupt):
+            raise
         except BaseException as error:
-            _raise_as_failure(error)
+            raise StrategyFailed(type(error).__name__) from error
 
-    if quick:
-        return guarded()
-    answer = in_own_thread(guarded)
-    try:
-        for _ in range(_PARTS_OF_A_WAIT):
-            if (await asyncio.wait([answer], timeout=PATIENCE_S / _PARTS_OF_A_WAIT))[0]:
-                return answer.result()
-    finally:
-        answer.cancel()
-    raise Hung(f"{doing} gave no answer within {PATIENCE_S:g} s")
-
-
-def _raise_as_failure(error: BaseException) -> NoReturn:
-    """Turns whatever a strategy raised into StrategyFailed, even its sys.exit()."""
-    if isinstance(error, KeyboardInterrupt):
-        raise error
-    if isinstance(error, Stopped):
-        raise Hung(str(error)) from None
-    raise StrategyFailed(type(error).__name__) from error
+    return guarded() if quick else await in_own_thread(guarded)

@@ -5,13 +5,13 @@ import logging
 import secrets
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
+from cachetools import LRUCache
+
 from rps.errors import Damaged, Deleted, Refused
 from rps.records.kinds import PUZZLE, SECRET
-from rps.records.player import PlayerRecord
 from rps.records.puzzles import PuzzleRecord, Secret
 from rps.records.store import Store
 from rps.rules.calendar import UTC_CALENDAR, Calendar
@@ -25,11 +25,10 @@ from rps.rules.scores import day_board
 from rps.rules.seals import Reveal, Seal
 from rps.rules.sentences import Sentence, say
 from rps.rules.throws import THROWS, Throw
-from rps.services.cache import Cache
 from rps.services.documents import update_document
 from rps.services.opponents import Catalog
 from rps.services.puzzles.puzzle_board import PuzzleBoard
-from rps.services.visit import BeforeSave, always_save
+from rps.services.visit import Visit
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +52,7 @@ class PuzzleService:
         self._store = store
         self._catalog = catalog
         self._rng = rng
-        self._hinted_at: Cache[tuple[str, int], float] = Cache(2000)
+        self._hinted_at: LRUCache[tuple[str, int], float] = LRUCache(2000)
         """By a puzzle's key and its rounds played."""
         self.clock: Callable[[], float] = lambda: time.time()
 
@@ -88,15 +87,7 @@ class PuzzleService:
 
         return await self._change(player, edit, create=True, event=event)
 
-    async def throw(
-        self,
-        player: int,
-        key: str,
-        seal: str,
-        throw: Throw,
-        message: int | None = None,
-        before_save: BeforeSave = always_save,
-    ) -> PuzzleBoard:
+    async def throw(self, visit: Visit, key: str, seal: str, throw: Throw) -> PuzzleBoard:
         """Plays the round whose seal begins with `seal`. If that is over, it only redraws."""
         stale = missed = False
 
@@ -105,19 +96,19 @@ class PuzzleService:
             puzzle = _find(record, key).at(now, self.calendar)
             pending = puzzle.pending
             if pending is None or not pending.digest.startswith(seal):
-                double_tap = message == record.last_board and any(
+                double_tap = visit.message == record.last_board and any(
                     reveal.seal.digest.startswith(seal) for reveal in record.reveals
                 )
                 stale, missed = True, not double_tap
                 return record, puzzle
-            await before_save()
+            visit.deadline.check()
             stale = missed = False
             reveal = Reveal(len(puzzle.player) + 1, throw, pending)
             # Not `now`: this is compared with the times of ordinary seals, even in the demo.
-            record = record.with_reveal(key, reveal, time.time(), message)
+            record = record.with_reveal(key, reveal, time.time(), visit.message)
             return record, puzzle.play(throw, pending.throw)
 
-        return replace(await self._change(player, edit), stale=stale, missed=missed)
+        return replace(await self._change(visit.player, edit), stale=stale, missed=missed)
 
     async def hint(self, player: int, key: str, number: int, pause_s: float = 0) -> PuzzleBoard:
         """Takes the hint of that number, counted from 1, so that asking twice costs once.
@@ -129,7 +120,7 @@ class PuzzleService:
         async def edit(record: PuzzleRecord, now: float) -> tuple[PuzzleRecord, Puzzle]:
             nonlocal taken
             puzzle = _find(record, key).at(now, self.calendar)
-            last_at = self._hinted_at.peek((key, len(puzzle.player)))
+            last_at = self._hinted_at.get((key, len(puzzle.player)))
             too_soon = last_at is not None and abs(now - last_at) < pause_s
             is_next = puzzle.hints_taken + 1 == number <= len(puzzle.hints())
             taken = is_next and not (puzzle.over or too_soon)
@@ -137,7 +128,7 @@ class PuzzleService:
 
         board = await self._change(player, edit)
         if taken:
-            self._hinted_at.put((key, len(board.history)), self.clock())
+            self._hinted_at[key, len(board.history)] = self.clock()
         return board
 
     async def give_up(self, player: int, key: str) -> PuzzleBoard:
@@ -162,8 +153,10 @@ class PuzzleService:
         """The run that the player has, or can still add to today."""
         return max(record.run_until(self.today()), record.run_before(self.clock(), self.calendar))
 
-    async def ranking(self, day: int, server: int, player: int) -> Ranking:
-        """Of a server's members, by their points in that day's puzzle."""
+    async def ranking(self, day: int, server: int, player: int) -> Ranking | None:
+        """Of a server's members, by their points in that day's puzzle. None if it would wait."""
+        if not self._store.leaderboards_ready:
+            return None
         return by_points(await self._store.board_totals(day_board(day), server), player)
 
     async def rule_in_words(self, day: int) -> list[Sentence]:
@@ -173,15 +166,6 @@ class PuzzleService:
     async def record(self, player: int) -> PuzzleRecord | None:
         stored = await self._store.load_document(PUZZLE, player)
         return stored.value if stored else None
-
-    async def latest_reveals(self, player: int, ordinary: PlayerRecord) -> tuple[Reveal, ...]:
-        """The opened seals of what the player threw in last: a puzzle, or the ordinary game."""
-        reveals = ordinary.reveals
-        last_at = (ordinary.pending or reveals[-1].seal).made_at if reveals else 0.0
-        with suppress(Damaged):
-            if (record := await self.record(player)) and record.last_at > last_at:
-                return record.reveals
-        return reveals
 
     async def _change(
         self, player: int, edit: _Edit, *, create: bool = False, event: str | None = None

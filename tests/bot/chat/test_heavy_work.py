@@ -3,35 +3,25 @@
 import asyncio
 import gzip
 import threading
-import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import msgspec
 import pytest
 
-from bot.chat import stats
 from bot.chat.privacy import export_screen
-from bot.chat.privacy.export_file import write_export
+from bot.chat.read import read_screen
 from rps.errors import Refused
-from rps.rules.history import History
-from rps.services.scheduling.fair_queue import FairQueue
-from rps.services.scheduling.heavy_work import MOST_REQUESTS_OF_ONE
+from rps.services.heavy_work import MOST_REQUESTS_OF_ONE
 from tests.support import new_game, store_long_record, throw_all
 
 
-@pytest.fixture
-def painter():
-    with ThreadPoolExecutor(1) as thread:
-        yield thread
-
-
-async def test_a_flood_is_cut_short_and_another_player_does_not_wait_for_it(tinydb, painter):
+async def test_a_flood_is_cut_short_and_another_player_does_not_wait_for_it(tinydb):
     game, served = new_game(tinydb), []
     for player in (1, 2):
         await throw_all(game, "RP" * 15, player)
 
     async def ask(player):
-        assert (await stats.stats_screen(game, player, painter)).file
+        assert (await read_screen(SimpleNamespace(game=game, player=player), [])).file
         served.append(player)
 
     results = await asyncio.gather(*map(ask, [1] * 100 + [2]), return_exceptions=True)
@@ -56,9 +46,8 @@ async def test_a_crowds_exports_keep_one_thread_busy(tinydb, monkeypatch):
     assert most == [1] * 10
 
 
-@pytest.mark.parametrize("rounds", [0, 1, 10, 11])
-async def test_the_file_is_the_export_to_the_byte(tinydb, monkeypatch, rounds):
-    monkeypatch.setattr("bot.chat.privacy.export_file._ROUNDS_A_STEP", 5)
+@pytest.mark.parametrize("rounds", [0, 11])
+async def test_the_file_is_the_export_to_the_byte(tinydb, rounds):
     await store_long_record(tinydb, 1, rounds // 2)
     game = new_game(tinydb)
     await throw_all(game, "R" * (rounds - rounds // 2))
@@ -70,14 +59,3 @@ async def test_the_file_is_the_export_to_the_byte(tinydb, monkeypatch, rounds):
     assert (name, gzip.decompress(packed)) == ("rps-export.json.gz", whole)
     with pytest.raises(Refused, match="too large"):
         await export_screen(game, 1, len(packed) - 1)
-
-
-async def test_a_long_history_is_never_in_memory_as_text_whatever_discord_would_take():
-    history = History("RP" * 250_000, "SS" * 250_000, (("adaptive", 500_000),))
-    tracemalloc.start()
-    try:
-        _, packed = await write_export({"rounds": []}, history, 500 << 20, FairQueue().turn(1, 0))
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-    assert peak < 15e6 < 30e6 < len(gzip.decompress(packed))

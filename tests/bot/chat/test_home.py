@@ -51,7 +51,7 @@ async def finish_dailies(chat, who, days):
         game.puzzles.clock = lambda days_ago=days_ago: time.time() - days_ago * DAY_S
         board = await game.open_daily(Visit(who.id))
         while not board.over:
-            board = await game.puzzles.throw(who.id, board.key, board.next_seal, Throw.ROCK)
+            board = await game.puzzles.throw(Visit(who.id), board.key, board.next_seal, Throw.ROCK)
         best = max(best, board.points)
     return best
 
@@ -137,7 +137,7 @@ async def test_beating_the_ladder_shows_on_home_and_is_shared_once(chat, monkeyp
     first, *others = [await chat.press(chat.a, home, "Share my ladder") for _ in range(20)]
     assert "**a** beat all 10 rungs of the ladder in 14 tries." in chat.text(first)
     assert [message.ephemeral for message in (first, *others)] == [False] + [True] * 19
-    monkeypatch.setattr(shares, "AGAIN_AFTER_S", 0)
+    chat.env.bot.get_cog("RpsCog")._shares._shared.expire(time.monotonic() + shares.AGAIN_AFTER_S)
     assert not (await chat.press(chat.a, home, "Share my ladder")).ephemeral
 
 

@@ -190,6 +190,12 @@ def test_a_wrong_setting_gets_one_line(line, message):
     assert not Path("data").exists()
 
 
+@pytest.mark.parametrize("text", ["random markov", "random;markov", "['random', 'markov']"])
+def test_opponents_listed_in_another_way_are_told_to_use_commas(text):
+    with pytest.raises(UsageError, match=r"^RPS_OPPONENTS: .*with commas between"):
+        Settings({"RPS_OPPONENTS": text}).opponents()
+
+
 @pytest.mark.parametrize("ids", ["0,1,3", "3, 0, 1", "0-1,3"])
 def test_shard_ids_are_a_list_with_commas(ids):
     values = {"RPS_SHARD_COUNT": "4", "RPS_SHARD_IDS": ids, "RPS_DATABASE_URL": "postgresql:///x"}

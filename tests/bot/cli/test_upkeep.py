@@ -16,7 +16,7 @@ from rps import Throw
 from rps.records.kinds import DUEL, SECRET
 from storage.tinydb_store import TinyDBStore
 from storage.transfer import items
-from tests.support import new_game, rps_bot, store_long_record, throw_all, traces
+from tests.support import new_game, pick, rps_bot, start_duel, store_long_record, throw_all, traces
 
 BACKUP, PLAYER = Path("backup.gz"), 123456789012345678
 
@@ -26,8 +26,8 @@ async def fill(store):
     game = new_game(store)
     await throw_all(game, "RPS", PLAYER, 7)
     await throw_all(game, "R", 2, 7)
-    await game.duels.start(5, PLAYER, 2, 3)
-    await game.duels.pick(5, 2, 1, Throw.ROCK)
+    await start_duel(game.duels, 5, PLAYER, 2, 3)
+    await pick(game.duels, 5, 2, 1, Throw.ROCK)
     await game.servers.set_default(7, "markov")
     return await content(store)
 
@@ -123,7 +123,7 @@ async def test_migrating_there_again_and_back_loses_nothing(folder, database, da
 
     game = new_game(database)
     await throw_all(game, "RR", PLAYER)
-    await game.duels.pick(5, PLAYER, 1, Throw.PAPER)
+    await pick(game.duels, 5, PLAYER, 1, Throw.PAPER)
     await game.servers.set_default(7, "random")
     later = await content(database)
     await upkeep.migrate(settings, "postgresql")
@@ -192,8 +192,8 @@ async def test_a_repeated_migration_also_names_those_with_no_record(
     async with TinyDBStore(folder) as store:
         await throw_all(game := new_game(store), "R")
         await game.puzzles.ladder(31)
-        await game.duels.start(5, 32, 33, 1)
-        await game.duels.pick(5, 33, 1, Throw.ROCK)
+        await start_duel(game.duels, 5, 32, 33, 1)
+        await pick(game.duels, 5, 33, 1, Throw.ROCK)
     for warned in (False, True):
         await upkeep.migrate(Settings({"RPS_DATABASE_URL": database_url}), "postgresql")
         assert ("31 32 33" in capsys.readouterr().err) == warned
@@ -207,7 +207,7 @@ async def test_a_new_hosts_own_secret_and_sweep_stop_no_restore(store_env):
     for settings, player, duel in (old, 1, 5), (new, 3, 9):
         async with await open_to_write(settings, "") as store:
             await (game := new_game(store)).puzzles.daily(player)
-            await game.duels.start(duel, player, 2, 1)
+            await start_duel(game.duels, duel, player, 2, 1)
             await game.duels.sweep()
             secrets.append((await store.load_document(SECRET, 0)).value)
     await upkeep.backup(old, str(BACKUP))

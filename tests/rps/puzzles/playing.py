@@ -1,6 +1,7 @@
 """Shortcuts for the puzzle tests. Some peek at the sealed throw, to win or lose at will."""
 
 from rps import Throw
+from rps.services.game import Visit
 
 MONDAY = 20_815  # 28 December 2026
 PLAYER = 123456789012345678
@@ -20,9 +21,11 @@ async def play(puzzles, board, results):
     for result in results:
         bot = (await stored(puzzles, board)).pending.throw
         throw = {"D": bot, "W": bot.counter, "L": bot.counter.counter}[result]
-        board = await puzzles.throw(board.player, board.key, board.next_seal, throw)
+        board = await puzzles.throw(Visit(board.player), board.key, board.next_seal, throw)
     return board
 
 
 async def rock(puzzles, board, message=None):
-    return await puzzles.throw(board.player, board.key, board.next_seal, Throw.ROCK, message)
+    return await puzzles.throw(
+        Visit(board.player, message=message), board.key, board.next_seal, Throw.ROCK
+    )

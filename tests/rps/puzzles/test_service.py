@@ -310,7 +310,7 @@ async def test_damage_is_left_as_it_is_and_the_log_spoils_nothing(game, place, c
     assert len((await rock(game.puzzles, board)).history) == 1
     await tamper(place, "puzzles", lambda text: text.replace('"loop ', '"lop '))
     with pytest.raises(Damaged, match=r"unknown rule$"):
-        await game.puzzles.throw(PLAYER, board.key, board.next_seal, Throw.ROCK)
+        await game.puzzles.throw(Visit(PLAYER), board.key, board.next_seal, Throw.ROCK)
     assert await game.forget(PLAYER)
 
 

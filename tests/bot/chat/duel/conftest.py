@@ -3,7 +3,8 @@ import time
 import pytest
 
 from rps import Throw
-from rps.services.duels.duel_service import DuelService
+from rps.services.duel_service import DuelService
+from tests.support import pick, start_duel
 
 HOUR = 3600
 
@@ -29,9 +30,9 @@ def duels(store, clock):
 
 
 async def play_out(duels, key, winner, loser):
-    await duels.start(key, winner, loser, 1)
-    await duels.pick(key, winner, 1, Throw.PAPER)
-    await duels.pick(key, loser, 1, Throw.ROCK)
+    await start_duel(duels, key, winner, loser, 1)
+    await pick(duels, key, winner, 1, Throw.PAPER)
+    await pick(duels, key, loser, 1, Throw.ROCK)
 
 
 async def refusal(chat, who, message, label):

@@ -6,13 +6,13 @@ from dataclasses import replace
 import pytest
 
 from rps import Throw
-from rps.records.kinds import DUEL, SWEEP
+from rps.records.kinds import DUEL
 from rps.records.store import ANY_REVISION
 from rps.rules.duels import EXPIRES_AFTER_S, Duel
 from rps.rules.tallies import Tally
-from rps.services.duels.duel_service import DuelService
-from storage import documents
+from rps.services.duel_service import DuelService
 from tests.bot.chat.duel.conftest import HOUR, play_out
+from tests.support import duels_of, pick, start_duel
 
 
 @pytest.fixture
@@ -34,9 +34,18 @@ async def test_old_duels_are_not_read_for_stats_a_start_or_a_sweep(store, duels,
     await duels.sweep()
     reads.clear()
     assert await duels.results(2) == await duels.results(2, 1) == Tally(0, 12, 0)
-    await duels.start(20, 1, 2, 1)
+    await start_duel(duels, 20, 1, 2, 1)
     await DuelService(store, clock).sweep()
     assert set(reads) == {20}
+
+
+async def test_an_abandoned_duel_is_read_by_one_sweep_only(duels, clock, reads):
+    await two_ahead(duels, 5)
+    clock.now += EXPIRES_AFTER_S
+    await duels.sweep()
+    reads.clear()
+    await duels.sweep()
+    assert reads == []
 
 
 async def test_the_cog_sweeps_while_it_is_loaded_and_a_press_says_why(chat):
@@ -55,10 +64,10 @@ async def test_the_cog_sweeps_while_it_is_loaded_and_a_press_says_why(chat):
 
 
 async def two_ahead(duels, key, leader=1, behind=2, challenger=1):
-    await duels.start(key, challenger, leader + behind - challenger, 3)
+    await start_duel(duels, key, challenger, leader + behind - challenger, 3)
     for number in (1, 2):
-        await duels.pick(key, leader, number, Throw.PAPER)
-        await duels.pick(key, behind, number, Throw.ROCK)
+        await pick(duels, key, leader, number, Throw.PAPER)
+        await pick(duels, key, behind, number, Throw.ROCK)
 
 
 @pytest.mark.parametrize("challenger", [1, 2])
@@ -69,7 +78,7 @@ async def test_the_sweep_gives_an_expired_duel_to_a_leader_who_has_picked(
     await two_ahead(duels, 5, challenger=challenger)
     await duels.sweep()
     if picker:
-        await duels.pick(5, picker, 3, Throw.ROCK)
+        await pick(duels, 5, picker, 3, Throw.SCISSORS)
     clock.now += EXPIRES_AFTER_S - 1
     await duels.sweep()
     assert await duels.results(1) == Tally(0, 0, 0)
@@ -82,30 +91,16 @@ async def test_the_sweep_gives_an_expired_duel_to_a_leader_who_has_picked(
 async def test_nobody_wins_by_expiry_when_level_or_with_an_earlier_releases_pick(
     store, duels, clock
 ):
-    await duels.start(4, 1, 2, 3)
+    await start_duel(duels, 4, 1, 2, 3)
     for player, number in (1, 1), (2, 1), (1, 2):
-        await duels.pick(4, player, number, Throw.ROCK)
+        await pick(duels, 4, player, number, Throw.ROCK)
     await two_ahead(duels, 5)
-    old = replace(await duels.pick(5, 1, 3, Throw.ROCK), picked_at=None)
+    old = replace(await pick(duels, 5, 1, 3, Throw.ROCK), picked_at=None)
     await store.save_document(DUEL, 5, old, ANY_REVISION)
     clock.now += EXPIRES_AFTER_S
     await duels.sweep()
-    assert (await duels.pick(5, 2, 3, Throw.ROCK)) == old
-    assert [duel.winner for duel in await duels.of(1)] == [None, None]
-
-
-async def test_the_sweep_watches_a_begun_duel_that_an_earlier_releases_sweep_passed(
-    store, duels, clock
-):
-    await two_ahead(duels, 5)
-    document = {"version": 1, "last_key": 5, "count": 1, "waiting": {}}
-    document = documents.dump(SWEEP, SWEEP.type()) | document
-    del document["duels_read"]
-    await store.save_document(SWEEP, 0, documents.parse(SWEEP, document, "it"), None)
-    await duels.pick(5, 1, 3, Throw.ROCK)
-    clock.now += EXPIRES_AFTER_S
-    await duels.sweep()
-    assert await duels.results(1) == Tally(1, 0, 0)
+    assert (await pick(duels, 5, 2, 3, Throw.ROCK)) == replace(old, abandoned=True)
+    assert [duel.winner for duel in await duels_of(duels, 1)] == [None, None]
 
 
 async def test_a_win_by_expiry_is_shown_and_survives_a_backup_and_a_move(chat, clock):
@@ -114,11 +109,11 @@ async def test_a_win_by_expiry_is_shown_and_survives_a_backup_and_a_move(chat, c
     for who, label in (chat.a, "Rock"), (chat.b, "Paper"), (chat.b, "Scissors"):
         await chat.press(who, board, label)
     assert "a leader who has picked wins" in chat.text(board)
-    [before] = await chat.env.bot.game.duels.of(chat.a.id)
+    [before] = await duels_of(chat.env.bot.game.duels, chat.a.id)
     clock.now += EXPIRES_AFTER_S
     await chat.press(chat.a, board, "Rock")
     assert "**b wins the duel.**\nTime ran out while a was behind" in chat.text(board)
     assert "scissors" not in chat.text(board)
-    [after] = await chat.env.bot.game.duels.of(chat.a.id)
+    [after] = await duels_of(chat.env.bot.game.duels, chat.a.id)
     assert DUEL.without_secrets(after).winner == chat.b.id
     assert (DUEL.continues(after, before), DUEL.continues(before, after)) == (True, False)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rps.services.duels.duel_service import DuelService
+from rps.services.duel_service import DuelService
 from tests.bot.chat.duel.conftest import HOUR, pings_of
 
 

@@ -11,9 +11,9 @@ from rps.records.kinds import DUEL
 from rps.rules.duels import EXPIRES_AFTER_S, MOST_UNANSWERED, Duel
 from rps.rules.results import Result
 from rps.rules.tallies import Tally
-from rps.services.duels.duel_service import DuelService
+from rps.services.duel_service import DuelService
 from tests.bot.chat.duel.conftest import play_out, refusal
-from tests.support import traces
+from tests.support import duels_of, pick, start_duel, traces
 
 
 async def test_picks_are_hidden_and_revealed_together_across_a_restart(chat):
@@ -88,11 +88,11 @@ async def test_the_first_other_person_to_pick_is_the_rival_of_an_open_duel(chat)
 
 
 async def test_of_two_strangers_who_join_at_once_one_is_the_rival(store, duels):
-    await duels.start(5, 1, None, 1)
-    picks = [DuelService(store).pick(5, player, 1, Throw.ROCK) for player in (2, 3)]
+    await start_duel(duels, 5, 1, None, 1)
+    picks = [pick(DuelService(store), 5, player, 1, Throw.ROCK) for player in (2, 3)]
     results = await asyncio.gather(*picks, return_exceptions=True)
     assert {type(result) for result in results} == {Duel, NotYours}
-    assert len(await duels.of(2) + await duels.of(3)) == 1
+    assert len(await duels_of(duels, 2) + await duels_of(duels, 3)) == 1
 
 
 @pytest.mark.parametrize(("label", "said"), [("Decline", "declined"), ("Cancel", "cancelled")])
@@ -110,9 +110,9 @@ async def test_only_the_right_person_calls_a_duel_off(chat, label, said):
 
 
 async def test_nobody_calls_off_a_duel_that_the_rival_has_accepted(duels):
-    await duels.start(5, 1, 2, 2)
+    await start_duel(duels, 5, 1, 2, 2)
     for player in (2, 1):
-        await duels.pick(5, player, 1, Throw.ROCK)
+        await pick(duels, 5, player, 1, Throw.ROCK)
         for who in (1, 2):
             with pytest.raises(Refused, match="too late"):
                 await duels.call_off(5, who, declines=who == 2)
@@ -144,7 +144,7 @@ async def test_two_presses_of_rematch_at_once_start_one_duel(store, duels):
     presses = [DuelService(store).rematch(5, 10 + player, player, None) for player in (1, 2)]
     results = await asyncio.gather(*presses, return_exceptions=True)
     assert sum(isinstance(result, Refused) for result in results) == 1
-    assert len(await duels.of(1)) == 2
+    assert len(await duels_of(duels, 1)) == 2
 
 
 async def test_a_double_tap_on_the_next_rounds_button_is_one_pick(chat, clock):
@@ -160,7 +160,7 @@ async def test_a_double_tap_on_the_next_rounds_button_is_one_pick(chat, clock):
 
 
 async def test_quick_players_are_not_taken_for_a_double_tap(duels, clock):
-    await duels.start(5, 1, 2, 9)
+    await start_duel(duels, 5, 1, 2, 9)
     for number, pause, *taps in (
         (1, 0, (1, "rock"), (2, "paper")),
         (2, 0, (1, "rock"), (2, "paper")),
@@ -169,7 +169,7 @@ async def test_quick_players_are_not_taken_for_a_double_tap(duels, clock):
     ):
         clock.now += pause
         for player, throw in taps:
-            duel = (await duels.tap(5, player, number, Throw(throw), None)).duel
+            duel = await pick(duels, 5, player, number, Throw(throw))
         assert len(duel.rounds) == number
 
 
@@ -188,7 +188,7 @@ async def test_a_challenger_has_at_most_ten_unanswered_challenges(chat):
 @pytest.mark.parametrize("processes", [1, 3])
 async def test_the_limit_holds_for_simultaneous_starts(store, processes):
     services = [DuelService(store) for _ in range(processes)]
-    starts = [services[key % processes].start(key, 1, 2, 1) for key in range(18)]
+    starts = [services[key % processes].challenge(key, (1, 2), 1) for key in range(18)]
     results = await asyncio.gather(*starts, return_exceptions=True)
     started = [key for key, result in enumerate(results) if not isinstance(result, Refused)]
     assert await store.document_keys(DUEL) == started
@@ -198,11 +198,11 @@ async def test_the_limit_holds_for_simultaneous_starts(store, processes):
 @pytest.mark.parametrize("challenger_picks", [False, True])
 async def test_a_stranger_who_picks_once_and_leaves_holds_up_no_challenge(duels, challenger_picks):
     for key in range(MOST_UNANSWERED + 1):
-        await duels.start(key, 1, None, 2)
+        await start_duel(duels, key, 1, None, 2)
         if challenger_picks:
-            await duels.pick(key, 1, 1, Throw.ROCK)
-        await duels.pick(key, 2, 1, Throw.PAPER)
-    assert len(await duels.of(1)) == MOST_UNANSWERED + 1
+            await pick(duels, key, 1, 1, Throw.ROCK)
+        await pick(duels, key, 2, 1, Throw.PAPER)
+    assert len(await duels_of(duels, 1)) == MOST_UNANSWERED + 1
 
 
 async def test_a_finished_duel_is_announced_once_and_is_stored_by_then(chat):

@@ -13,6 +13,7 @@ from rps.records.store import ANY_REVISION
 from rps.rules.scores import DAY_S, Score, day_board, week_board
 from rps.rules.seals import Seal
 from rps.services.game import Visit
+from tests.support import seen
 
 MONDAY = 20_458  # 5 January 2026
 
@@ -51,7 +52,7 @@ def dailies(points_by_day):
 async def earn(chat, player, name, *rows):
     card = Card(tuple(Score(board, player, *numbers) for board, *numbers in rows))
     await chat.store.save_document(CARD, player, card, ANY_REVISION)
-    await chat.env.bot.game.seen(Visit(player, chat.server.id, name=name))
+    await seen(chat.env.bot.game, Visit(player, chat.server.id, name=name))
 
 
 async def played(chat, player, name, wins, losses, spec=SPEC, server=None):

@@ -13,7 +13,7 @@ from rps.rules.scores import DUEL_WINS, LADDER
 from rps.services.game import Visit
 from tests.bot.chat.leaderboard.conftest import MONDAY, at, dailies, earn, played, rows_of, shown
 from tests.loopback.model import walk
-from tests.support import traces
+from tests.support import seen, traces
 
 
 async def test_an_opponents_board_shows_names_and_luck_does_not_lead_it(chat, place):
@@ -78,7 +78,7 @@ async def test_the_duel_board_ranks_by_different_people_beaten_and_then_by_wins(
         duel = replace(Duel.new(*pair, 1, 0), rounds=((Throw.PAPER, Throw.ROCK),))
         await chat.store.save_document(DUEL, key, duel, None)
     for player, name in enumerate(["Farmer", "Sociable", "Once", "Beaten"], 1):
-        await chat.env.bot.game.seen(Visit(player, chat.server.id, name=name))
+        await seen(chat.env.bot.game, Visit(player, chat.server.id, name=name))
     assert rows_of(await shown(chat, board="duels")) == [
         "1. Sociable · 3 beaten, 3 wins",
         "2. Farmer · 1 beaten, 20 wins",

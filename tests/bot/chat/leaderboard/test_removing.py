@@ -12,7 +12,7 @@ from storage.tinydb_store import TinyDBStore
 from tests.bot.chat.conftest import chat_on
 from tests.bot.chat.leaderboard.conftest import MONDAY, at, dailies, earn, rows_of, shown
 from tests.postgres import execute
-from tests.support import new_game
+from tests.support import new_game, seen
 
 
 def admin_of(chat):
@@ -29,7 +29,7 @@ async def remove(chat, admin, user):
 async def test_someone_whose_profile_is_cut_short_can_be_removed(chat, place):
     admin, elsewhere = admin_of(chat), chat.member("elsewhere")
     await earn(chat, chat.b.id, "Climber", (LADDER, 1, 1))
-    await chat.env.bot.game.seen(Visit(elsewhere.id, chat.server.id + 1))
+    await seen(chat.env.bot.game, Visit(elsewhere.id, chat.server.id + 1))
     assert rows_of(await shown(chat))
     if isinstance(place, str):
         await execute(place, "UPDATE profiles SET document = left(document, 20)")
@@ -40,7 +40,7 @@ async def test_someone_whose_profile_is_cut_short_can_be_removed(chat, place):
     assert "is off this server's leaderboards" in await remove(chat, admin, chat.b)
     assert rows_of(await shown(chat, board="ladder")) == []
     assert await chat.store.document_keys(PROFILE) == [elsewhere.id]
-    await chat.env.bot.game.seen(Visit(chat.b.id, chat.server.id, name="Back"))
+    await seen(chat.env.bot.game, Visit(chat.b.id, chat.server.id, name="Back"))
     assert rows_of(await shown(chat)) == ["1. Back · rung 1, 1 try"]
 
 
@@ -71,7 +71,7 @@ async def test_a_removed_player_is_on_no_board_until_they_play_here(
     assert (await chat.record(chat.b)).rounds == 3
     visit = Visit(player, here, name="Rude")
     throws = comes_back_by == "throwing"
-    await (other_process.throw(visit, Throw.ROCK) if throws else other_process.seen(visit))
+    await (other_process.throw(visit, Throw.ROCK) if throws else seen(other_process, visit))
     assert await is_listed() == {True}
 
 

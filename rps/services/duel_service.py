@@ -1,25 +1,28 @@
 """The service that runs duels. They touch no player's record, so they teach the bot nothing."""
 
+import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
+from cachetools import LRUCache
+
 from rps.errors import Conflict, Damaged, Deleted, Refused, Unreadable
 from rps.locks import KeyedLocks
 from rps.records.kinds import DUEL
 from rps.records.store import Store, Stored
 from rps.rules.duels import MOST_UNANSWERED, Duel, Names
-from rps.rules.scores import DUELS, UNPLAYED_DUELS, duels_against
+from rps.rules.scores import DUELS, OPEN_DUELS, duels_against
 from rps.rules.sentences import say
 from rps.rules.tallies import Tally
 from rps.rules.throws import Throw
-from rps.services.cache import Cache
 from rps.services.documents import update_document
-from rps.services.duels.duel_sweep import sweep_duels
-from rps.services.duels.ping_service import PingService
-from rps.services.visit import BeforeSave, always_save
+from rps.services.ping_service import PingService
+from rps.services.visit import Visit
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -60,14 +63,9 @@ class DuelService:
         self.pings = PingService(store)
         self._challenger_locks = KeyedLocks()
         # Every press on one message reaches the same process, so memory is enough.
-        self._likely_double_taps: Cache[_Tap, float] = Cache()
-        self.called_off: Cache[int, bool] = Cache()
+        self._likely_double_taps: LRUCache[_Tap, float] = LRUCache(1000)
+        self.called_off: LRUCache[int, bool] = LRUCache(1000)
         """The keys of the latest duels that were declined or cancelled."""
-
-    async def start(self, key: int, challenger: int, rival: int | None, first_to: int) -> Duel:
-        """Starts a duel. A second start with the same `key` returns the one that exists."""
-        duel = Duel.new(challenger, rival, first_to, self.clock())
-        return await self._create(key, duel) or duel
 
     async def challenge(
         self,
@@ -107,36 +105,18 @@ class DuelService:
             raise
         return await self._with_ping(new_key, duel)
 
-    async def pick(
-        self,
-        key: int,
-        player: int,
-        number: int,
-        throw: Throw,
-        name: str | None = None,
-        before_save: BeforeSave = always_save,
-    ) -> Duel:
-        """Stores the player's throw for the round of that number."""
-        return (await self._pick(key, player, number, throw, name, before_save)).duel
-
-    async def tap(
-        self,
-        key: int,
-        player: int,
-        number: int,
-        throw: Throw,
-        name: str | None,
-        before_save: BeforeSave = always_save,
-    ) -> Pick:
-        """Picks by button, unless it is the second half of a double tap.
+    async def tap(self, visit: Visit, key: int, number: int, throw: Throw) -> Pick:
+        """Picks for the round of that number, unless it is the second half of a double tap.
 
         The pick that closes a round puts the next round's button under the finger. So the same
         throw, straight after, is turned down once, unless the other side has had time to pick.
         """
-        closed_at = self._likely_double_taps.take(_Tap(key, player, number, throw))
-        if closed_at is not None and self.clock() - closed_at < DOUBLE_TAP_S:
-            duel = (await self.require(key)).value
-            if duel.winner is None and not any(duel.picks):
+        closed_at = self._likely_double_taps.pop(_Tap(key, visit.player, number, throw), None)
+
+        async def edit(stored: Duel | None) -> Duel:
+            before, now = _existing(stored), self.clock()
+            is_quick = closed_at is not None and now - closed_at < DOUBLE_TAP_S
+            if is_quick and before.winner is None and not any(before.picks):
                 raise Refused(
                     say(
                         "That looked like a double tap, so I counted it once. "
@@ -145,7 +125,16 @@ class DuelService:
                         number=number,
                     )
                 )
-        return await self._pick(key, player, number, throw, name, before_save)
+            if (duel := before.pick(visit.player, number, throw, now, visit.name)) is not before:
+                visit.deadline.check()
+            return duel
+
+        update = await update_document(self._store, DUEL, key, edit)
+        before, duel, now = _existing(update.before), _existing(update.after), self.clock()
+        if len(duel.rounds) == len(before.rounds):
+            return Pick(duel, update.changed, kept_waiting=None)
+        self._likely_double_taps[_Tap(key, visit.player, number + 1, throw)] = now
+        return Pick(duel, changed=True, kept_waiting=before.kept_waiting(now))
 
     async def call_off(self, key: int, player: int, *, declines: bool) -> Duel:
         """Deletes a duel that its rival declines or its challenger cancels, and returns it."""
@@ -154,7 +143,7 @@ class DuelService:
             _existing(duel).check_call_off(player, declines=declines)
 
         duel = _existing((await update_document(self._store, DUEL, key, delete)).before)
-        self.called_off.put(key, True)
+        self.called_off[key] = True
         return duel
 
     async def cancel_all(self, challenger: int) -> int:
@@ -162,17 +151,31 @@ class DuelService:
         return sum([await self._withdraw(key) for key in await self._unanswered(challenger)])
 
     async def sweep(self) -> None:
-        """Deals with the duels that have expired, and deletes the pings that no longer count.
+        """Settles or deletes the expired duels, and deletes the pings that no longer count.
 
         Any process may run it at any time.
         """
         now = self.clock()
-        await sweep_duels(self._store, now)
+
+        async def expire(duel: Duel | None) -> Duel | None:
+            return None if duel is None or duel.lapsed(now) else duel.settled(now)
+
+        for key in await self._store.keys_on_board(DUEL, OPEN_DUELS):
+            try:
+                await update_document(self._store, DUEL, key, expire)
+            except (Damaged, Unreadable) as error:
+                log.error("%s", error)
         await self.pings.sweep(now)
 
-    async def of(self, player: int) -> list[Duel]:
-        """The player's readable duels, oldest first."""
-        return list((await self._store.documents_of(DUEL, player)).values())
+    async def open_of(self, player: int) -> dict[int, Duel]:
+        """The player's readable duels that can still be played, by key, oldest first."""
+        found = {}
+        for key in await self._store.keys_on_board(DUEL, OPEN_DUELS, player):
+            with suppress(Damaged, Unreadable):
+                stored = await self._store.load_document(DUEL, key)
+                if stored and stored.value.is_open(self.clock()):
+                    found[key] = stored.value
+        return found
 
     async def keys_of(self, player: int) -> list[int]:
         """The keys of the player's duels, oldest first. On Discord they are interaction ids."""
@@ -190,28 +193,6 @@ class DuelService:
     async def require(self, key: int) -> Stored[Duel]:
         """Loads the duel. Raises Deleted if there is none."""
         return _existing(await self._store.load_document(DUEL, key))
-
-    async def _pick(
-        self,
-        key: int,
-        player: int,
-        number: int,
-        throw: Throw,
-        name: str | None,
-        before_save: BeforeSave,
-    ) -> Pick:
-        async def edit(before: Duel | None) -> Duel:
-            duel = _existing(before).pick(player, number, throw, self.clock(), name)
-            if duel is not before:
-                await before_save()
-            return duel
-
-        update = await update_document(self._store, DUEL, key, edit)
-        before, duel, now = _existing(update.before), _existing(update.after), self.clock()
-        if len(duel.rounds) == len(before.rounds):
-            return Pick(duel, update.changed, kept_waiting=None)
-        self._likely_double_taps.put(_Tap(key, player, number + 1, throw), now)
-        return Pick(duel, changed=True, kept_waiting=before.kept_waiting(now))
 
     async def _create(self, key: int, duel: Duel) -> Duel | None:
         """Stores a new duel, within its challenger's limit, or returns the one with this key."""
@@ -237,24 +218,8 @@ class DuelService:
         )
 
     async def _unanswered(self, challenger: int) -> list[int]:
-        """The keys of their unanswered challenges. It deletes the lapsed ones that it meets.
-
-        The index says how many to look for, and they are among the newest, so few duels are read.
-        """
-        now = self.clock()
-        left, _, _ = await self._store.player_total(UNPLAYED_DUELS, challenger)
-        keys, found = await self._store.document_keys(DUEL, challenger) if left else [], []
-        while left and keys:
-            key = keys.pop()
-            with suppress(Damaged, Unreadable, Conflict):
-                stored = await self._store.load_document(DUEL, key)
-                if stored and stored.value.players[0] == challenger and not stored.value.accepted:
-                    left -= 1
-                    if stored.value.is_open(now):
-                        found.append(key)
-                    else:
-                        await self._store.delete_document(DUEL, key, stored.revision)
-        return found
+        duels = (await self.open_of(challenger)).items()
+        return [key for key, duel in duels if duel.players[0] == challenger and not duel.accepted]
 
     async def _withdraw(self, key: int) -> bool:
         """Deletes the duel, unless its rival has accepted."""

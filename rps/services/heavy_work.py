@@ -1,5 +1,6 @@
 """Shares out reads, pictures and exports, so that a player's requests slow down only their own."""
 
+import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -7,7 +8,6 @@ from contextlib import asynccontextmanager, contextmanager
 from rps.errors import Refused
 from rps.locks import KeyedLocks
 from rps.rules.sentences import say
-from rps.services.scheduling.fair_queue import FairQueue, Turn
 
 MOST_REQUESTS_OF_ONE = 5
 
@@ -15,11 +15,11 @@ MOST_REQUESTS_OF_ONE = 5
 class HeavyWork:
     """Limits each player's requests, runs their jobs in order, and takes turns between players.
 
-    Replays have a queue of their own, in `StrategyPool`, so that no throw waits for a picture.
+    Replays have a lock of their own, in `StrategyPool`, so that no throw waits for a picture.
     """
 
     def __init__(self) -> None:
-        self._computing_steps = FairQueue()
+        self._computing_steps = asyncio.Lock()
         self._job_locks = KeyedLocks()
         self._open_requests: Counter[int] = Counter()
 
@@ -37,11 +37,11 @@ class HeavyWork:
                 del self._open_requests[player]
 
     @asynccontextmanager
-    async def job(self, player: int, rounds: int) -> AsyncIterator[Turn]:
-        """Runs one job at a time for each player. This one costs about a replay of `rounds`.
+    async def job(self, player: int) -> AsyncIterator[asyncio.Lock]:
+        """Runs one job at a time for each player. It yields the lock that all jobs share.
 
-        Hold the turn for each short step that computes, and never while waiting for the store.
+        Hold that lock for each short step that computes, and never while waiting for the store.
         So all jobs together keep one thread busy at most.
         """
         async with self._job_locks[player]:
-            yield self._computing_steps.turn(player, rounds)
+            yield self._computing_steps

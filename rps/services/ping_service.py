@@ -2,12 +2,13 @@
 
 import logging
 
+from cachetools import LRUCache
+
 from rps.errors import Conflict, Damaged, StoreError, Unreadable
 from rps.locks import KeyedLocks
 from rps.records.kinds import DUEL, PINGS
 from rps.records.store import Store
 from rps.rules.pings import MOST_CAUSED_IN_AN_HOUR, Pings, is_within
-from rps.services.cache import Cache
 from rps.services.documents import update_document
 
 log = logging.getLogger(__name__)
@@ -19,17 +20,17 @@ class PingService:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._sender_locks = KeyedLocks()
-        self._caused_at: Cache[int, list[float]] = Cache(10_000)
+        self._caused_at: LRUCache[int, list[float]] = LRUCache(10_000)
 
     async def allow(self, duel: int, sender: int, receiver: int, now: float) -> bool:
         """Counts a ping about the duel with that key. False if it may not be sent."""
         async with self._sender_locks[sender]:
-            caused = [at for at in self._caused_at.peek(sender) or () if is_within(3600, at, now)]
+            caused = [at for at in self._caused_at.get(sender, ()) if is_within(3600, at, now)]
             if len(caused) >= MOST_CAUSED_IN_AN_HOUR:
                 return False
             try:
                 if allowed := await self._count_received(duel, sender, receiver, now):
-                    self._caused_at.put(sender, [*caused, now])
+                    self._caused_at[sender] = [*caused, now]
             except StoreError as error:
                 log.warning("Sent no ping, since it could not be counted: %s", error)
                 return False

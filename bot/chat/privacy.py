@@ -1,9 +1,12 @@
 """`/rps export` and `/rps forget`."""
 
+import asyncio
+import gzip
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import msgspec
 from discord import ButtonStyle
 
 from rps.errors import Refused
@@ -11,31 +14,25 @@ from rps.records.kinds import DUEL, PLAYER, PROFILE, PUZZLE
 from rps.rules.sentences import say
 from rps.services.game import Game
 
-from ...text.language import counted, phrase
-from ..buttons import ButtonHandler
-from ..request import Request
-from ..ui.screen import Button, Screen, paragraphs
-from .export_file import write_export
+from ..text.language import counted, phrase
+from .buttons import ButtonHandler
+from .request import Request
+from .ui.screen import Button, Screen, paragraphs
 
-# Rounds exported in the time that replaying one takes. It is set low, because a job that outlasts
-# its estimate goes before all others.
-_WRITTEN_FOR_ONE_REPLAYED = 20
+# Some players may be sent far more, but the file is in memory until Discord has it.
+_LARGEST_UNPACKED = 10 * 1024 * 1024
 
 
 async def export_page(request: Request) -> Screen:
     return await export_screen(request.game, request.player, request.interaction.filesize_limit)
 
 
-async def forget_page(request: Request) -> Screen:
-    return forget_screen(request.player)
-
-
 async def export_screen(game: Game, player: int, size_limit: int) -> Screen:
     with game.heavy.request(player):
-        export, history = await game.export_apart(player)
-        async with game.heavy.job(player, len(history) // _WRITTEN_FOR_ONE_REPLAYED) as turn:
-            file = await write_export(export, history, size_limit, turn)
-    contents = ", ".join(_contents(export, len(history)))
+        export = await game.export(player)
+        async with game.heavy.job(player) as turn, turn:
+            file = await asyncio.to_thread(_as_file, export, size_limit)
+    contents = ", ".join(_contents(export))
     if missing := Counter(gap["kind"] for gap in export["missing"]):
         lines = [
             phrase("Some of your data is damaged or lost. The host may have a backup of it."),
@@ -47,8 +44,17 @@ async def export_screen(game: Game, player: int, size_limit: int) -> Screen:
     return Screen(text, file=file)
 
 
-def _contents(export: Mapping[str, Any], rounds: int) -> Iterator[str]:
-    if rounds:
+def _as_file(export: Mapping[str, Any], size_limit: int) -> tuple[str, bytes]:
+    data = msgspec.json.format(msgspec.json.encode(export), indent=0)
+    if len(data) <= min(size_limit, _LARGEST_UNPACKED):
+        return "rps-export.json", data
+    if len(packed := gzip.compress(data, 6)) <= size_limit:
+        return "rps-export.json.gz", packed
+    raise Refused(say("Your record is too large for Discord to attach. Ask the host for a copy."))
+
+
+def _contents(export: Mapping[str, Any]) -> Iterator[str]:
+    if rounds := len(export["rounds"]):
         yield _rounds(rounds)
     if puzzles := len(export["puzzles"]):
         yield counted("{count} puzzle", "{count} puzzles", puzzles)
@@ -71,7 +77,8 @@ def _gaps(missing: Counter[str]) -> Iterator[str]:
         yield phrase("The list of your servers and your names there is missing.")
 
 
-def forget_screen(player: int) -> Screen:
+async def forget_page(request: Request) -> Screen:
+    player = request.player
     question = phrase(
         "Delete your rounds, puzzles, duels and rankings, and all that I have learnt about you, "
         "everywhere? This cannot be undone. `/rps export` gives you a copy first."
@@ -92,19 +99,13 @@ def _what_else() -> str:
     )
 
 
-async def answer_forget(game: Game, player: int, fields: Mapping[str, str]) -> Screen:
-    """Answers a press on one of the two buttons of `forget_screen`."""
-    if player != int(fields["owner"]):
+async def _answer_forget(request: Request) -> Screen:
+    if request.player != int(request.fields["owner"]):
         raise Refused(say("That button is someone else's. Use `/rps forget` for your own data."))
-    if fields["answer"] == "no":
+    if request.fields["answer"] == "no":
         return Screen(phrase("Nothing was deleted."))
-    await game.forget(player)
+    await request.game.forget(request.player, request.interaction.id)
     return Screen(paragraphs(phrase("Deleted. I have nothing stored about you."), _what_else()))
 
 
-BUTTONS = (
-    ButtonHandler(
-        r"rps:forget:(?P<owner>\d+):(?P<answer>yes|no)",
-        lambda request: answer_forget(request.game, request.player, request.fields),
-    ),
-)
+BUTTONS = (ButtonHandler(r"rps:forget:(?P<owner>\d+):(?P<answer>yes|no)", _answer_forget),)

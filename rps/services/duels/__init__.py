@@ -1,1 +1,0 @@
-"""Duels between two people, with their pings and their expiry."""
