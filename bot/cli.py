@@ -198,23 +198,20 @@ async def _stats(settings: Settings, args: argparse.Namespace) -> None:
         await reports.show_stats(settings, args.user)
 
 
-def _run(settings: Settings, args: argparse.Namespace) -> None:
+async def _run(settings: Settings, args: argparse.Namespace) -> None:
     from .run import run
 
-    asyncio.run(run(settings, args.strategy))
+    await run(settings, args.strategy)
 
 
-def _demo(settings: Settings, args: argparse.Namespace) -> None:
+def _demo(settings: Settings, args: argparse.Namespace) -> Coroutine[Any, Any, None]:
     from .demo import demo
 
-    opponents = settings.opponents(args.strategy)
-    asyncio.run(
-        demo(
-            opponents,
-            port=args.port,
-            browser=not args.no_browser,
-            language=args.language,
-            calendar=settings.calendar(),
-            morning=args.morning,
-        )
+    return demo(
+        settings.opponents(args.strategy),
+        port=args.port,
+        browser=not args.no_browser,
+        language=args.language,
+        calendar=settings.calendar(),
+        morning=args.morning,
     )

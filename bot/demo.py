@@ -109,8 +109,8 @@ async def _serve(
     async with page as preview:
         print(f"The demo is at {preview.url}")
         print("Open that whole link. Press a button, or type /rps. Ctrl-C ends it.", flush=True)
-        if browser:
-            _open(preview.url)
+        if browser:  # some return only when they are closed
+            threading.Thread(target=webbrowser.open, args=[preview.url], daemon=True).start()
         waits = [stop.wait(), preview.wait_closed(), _keep_time(env, preview)]
         tasks = [asyncio.create_task(wait) for wait in waits]
         await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -166,8 +166,3 @@ def _set_locale(bot: RpsBot, locale: discord.Locale) -> None:
 
     bot.tree.interaction_check = relabel  # type: ignore[method-assign]
     bot.add_listener(relabel, "on_interaction")  # ahead of the cog's
-
-
-def _open(url: str) -> None:
-    # Some browsers return only when they are closed.
-    threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()

@@ -40,15 +40,11 @@ def start_logging(settings: Settings) -> None:
 
 
 def log_set_up(settings: Settings, strategy: str) -> None:
-    zone = str(settings.calendar().zone)
     log.info("Strategy: %s", strategy)
     log.info("%s", settings.storage())
-    log.info("Time zone: %s", zone)
-    if not settings.is_set("RPS_TIMEZONE") and os.environ.get("TZ", "") not in (
-        "",
-        "UTC",
-        "Etc/UTC",
-    ):
+    log.info("Time zone: %s", settings.calendar().zone)
+    machine_is_on_utc = os.environ.get("TZ", "") in ("", "UTC", "Etc/UTC")
+    if not (machine_is_on_utc or settings.is_set("RPS_TIMEZONE")):
         log.warning(
             "TZ is set, but the game's day is UTC's. To change it, set RPS_TIMEZONE to a zone "
             "such as America/New_York."

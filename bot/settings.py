@@ -164,10 +164,8 @@ class Settings:
 
     def shards(self) -> tuple[int | None, list[int] | None]:
         """How many shards there are (None: ask Discord), and this process's (None: all)."""
-        count_text, ids_text = (
-            self._values.get("RPS_SHARD_COUNT"),
-            self._values.get("RPS_SHARD_IDS"),
-        )
+        count_text = self._values.get("RPS_SHARD_COUNT")
+        ids_text = self._values.get("RPS_SHARD_IDS")
         if count_text is None:
             if ids_text:
                 raise UsageError("RPS_SHARD_IDS needs RPS_SHARD_COUNT, the total of all processes")

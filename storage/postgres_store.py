@@ -1,12 +1,10 @@
 """The store for several processes: PostgreSQL, through psycopg."""
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Callable, Collection, Mapping
 from contextlib import nullcontext, suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from psycopg import Connection
 
@@ -36,13 +34,13 @@ class PostgresStore(Store):
         self._connections, self._fetch = connections, connections.fetch
         self._presence = Presence(connections)
 
-    @staticmethod
-    async def connect(url: str, *, as_bot: bool = False) -> PostgresStore:
+    @classmethod
+    async def connect(cls, url: str, *, as_bot: bool = False) -> Self:
         """Connects, and creates or upgrades the tables. Raises ValueError for a malformed address.
 
         With `as_bot`, `running_bots` is true in every process until this store is closed.
         """
-        store = PostgresStore(await Connections.open(url))
+        store = cls(await Connections.open(url))
         try:
             await store._upgrade()
             if as_bot:

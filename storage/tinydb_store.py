@@ -206,12 +206,9 @@ class TinyDBStore(Store):
     def _change_file(self, kind: Kind[Any], key: int, work: Callable[[], T]) -> T:
         """Does the work and tells the index. On a disk thread, no cancellation can part the two."""
         try:
-            result = work()
-        except (Unconfirmed, OSError):  # it may have changed all the same
+            return work()
+        finally:  # even after a failure, the file may have changed
             self._index.mark_stale(kind, key)
-            raise
-        self._index.mark_stale(kind, key)
-        return result
 
     async def _own_rows(self, kind: Kind[Any], board: str, player: int) -> dict[int, Score]:
         """The player's row on the board from each of their documents, without the index."""
@@ -224,7 +221,8 @@ class TinyDBStore(Store):
 
     def _finish_deletion(self, player: int) -> bool:
         """Removes all that `forgetting.begin` left. False if that was only the marker."""
-        scored = forgetting.scored_documents(self._layout, player)
+        pointers_of = self._layout.pointers_of
+        scored = [(kind, key) for kind in scored_kinds() for key, _ in pointers_of(kind, player)]
         try:
             had_more = forgetting.remove_the_rest(self._layout, player)
         finally:

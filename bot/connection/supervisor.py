@@ -11,16 +11,7 @@ from yarl import URL
 from rps.services.game import Game
 
 from ..errors import Failure, UsageError
-from .causes import (
-    cause,
-    is_expected,
-    is_final,
-    is_wrong_shard_count,
-    log_retry,
-    shorten_traceback,
-    status_of,
-    wait_asked,
-)
+from . import causes
 from .pacing import retry_waits
 from .watched_bot import ProcessState, WatchedBot
 
@@ -51,7 +42,7 @@ class Supervisor:
 
     async def run(self, game: Game, on_first_login: Callable[[], None]) -> None:
         """Plays through every fault that can pass, and raises UsageError for one that cannot."""
-        logging.getLogger("discord.shard").addFilter(shorten_traceback)
+        logging.getLogger("discord.shard").addFilter(causes.shorten_traceback)
         for backoff in retry_waits():
             bot = WatchedBot(game, self.state, self._proxy, self._shard_count, self._shard_ids)
             self._bot = bot
@@ -66,12 +57,12 @@ class Supervisor:
                 await bot.stay_connected()
             except Exception as error:
                 self._raise_if_final(error, bot)
-                wait = max(backoff, wait_asked(error))
+                wait = max(backoff, causes.wait_asked(error))
                 self.state.reconnects += self._has_logged_in
                 what = "The gateway is offline" if connecting else "Cannot log in to Discord"
                 # Such as an event that discord.py cannot parse, for which it logs nothing.
-                fault = error if connecting and not is_expected(error) else None
-                log_retry(what, cause(error), wait, fault)
+                fault = error if connecting and not causes.is_expected(error) else None
+                causes.log_retry(what, causes.cause(error), wait, fault)
             await asyncio.gather(bot.close(), asyncio.sleep(wait))
 
     async def aclose(self) -> None:
@@ -82,14 +73,15 @@ class Supervisor:
         if isinstance(error, Failure):
             raise error
         # A password that has never worked is wrong. Later, a refusal may be the proxy's own fault.
-        if status_of(error) == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED and not self._has_logged_in:
-            raise UsageError(cause(error)) from None
+        proxy_refused = causes.status_of(error) == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED
+        if proxy_refused and not self._has_logged_in:
+            raise UsageError(causes.cause(error)) from None
         # If Discord chose the number of shards, the next client asks it again.
         may_change = self._shard_count is None and bot.shard_count != self._refused_shard_count
-        if is_wrong_shard_count(error) and may_change:
+        if causes.is_wrong_shard_count(error) and may_change:
             self._refused_shard_count = bot.shard_count
-        elif is_final(error):
-            raise UsageError(cause(error)) from None
+        elif causes.is_final(error):
+            raise UsageError(causes.cause(error)) from None
 
     def _log_set_up(self, bot: WatchedBot) -> None:
         if self._proxy:

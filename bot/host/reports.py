@@ -1,7 +1,5 @@
 """`rps-bot stats` and `rps-bot strategies`."""
 
-from pathlib import Path
-
 import strategies
 from rps import THROWS
 from rps.errors import Damaged, Unreadable
@@ -30,21 +28,15 @@ def describe(record: PlayerRecord, read: Read) -> str:
     if not record.rounds:
         return "  No rounds yet."
     lines = [
-        *words.summary(record),
-        *_read_lines(read),
         "Streaks. " + ". ".join(words.streaks(record.streaks)),
         f"Throws: {words.mix(record)}",
         *(f"Against {line}" for line in words.by_opponent(record)),
         *words.sequence_lines(record),
     ]
-    return _indented(lines)
+    return "\n".join([_indented(words.summary(record)), describe_read(read), _indented(lines)])
 
 
 def describe_read(read: Read) -> str:
-    return _indented(_read_lines(read))
-
-
-def _read_lines(read: Read) -> list[str]:
     lines = [
         f"{read_words.headline(read)}. {read_words.verdict(read)}",
         read_words.band(read),
@@ -54,7 +46,7 @@ def _read_lines(read: Read) -> list[str]:
         *read_words.progress(read),
         read_words.stretch(read),
     ]
-    return [line for line in lines if line]
+    return _indented([line for line in lines if line])
 
 
 def _indented(lines: list[str]) -> str:
@@ -77,13 +69,6 @@ def _frequency_table(habits: Habits) -> list[str]:
     ]
 
 
-def _location(settings: Settings, folder: Path | None, player: int) -> str:
-    """Where a player's record is: in `folder`, or with none, in the database."""
-    if folder is None:
-        return f"{settings.storage()}, table players, id {player}"
-    return f"TinyDB file: {Layout(folder).player(player)}"
-
-
 async def show_stats(settings: Settings, only: int | None) -> None:
     """Prints every player's figures, or `only` one's, with their file and their frequencies."""
     shown = damaged = 0
@@ -104,7 +89,9 @@ async def show_stats(settings: Settings, only: int | None) -> None:
                     read = await reads.of(player, stored.value, with_band=in_full)
                     parts = [describe(stored.value, read)]
                     if in_full:
-                        location = _location(settings, folder, player)
+                        location = f"{settings.storage()}, table players, id {player}"
+                        if folder:
+                            location = f"TinyDB file: {Layout(folder).player(player)}"
                         parts += ["", _indented([location, *_frequency_table(stored.value.habits)])]
                 except (Damaged, Unreadable) as error:
                     damaged, parts = damaged + 1, [f"  {error}"]

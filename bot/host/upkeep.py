@@ -13,8 +13,7 @@ from rps.records.kinds import DUEL, PLAYER, SERVER
 from storage.files import make_folder
 from storage.transfer import items
 from storage.transfer.backup import read_backup, write_backup
-from storage.transfer.move import move
-from storage.transfer.restore import has_gone_further, put_back
+from storage.transfer.move import has_gone_further, move, put_back
 
 from ..errors import Failure, UsageError
 from ..settings import Settings
@@ -73,11 +72,6 @@ async def restore(settings: Settings, path: Path, *, replace: bool, missing: boo
             except (Damaged, Unreadable, Conflict) as error:
                 left.append(f"{key}: {error}")
     print(f"Restored {_listed(restored)}. Sealed throws and hidden duel picks start afresh.")
-    print(
-        "Warning: players who were deleted after this backup was made may have returned. "
-        "Run `rps-bot forget USER_ID` for each.",
-        file=sys.stderr,
-    )
     _fail_on(left, "not restored, as shown above")
 
 
@@ -95,18 +89,6 @@ async def migrate(settings: Settings, to: str) -> None:
             )
         moved = await (move(files, database) if to == "postgresql" else move(database, files))
     print(f"Copied and verified {_listed(moved.copied)}. Already there: {moved.already_there:,}.")
-    if moved.added_to_others:
-        print(
-            "Warning: the destination was in use, and these players were new to it. If one had "
-            f"been deleted there, run `rps-bot forget`: {_ids(moved.added_to_others)}",
-            file=sys.stderr,
-        )
-    if moved.only_in_target:
-        print(
-            "Warning: these players have a record only at the destination. If one had been "
-            f"deleted at the source, run `rps-bot forget`: {_ids(moved.only_in_target)}",
-            file=sys.stderr,
-        )
     _fail_on(moved.problems, "not copied, as shown above")
     then = "Keep RPS_DATABASE_URL set" if to == "postgresql" else "Unset RPS_DATABASE_URL"
     print(f"{then} and start the bot. Then delete the old copy: /rps forget does not reach it.")
@@ -145,10 +127,6 @@ def _require_folder(folder: Path) -> None:
             f"there is no data in {folder}; if the bot has run, use this command in the folder "
             "where it runs, or set RPS_DATA_DIR to its data folder"
         )
-
-
-def _ids(players: set[int]) -> str:
-    return " ".join(map(str, sorted(players)))
 
 
 def _listed(counts: Counter[str]) -> str:

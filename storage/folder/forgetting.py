@@ -6,9 +6,8 @@ unfinished, and remains with neither a record nor a marker say that a record was
 """
 
 import shutil
-from typing import Any
 
-from rps.records.kinds import Kind, scored_kinds, standalone_kinds
+from rps.records.kinds import standalone_kinds
 from storage import files
 from storage.folder import document_files
 from storage.folder.layout import Layout
@@ -22,11 +21,6 @@ def begin(layout: Layout, player: int) -> bool:
     except FileNotFoundError:
         return layout.marker(player).exists()
     return True
-
-
-def scored_documents(layout: Layout, player: int) -> list[tuple[Kind[Any], int]]:
-    """Those of the player that may have rows in the index. Ask before their pointers go."""
-    return [(kind, key) for kind in scored_kinds() for key, _ in layout.pointers_of(kind, player)]
 
 
 def remove_the_rest(layout: Layout, player: int) -> bool:

@@ -43,8 +43,8 @@ def migrate(connection: Connection) -> None:
             if _lacks(connection, kind.plural):
                 connection.execute(_TABLE_OF_A_KIND.format(table=kind.plural))
         for kind in scored_kinds():
-            if _lacks(connection, scores.table_of(kind)):
-                connection.execute(scores.create_table_query(kind))
+            if _lacks(connection, rows := scores.table_of(kind)):
+                connection.execute(scores.CREATE_TABLE.format(scores=rows, table=kind.plural))
         _revoke_from_the_web(connection)
 
 

@@ -18,7 +18,7 @@ from storage.postgres.connections import transaction
 log = logging.getLogger(__name__)
 
 _BATCH = 1000
-_TABLE = """
+CREATE_TABLE = """
 CREATE TABLE {scores} (
     id     bigint NOT NULL REFERENCES {table} ON DELETE CASCADE,
     board  text NOT NULL,
@@ -37,10 +37,6 @@ _COLUMNS = "board, player, first, second, third"
 _TYPES = ("text", "bigint", "bigint", "bigint", "bigint")
 _SUMS = ", ".join(f"coalesce(sum({column}), 0)::bigint" for column in ("first", "second", "third"))
 SUMS_AND_DISTINCT = "sum(first)::bigint, sum(second)::bigint, count(DISTINCT third)"
-
-
-def create_table_query(kind: Kind[Any]) -> str:
-    return _TABLE.format(scores=table_of(kind), table=kind.plural)
 
 
 def catch_up(connection: Connection, kind: Kind[Any]) -> bool:

@@ -1,29 +1,27 @@
-"""Copies one store into another, verified, and never over later play."""
+"""Moves items into a store that may be in use, from another store or from a backup."""
 
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from rps.errors import Damaged, Unreadable
-from rps.records.kinds import DUEL, PROFILE, PUZZLE
-from rps.records.store import Store
+from rps.errors import Damaged, NewerFormat
+from rps.records.kinds import standalone_kinds
+from rps.records.player import PlayerRecord
+from rps.records.store import Store, Stored
+from rps.rules.history import History
 from storage.transfer import items
-from storage.transfer.items import Key, Value
+from storage.transfer.items import Key, Value, WholePlayer
 
 
 @dataclass
 class Moved:
     copied: Counter[str] = field(default_factory=Counter)
     already_there: int = 0
-    only_in_target: set[int] = field(default_factory=set)
-    added_to_others: set[int] = field(default_factory=set)
-    """Players who were new to a target that had some. They may have been deleted from it."""
     problems: list[str] = field(default_factory=list)
 
 
 async def move(source: Store, target: Store) -> Moved:
-    here, there = await _everyone(source), await _everyone(target)
-    moved = Moved(only_in_target=there - here, added_to_others=here - there if there else set())
+    moved = Moved()
     async for key, value in items.read_all(source):
         try:
             if isinstance(value, Damaged):
@@ -35,18 +33,6 @@ async def move(source: Store, target: Store) -> Moved:
         except Damaged as error:
             moved.problems.append(f"{key}: {error}")
     return moved
-
-
-async def _everyone(store: Store) -> set[int]:
-    """Puzzles and duels make no record, and their players can be forgotten too."""
-    found = set(await store.players())
-    for kind in (PUZZLE, PROFILE):
-        found.update(await store.document_keys(kind))
-    for key in await store.document_keys(DUEL):
-        with suppress(Damaged, Unreadable):
-            if (duel := await store.load_document(DUEL, key)) and duel.value.accepted:
-                found.update(DUEL.players(key, duel.value))
-    return found
 
 
 async def _copy(target: Store, key: Key, value: Value) -> bool:
@@ -61,3 +47,52 @@ async def _copy(target: Store, key: Key, value: Value) -> bool:
     if await items.read(target, key) != value:
         raise Damaged("the copy read back differently")
     return True
+
+
+async def put_back(store: Store, key: Key, saved: Value, *, only_missing: bool) -> bool:
+    """False if the store's own copy stays. Raises Damaged where writing would lose something."""
+    try:
+        if await items.read(store, key) is not None and only_missing:
+            return False
+    except NewerFormat:
+        raise
+    except Damaged:
+        now = None
+        if only_missing and isinstance(saved, WholePlayer):
+            with suppress(Damaged):
+                now = await store.load(key.id)
+        if now:
+            await _restore_old_rounds(store, key.id, now, saved)
+            return True
+    await items.write(store, key, saved)
+    return True
+
+
+async def has_gone_further(store: Store, key: Key, saved: Value) -> bool:
+    """Whether this is of a derived kind, and the store's own copy is the better one."""
+    if not any(kind.derived and kind.name == key.kind for kind in standalone_kinds()):
+        return False
+    try:
+        own = await items.read(store, key)
+    except Damaged:
+        return False
+    return own is not None and items.kinds()[key.kind].continues(own, saved)
+
+
+async def _restore_old_rounds(
+    store: Store, player: int, now: Stored[PlayerRecord], saved: WholePlayer
+) -> None:
+    """The record itself is whole, and may be well ahead of the backup."""
+    record = now.value
+    parts = items.whole_parts(saved.history, record.archived_parts)
+    try:
+        later = await store.load_parts(player, range(len(parts), record.archived_parts))
+        fits = History.join([*parts.values(), *later, record.recent]).checksum() == record.checksum
+    except Damaged:
+        fits = False
+    if not fits:
+        raise Damaged(
+            f"the backup lacks the damaged rounds; --replace would take their {record.rounds:,} "
+            f"rounds back to {saved.record.rounds:,}"
+        )
+    await store.save(player, record, now.revision, parts)

@@ -8,8 +8,8 @@ import pytest
 
 from bot.errors import UsageError
 from bot.host import upkeep
-from bot.platforms import folder_warnings
 from bot.settings import Settings
+from bot.stores import folder_warnings
 from rps import extras
 from tests.support import ROOT
 

@@ -48,7 +48,6 @@ async def test_a_backup_of_a_running_bot_restores_without_its_secrets(store_env,
     with pytest.raises(UsageError, match="--replace"):
         await upkeep.restore(settings, BACKUP, replace=False, missing=False)
     await upkeep.restore(settings, BACKUP, replace=True, missing=False)
-    assert "deleted after this backup was made may have returned" in capsys.readouterr().err
     async with await open_to_write(settings, "") as store:
         after = await content(store)
         assert {key: after[key] for key in before} == {
@@ -173,32 +172,6 @@ async def test_a_file_that_cannot_be_read_stops_no_backup(tinydb, folder, capsys
     output = capsys.readouterr().out
     assert "Saved 1 player" in output
     assert str(path) in output
-
-
-async def test_a_repeated_migration_names_whom_it_brings_back(
-    folder, database, database_url, capsys
-):
-    async with TinyDBStore(folder) as store:
-        await fill(store)
-    for warned in (False, True):
-        await upkeep.migrate(Settings({"RPS_DATABASE_URL": database_url}), "postgresql")
-        assert (str(PLAYER) in capsys.readouterr().err) == warned
-        await database.delete(PLAYER)
-
-
-async def test_a_repeated_migration_also_names_those_with_no_record(
-    folder, database, database_url, capsys
-):
-    async with TinyDBStore(folder) as store:
-        await throw_all(game := new_game(store), "R")
-        await game.puzzles.ladder(31)
-        await start_duel(game.duels, 5, 32, 33, 1)
-        await pick(game.duels, 5, 33, 1, Throw.ROCK)
-    for warned in (False, True):
-        await upkeep.migrate(Settings({"RPS_DATABASE_URL": database_url}), "postgresql")
-        assert ("31 32 33" in capsys.readouterr().err) == warned
-        for player in (31, 32):
-            await database.delete(player)
 
 
 async def test_a_new_hosts_own_secret_and_sweep_stop_no_restore(store_env):

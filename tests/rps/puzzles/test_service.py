@@ -17,8 +17,7 @@ from rps.rules.scores import LADDER, day_board, week_board
 from rps.services.game import Visit
 from storage.tinydb_store import TinyDBStore
 from storage.transfer.backup import read_backup, write_backup
-from storage.transfer.move import move
-from storage.transfer.restore import put_back
+from storage.transfer.move import move, put_back
 from tests.rps.puzzles.playing import MONDAY, PLAYER, play, rock, set_time, stored
 from tests.storage.tampering import cut_short, tamper
 from tests.support import new_game, rps_bot, throw_all, traces
