@@ -14,8 +14,9 @@ from arena.errors import ArenaError
 from arena.logs.recordings import Recording
 from arena.opponents import roster
 from arena.parallel import seeded
-from rps import Crowd, Decision, Round, Strategy, Throw
+from rps import Crowd, Decision, Round
 from rps.checks import check_decision
+from strategies.plugins.answers import choice
 
 Payoffs = NDArray[np.int8]
 
@@ -59,21 +60,9 @@ class ReplayedGame:
         seat = Seat(self.player, seeded(self.seed, self.player, self.number), self.crowd)
         payoffs = []
         for recorded in self.person.rounds():
-            payoffs.append(seat.throw().against(recorded.opponent).payoff)
+            payoffs.append(seat.decide().throw.against(recorded.opponent).payoff)
             seat.learn(recorded)
         return np.array(payoffs, np.int8)
-
-
-def play(game: LiveGame | ReplayedGame) -> Payoffs:
-    return game.play()
-
-
-def choice(player: Strategy, rng: Random, crowd: Crowd | None) -> Decision:
-    return player.choose(rng) if crowd is None else player.choose_with_crowd(rng, crowd)
-
-
-def total(game: LiveGame) -> int:
-    return int(game.play().sum())
 
 
 class Seat:
@@ -82,9 +71,6 @@ class Seat:
     def __init__(self, spec: str, rng: Random, crowd: Crowd | None = None) -> None:
         self.spec, self.rng, self.crowd, self.round = spec, rng, crowd, 1
         self.player = roster.create(spec)
-
-    def throw(self) -> Throw:
-        return self.decide().throw
 
     def decide(self) -> Decision:
         try:

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from arena.classroom.entries import TIME_LIMIT_S
 from arena.logs.grouping import LAYOUTS
-from arena.logs.rows import LogFormat
-from arena.logs.spellings import plain
+from arena.logs.rows import LogFormat, plain
 from arena.parallel import MAX_WORKERS
 from rps.extras import missing_extra
 

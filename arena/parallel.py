@@ -15,7 +15,7 @@ import psutil
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from arena.classroom.entry_process import descendants, kill_all, stop_entries
+from arena.classroom.entry_process import kill_descendants, stop_entries
 from arena.errors import ArenaError
 
 Task = TypeVar("Task")
@@ -36,48 +36,30 @@ def run_all(
     workers: int | None = None,
     label: str = "",
     unit: str = "game",
+    wanted: Callable[[Task], bool] = lambda task: True,
+    record: Callable[[Task, Result], None] = lambda task, result: None,
 ) -> list[Result]:
     """`work(task)` for each task, in order. The first exception stops the rest and is raised.
 
     `work` and the tasks must pickle. One worker means this process; None means one per core.
+    `record` hears each result as one process would have told it, whichever worker finishes first,
+    and may make later tasks not `wanted` for good.
     """
-    results: list[Result] = []
-    run_in_order(
-        work,
-        tasks,
-        lambda task: True,
-        lambda task, result: results.append(result),
-        workers=workers,
-        label=label,
-        unit=unit,
-    )
-    return results
-
-
-def run_in_order(
-    work: Callable[[Task], Result],
-    tasks: Sequence[Task],
-    wanted: Callable[[Task], bool],
-    record: Callable[[Task, Result], None],
-    *,
-    workers: int | None,
-    label: str,
-    unit: str,
-) -> None:
-    """As `run_all`, where a recorded result may rule out later tasks for good.
-
-    `record` hears what one process would have told it, whichever worker finishes first.
-    """
+    kept = []
     count = min(workers or joblib.cpu_count(), len(tasks), MAX_WORKERS) or 1
     calls = (joblib.delayed(_run)(work, n, task) for n, task in enumerate(tasks) if wanted(task))
     # A log keeps every redraw, so it gets few.
     pause = 0.1 if sys.stderr.isatty() else 10
-    bar = tqdm(total=len(tasks), desc=label, unit=unit, leave=False, mininterval=pause)
+    bar = tqdm(
+        total=len(tasks), desc=label, unit=unit, leave=False, disable=not tasks, mininterval=pause
+    )
     with bar, _pool(count) as pool, closing(pool(calls)) as results:
         for index, result in results:
             if wanted(tasks[index]):
                 record(tasks[index], result)
+                kept.append(result)
             bar.update(index + 1 - bar.n)
+    return kept
 
 
 @contextmanager
@@ -120,5 +102,5 @@ def _end_with(parent: int) -> None:
     """Ends this worker if its parent is killed, which joblib would leave running."""
     with suppress(psutil.NoSuchProcess):
         psutil.Process(parent).wait()
-    kill_all(descendants(os.getpid()))
+    kill_descendants(os.getpid())
     os._exit(1)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from arena.games import Payoffs, ReplayedGame, play
+from arena.games import Payoffs, ReplayedGame
 from arena.intervals import Estimate, estimate
 from arena.logs.recordings import MAX_ROUNDS, Recording
 from arena.parallel import run_all
@@ -82,7 +82,7 @@ def replay_payoffs(
         for number, person in enumerate(people)
         for player in players
     ]
-    payoffs = run_all(play, games, workers=workers, label="replay")
+    payoffs = run_all(ReplayedGame.play, games, workers=workers, label="replay")
     return {player: payoffs[index :: len(players)] for index, player in enumerate(players)}
 
 

@@ -8,9 +8,8 @@ import numpy as np
 
 from arena.games import Payoffs, Seat
 from arena.intervals import Estimate, estimate
-from arena.opponents.attacks import ATTACKS, Copy
-from arena.opponents.habits import FAMILIAR, UNFAMILIAR, Past
 from arena.opponents.people import PEOPLE
+from arena.opponents.trials import ATTACKS, FAMILIAR, UNFAMILIAR, Copy, Past
 from arena.parallel import run_all, seeded
 from arena.tables import counted, paragraph, table, with_margin
 from rps import THROWS, Round
@@ -113,7 +112,7 @@ class ScriptedGame:
                     other = THROWS[ATTACKS[name](copy.insight()) % 3]
                 else:
                     other = THROWS[_HABITS[name](past) % 3] if past else rng.choice(THROWS)
-                played = Round(seat.throw(), other)
+                played = Round(seat.decide().throw, other)
                 seat.learn(played)
                 if copy:
                     copy.learn(played)

@@ -7,7 +7,7 @@ import numpy as np
 
 from arena.classroom.entries import TIME_LIMIT_S, Entry
 from arena.errors import ArenaError
-from arena.games import LiveGame, Payoffs, play
+from arena.games import LiveGame, Payoffs
 from arena.intervals import Estimate, estimate
 from arena.logs.recordings import Recording
 from arena.opponents import roster
@@ -90,7 +90,7 @@ def sweep_live(
         for number in range(games)
         for opponent in opponents
     ]
-    played = run_all(play, schedule, workers=workers, label="sweep")
+    played = run_all(LiveGame.play, schedule, workers=workers, label="sweep")
     # One sample is one game against every opponent, as in a tournament.
     samples = np.reshape(played, (len(players), games, -1))
     payoffs = {player: list(rows) for player, rows in zip(players, samples, strict=True)}

@@ -1,19 +1,27 @@
-"""A round robin, and each entrant's games against the RoShamBo bots."""
+"""A round robin, and each entrant's games against the RoShamBo bots, with who forfeits."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.classroom.entries import Entry
+from arena.classroom.entry_process import EntryFault, RemoteEntry, stop_entries
 from arena.errors import ArenaError
+from arena.games import LiveGame
 from arena.intervals import Estimate, estimate, largest_mean
 from arena.opponents import roshambo, roster
-from arena.schedule import Forfeit, play_all
+from arena.parallel import run_all
 from arena.tables import counted, paragraph, table, with_margin
 
 MAX_GAMES = 1_000_000
+Pairing = tuple[str, str, int]
+"""Two players, and the rounds in a game."""
+
+_GAMES_A_START = 10
+_IN_GAME = ", in game "
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +40,19 @@ class PopulationStanding:
     exploitability: Estimate
     worst_opponent: str
     against: dict[str, Estimate]
+
+
+@dataclass(frozen=True, slots=True)
+class Forfeit:
+    player: str
+    reason: str
+
+    def __str__(self) -> str:
+        """Puts the game first, because the fault can run to several lines."""
+        fault, in_game, game = self.reason.rpartition(_IN_GAME)
+        if not in_game:
+            return f"{self.player}: {self.reason}"
+        return f"{self.player}{in_game}{game}: {fault}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +84,7 @@ def run_tournament(
         raise ArenaError("a tournament needs two players; name another")
     if len(pairings) * games > MAX_GAMES:
         raise ArenaError(f"that makes over {MAX_GAMES:,} games; lower --games or name fewer")
-    totals, forfeits = play_all(pairings, games=games, seed=seed, workers=workers)
+    totals, forfeits = _play_all(pairings, games=games, seed=seed, workers=workers)
     # The table is the one that the others would have had without them.
     out = {forfeit.player for forfeit in forfeits}
     players = [player for player in players if player not in out]
@@ -167,3 +188,85 @@ def _population(standings: list[PopulationStanding]) -> list[str]:
             "well by luck, so it looks worse than it is. The range in brackets allows for that."
         ),
     ]
+
+
+@dataclass(frozen=True, slots=True)
+class _Meeting:
+    """Some games of one pair. Entries get new processes, which no other rival has met."""
+
+    pairing: Pairing
+    seed: int
+    numbers: range
+
+    def play(self) -> list[int] | Forfeit:
+        first, second, _ = self.pairing
+        totals: list[int] = []
+        try:
+            for number in self.numbers:
+                totals.append(int(LiveGame(*self.pairing, self.seed, number).play().sum()))
+        except EntryFault as fault:
+            rival = second if fault.player == first else first
+            game = self.numbers[len(totals)] + 1
+            return Forfeit(fault.player, f"{fault.reason}{_IN_GAME}{game} against {rival}")
+        finally:
+            stop_entries()
+        return totals
+
+
+def _play_all(
+    pairings: Collection[Pairing], *, games: int, seed: int, workers: int | None
+) -> tuple[dict[Pairing, list[int]], list[Forfeit]]:
+    """Each game's total for the first player, in the pairings of those who did not forfeit."""
+    players = sorted({player for pairing in pairings for player in pairing[:2]})
+    entries = [player for player in players if isinstance(player, Entry)]
+    loaded = run_all(_try_loading, entries, workers=workers, label="loading", unit="file")
+    forfeits = {forfeit.player: forfeit for forfeit in loaded if forfeit}
+    totals: dict[Pairing, list[int]] = {pairing: [] for pairing in pairings}
+
+    def counts(meeting: _Meeting) -> bool:
+        return forfeits.keys().isdisjoint(meeting.pairing[:2])
+
+    def record(meeting: _Meeting, result: list[int] | Forfeit) -> None:
+        if isinstance(result, Forfeit):
+            forfeits[result.player] = result
+        else:
+            totals[meeting.pairing] += result
+
+    meetings = list(filter(counts, _meetings(pairings, players, games, seed)))
+    unit = "meeting" if entries else "game"
+    run_all(
+        _Meeting.play,
+        meetings,
+        workers=workers,
+        label="tournament",
+        unit=unit,
+        wanted=counts,
+        record=record,
+    )
+    whole = {pair: found for pair, found in totals.items() if forfeits.keys().isdisjoint(pair[:2])}
+    return whole, [forfeits[player] for player in sorted(forfeits)]
+
+
+def _meetings(
+    pairings: Collection[Pairing], players: Sequence[str], games: int, seed: int
+) -> list[_Meeting]:
+    """Neighbours have no player in common, so an entry that hangs holds up few of them."""
+    places = {player: place for place, player in enumerate(players)}
+    order = sorted(pairings, key=lambda p: ((places[p[0]] + places[p[1]]) % len(places), p))
+    meetings = []
+    for pairing in order:
+        step = _GAMES_A_START if any(isinstance(player, Entry) for player in pairing) else 1
+        meetings += [
+            _Meeting(pairing, seed, range(games)[n : n + step]) for n in range(0, games, step)
+        ]
+    return sorted(meetings, key=lambda meeting: meeting.numbers.start)
+
+
+def _try_loading(entry: Entry) -> Forfeit | None:
+    try:
+        RemoteEntry(entry).begin(0)
+    except EntryFault as fault:
+        return Forfeit(fault.player, fault.reason)
+    finally:
+        stop_entries()
+    return None

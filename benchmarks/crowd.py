@@ -7,7 +7,6 @@ from random import Random
 
 import numpy as np
 
-from arena.games import choice
 from arena.intervals import estimate
 from arena.logs.recordings import Recording, read_recordings
 from arena.replay import crowds_before
@@ -18,6 +17,7 @@ from rps import THROWS, Crowd, Round
 from rps.rules.crowds import FIRST_ROUNDS, first_moves
 from strategies.adaptive.strategy import Adaptive
 from strategies.adaptive.weights import Weights, load
+from strategies.plugins.answers import choice
 
 _FOLDS = 5
 _SMALL = 30

@@ -3,9 +3,15 @@
 from collections.abc import Sequence
 
 from arena.logs.recordings import Recording
-from arena.training.examples import Practice, from_practice, from_recording
 from arena.training.fitting import fit
-from arena.training.recipe import Settings, assign_folds, plan_fit_on_people
+from arena.training.recipe import (
+    Practice,
+    Settings,
+    assign_folds,
+    from_practice,
+    from_recording,
+    plan_fit_on_people,
+)
 from strategies.adaptive.weights import Weights, load
 
 _PRACTICE_GAMES = 500

@@ -20,9 +20,8 @@ from typing import IO, Any
 from rps import THROWS, Crowd, Round, Strategy
 from rps.checks import CheckFailed
 from strategies import spec as specs
-from strategies.plugins.answers import ask, place_of_choice
+from strategies.plugins.answers import FunctionStrategy, ask, place_of_choice
 from strategies.plugins.files import describe_fault, is_beside, load_class, place_in
-from strategies.plugins.functions import FunctionStrategy
 from strategies.plugins.processes import exit_after, take_pipes
 
 NEW_GAME, LEARN, CHOOSE = b"N", b"L", b"C"
@@ -120,7 +119,7 @@ class _Player:
         decision, warning = ask(self._strategy, self._rng, crowd)
         reason = decision.reason[:_MAX_REASON]
         forecast = tuple(decision.forecast.values()) if decision.forecast else None
-        return _encoded(decision.throw, decision.predicted, reason, forecast, warning)
+        return _line((decision.throw, decision.predicted, reason, forecast, warning))
 
     def _out_of_time(self, place: str) -> None:
         scope = f" for {ROUNDS_PER_LIMIT:,} rounds" if self._doing else ""
@@ -140,10 +139,6 @@ class _Player:
 
 
 @lru_cache(256)  # most entries have few answers, and encoding costs more than their thinking
-def _encoded(*decision: object) -> bytes:
-    return _line(decision)
-
-
 def _line(value: object) -> bytes:
     return json.dumps(value, ensure_ascii=False).encode(errors="replace") + b"\n"
 

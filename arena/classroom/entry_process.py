@@ -11,7 +11,7 @@ import subprocess
 import sys
 import weakref
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from random import Random
 from typing import Any
 
@@ -20,8 +20,9 @@ import psutil
 
 from arena.classroom.entries import Entry, printable
 from arena.classroom.entry_child import CHOOSE, NEW_GAME, ROUND_CODES
-from arena.errors import ArenaError, notify
+from arena.errors import ArenaError
 from rps import THROWS, Crowd, Decision, Round, Strategy, Throw
+from strategies.plugins.answers import warn_once
 from strategies.plugins.processes import Watchdog, command
 
 GRACE_S = 2.0
@@ -117,7 +118,8 @@ class _Process:
 
     def _kill(self) -> None:
         if self._child.returncode is None:
-            kill_all([self._child.pid, *descendants(self._child.pid)])
+            kill_descendants(self._child.pid)
+            self._child.kill()
         if sys.platform != "win32":  # what it started is no longer its child once it has ended
             with suppress(OSError):
                 os.killpg(self._child.pid, signal.SIGKILL)
@@ -144,12 +146,10 @@ class RemoteEntry(Strategy):
         return process
 
     def choose(self, rng: Random) -> Decision:
-        return self._ask(rng, b"")
+        return self.choose_with_crowd(rng, None)
 
-    def choose_with_crowd(self, rng: Random, crowd: Crowd) -> Decision:
-        return self._ask(rng, msgspec.json.encode(crowd.counts))
-
-    def _ask(self, rng: Random, counts: bytes) -> Decision:
+    def choose_with_crowd(self, rng: Random, crowd: Crowd | None) -> Decision:
+        counts = b"" if crowd is None else msgspec.json.encode(crowd.counts)
         process = self._process or self.begin(rng.getrandbits(128))
         request, self._unsent = self._unsent + CHOOSE + counts + b"\n", b""
         decision: Decision = process.ask(request, self._played)
@@ -168,13 +168,8 @@ def _decoded(line: bytes) -> Decision | str | None:
         return None if reply is None else str(reply)
     throw, predicted, reason, chances, warning = reply
     if warning:
-        _warn_once(printable(warning))
+        warn_once(printable(warning))
     return Decision(throw, predicted, reason, chances and dict(zip(THROWS, chances, strict=True)))
-
-
-@cache
-def _warn_once(warning: str) -> None:
-    notify(warning)
 
 
 def _process_for(entry: Entry) -> _Process:
@@ -200,14 +195,8 @@ def stop_entries() -> None:
         process.stop()
 
 
-def descendants(pid: int) -> list[int]:
-    try:
-        return [child.pid for child in psutil.Process(pid).children(recursive=True)]
-    except psutil.Error:
-        return []
-
-
-def kill_all(pids: list[int]) -> None:
-    for pid in pids:
-        with suppress(psutil.Error):
-            psutil.Process(pid).kill()
+def kill_descendants(pid: int) -> None:
+    with suppress(psutil.Error):
+        for child in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                child.kill()

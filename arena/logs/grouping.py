@@ -32,11 +32,8 @@ def _guess_layout(log: Log, rows: list[Row], notify: Notify) -> str:
             _report_mixture(log, game, repeated, len(rows), notify)
         return "games"
     if len(singles) < 2:
-        return (
-            "rounds"
-            if any(row.mark or len(row.human + row.opponent) == 1 for row in rows)
-            else "games"
-        )
+        has_missed_round = any(row.mark or len(row.human + row.opponent) == 1 for row in rows)
+        return "rounds" if has_missed_round else "games"
     columns = f"the column{'s' * (len(log.player) > 1)} {' and '.join(log.player)}"
     if not any(times):
         others = ", ".join(log.other_columns()[:30])

@@ -8,6 +8,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -94,8 +95,13 @@ def _read(
     named_json = path.name.lower().endswith((".json", ".json.gz"))
     if named_json or re.match(r'\s*+(\{|\[\s*+[{\]"])', text):
         yield str(path), _from_export(path, text)
-    else:
-        yield from _from_csv(Log(path, text, form), form.layout, notify)
+        return
+    log = Log(path, text, form)
+    rows = list(islice(log.rows(), MAX_ROUNDS + 1))
+    if len(rows) > MAX_ROUNDS:
+        raise _too_many(log.place(rows[-1].line))
+    for row in people_in(log, rows, form.layout, notify):
+        yield log.place(row.line), Recording(row.player, row.human, row.opponent, row.opponent_rule)
 
 
 def _unpacked(path: Path) -> bytes:
@@ -134,18 +140,6 @@ def _from_export(path: Path, text: str) -> Recording:
         ) from error
     human = "".join(played.player.letter for played in rounds)
     return Recording(path.name, human, "".join(played.bot.letter for played in rounds))
-
-
-def _from_csv(
-    log: Log, layout: str | None, notify: Callable[[str], None]
-) -> Iterator[tuple[str, Recording]]:
-    rows = []
-    for row in log.rows():
-        rows.append(row)
-        if len(rows) > MAX_ROUNDS:
-            raise _too_many(log.place(row.line))
-    for row in people_in(log, rows, layout, notify):
-        yield log.place(row.line), Recording(row.player, row.human, row.opponent, row.opponent_rule)
 
 
 def _too_many(place: str) -> ArenaError:

@@ -3,6 +3,8 @@
 import argparse
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -14,7 +16,6 @@ from arena.logs.rows import LogFormat
 from arena.opponents import roshambo, roster
 from arena.tables import counted, paragraph
 from arena.training.recipe import Settings, train
-from strategies.adaptive.weights import Weights
 
 _HELD_OUT = "adaptive, held out"
 _CAVEAT = (
@@ -72,7 +73,10 @@ def run(args: argparse.Namespace) -> None:
     weights, payoffs = train(
         people, Settings(bots, folds, args.effort / 100, args.seed, args.workers), crowds
     )
-    _write(weights, args.out)
+    with _draft_of(args.out) as draft:
+        with draft.open("wb") as file:
+            weights.save(file)
+        draft.replace(args.out)
     results = _validation(files, payoffs, rivals, args) if payoffs else {}
     if args.json:
         report = {"seed": args.seed, "out": str(args.out), "people": len(people), "folds": folds}
@@ -125,26 +129,17 @@ def _check_out(path: Path, force: bool) -> None:
         raise ArenaError(f"{path} is a folder; give --out the name of a file")
     if os.path.lexists(path) and not force:
         raise ArenaError(f"{path} exists; choose another --out, or add --force to replace it")
+    with _draft_of(path) as draft:
+        draft.touch()
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
     try:
-        _temporary(path).touch()
-        _temporary(path).unlink()
+        yield draft
     except OSError as error:
-        raise _unwritable(path, error) from error
-
-
-def _write(weights: Weights, path: Path) -> None:
-    try:
-        with _temporary(path).open("wb") as file:
-            weights.save(file)
-        _temporary(path).replace(path)
-    except OSError as error:
-        _temporary(path).unlink(missing_ok=True)
-        raise _unwritable(path, error) from error
-
-
-def _temporary(path: Path) -> Path:
-    return path.with_name(f"{path.name}.{os.getpid()}.tmp")
-
-
-def _unwritable(path: Path, error: OSError) -> ArenaError:
-    return ArenaError(f"cannot write {path} ({error.strerror}); choose another --out")
+        raise ArenaError(f"cannot write {path} ({error.strerror}); choose another --out") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()

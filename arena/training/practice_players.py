@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from random import Random
 
-Past = list[tuple[int, int]]
-"""The player's throw and the bot's, for each round."""
+from arena.opponents.trials import Past
+
 Rule = Callable[[Past], int]
 _Reading = Callable[[Past], int]
 

@@ -5,12 +5,10 @@ import os
 import pickle
 import random
 import signal
-import sys
 import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from importlib.metadata import EntryPoint
 from typing import IO, Any
 
@@ -19,7 +17,7 @@ from rps.checks import CheckFailed
 from rps.rules.sentences import Sentence
 from rps.services.learning.strategy_runner import teach
 from rps.services.opponents import RaisedInItsProcess
-from strategies.plugins.answers import ask
+from strategies.plugins.answers import ask, warn_once
 from strategies.plugins.files import StrategyFile
 from strategies.plugins.processes import exit_after, take_pipes
 from strategies.registry import GROUP, Registry
@@ -50,7 +48,7 @@ class _Calls:
         random.seed(seed + 1)
         decision, warning = ask(self.instances[key], rng, crowd)
         if warning:
-            _warn_once(warning)
+            warn_once(warning)
         reason = decision.reason if type(decision.reason) is Sentence else "".join(decision.reason)
         return Decision(decision.throw, decision.predicted, reason, decision.forecast)
 
@@ -62,11 +60,6 @@ class _Calls:
 
     def restore(self, key: int, state: Any) -> None:
         self.instances[key].restore(state)
-
-
-@cache
-def _warn_once(warning: str) -> None:
-    print(warning, file=sys.stderr)
 
 
 def _authors_traceback(error: BaseException) -> str:

@@ -6,16 +6,17 @@ import re
 import sys
 import unicodedata
 from codecs import BOM_UTF8
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
+from functools import cache, partial
 from pathlib import Path
 from traceback import extract_tb
-from types import ModuleType, TracebackType
+from types import ModuleType
 from typing import Any
 
 from rps import Strategy
 from rps.checks import CheckFailed
 from rps.services.opponents import DEFAULT_WORD
-from strategies.plugins.functions import FIRST_LINE, class_for
+from strategies.plugins.answers import FIRST_LINE, class_for
 from strategies.spec import SpecError
 
 _MODULE = "rps_entry"
@@ -47,12 +48,7 @@ class StrategyFile:
 
     def __init__(self, name: str, value: str) -> None:
         self.name, self.value = name, value
-        self._loaded: Callable[..., Strategy] | None = None
-
-    def load(self) -> Callable[..., Strategy]:
-        if self._loaded is None:
-            self._loaded = load_class(Path(self.value))
-        return self._loaded
+        self.load = cache(partial(load_class, Path(value)))
 
 
 def as_plug_in(spec: str, taken: Collection[str]) -> tuple[list[StrategyFile], str]:
@@ -151,7 +147,7 @@ def place_in(frames: Sequence[tuple[str, int | None]], entry: Path) -> str:
 
 def describe_fault(error: BaseException, entry: Path) -> str:
     """One line, with the file and line where there is one, and no folder."""
-    frames = _frames(error.__traceback__)
+    frames = [(frame.filename, frame.lineno) for frame in extract_tb(error.__traceback__)]
     text = "; ".join([str(error), *getattr(error, "__notes__", ())])
     if isinstance(error, SyntaxError):
         frames.append((error.filename or str(entry), error.lineno))
@@ -163,7 +159,3 @@ def describe_fault(error: BaseException, entry: Path) -> str:
     text = _FOLDERS.sub("", text.replace(f"{entry.parent}{os.sep}", "")[:1000])
     cause = " ".join(f"{type(error).__name__}: {text}".split()).rstrip(":")
     return cause[:200] + place_in(frames, entry)
-
-
-def _frames(trace: TracebackType | None) -> list[tuple[str, int | None]]:
-    return [(frame.filename, frame.lineno) for frame in extract_tb(trace)]

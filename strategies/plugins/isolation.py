@@ -126,28 +126,24 @@ class _RemoteStrategy(Strategy):
         return self._process.call(method, self._key, *arguments)
 
     def choose(self, rng: Random) -> Decision:
-        decision: Decision = self.call("choose", rng.getrandbits(128), None)
-        return decision
+        return self.choose_with_crowd(rng, None)
 
-    def choose_with_crowd(self, rng: Random, crowd: Crowd) -> Decision:
+    def choose_with_crowd(self, rng: Random, crowd: Crowd | None) -> Decision:
         decision: Decision = self.call("choose", rng.getrandbits(128), crowd)
         return decision
 
-    def learn(self, played: Round, /) -> None:
-        self._learn(played, inherited=False)
+    def learn(self, played: Round, /, inherited: bool = False) -> None:
+        if failure := teach(self, [played], int(inherited))[1]:
+            raise RuntimeError(failure)
 
     def learn_inherited(self, played: Round, /) -> None:
-        self._learn(played, inherited=True)
+        self.learn(played, inherited=True)
 
     def snapshot(self) -> Any:
         return json.loads(self.call("snapshot"))
 
     def restore(self, state: Any) -> None:
         self.call("restore", state)
-
-    def _learn(self, played: Round, *, inherited: bool) -> None:
-        if failure := teach(self, [played], int(inherited))[1]:
-            raise RuntimeError(failure)
 
 
 @teach.register

@@ -17,7 +17,7 @@ import strategies
 from arena.classroom import entry_process
 from arena.cli import main
 from arena.opponents import roster
-from arena.parallel import run_in_order
+from arena.parallel import run_all
 from bot.errors import UsageError
 from bot.settings import Settings
 from rps.errors import Refused
@@ -131,15 +131,8 @@ def test_a_late_fault_leaves_the_table_that_the_others_would_have_had(arena):
 @pytest.mark.parametrize("workers", [1, 2])
 def test_a_result_that_was_ruled_out_is_not_heard_even_if_it_ran(workers):
     heard = []
-    run_in_order(
-        abs,
-        [1, 2, 3, 4],
-        lambda n: n - 1 not in heard,
-        lambda n, _: heard.append(n),
-        workers=workers,
-        label="",
-        unit="",
-    )
+    wanted, record = lambda n: n - 1 not in heard, lambda n, _: heard.append(n)
+    assert run_all(abs, [1, 2, 3, 4], workers=workers, wanted=wanted, record=record) == [1, 3]
     assert heard == [1, 3]
 
 
@@ -205,7 +198,7 @@ def test_a_bare_throw_is_told_what_to_write_in_play_too():
 def test_an_unreadable_forecast_gets_one_verdict_in_a_tournament_and_in_play(capfd, forecast):
     warning = "Ignored a forecast, at a.py:8: a forecast must give each throw a chance"
     path = entry("a.py", f"return Decision(Throw.PAPER, forecast={forecast})", "import numpy")
-    entry_process._warn_once.cache_clear()
+    entry_process.warn_once.cache_clear()
     entry_process._decoded.cache_clear()
     assert main(f"tournament class always-rock {ALONE} --workers 1".split()) == 0
     out, err = capfd.readouterr()

@@ -15,7 +15,7 @@ from bot.settings import Settings
 from rps import THROWS, Round, Throw
 from rps.checks import CheckFailed, check_strategy
 from rps.services.game import Game
-from strategies.plugins.functions import LONGEST_HISTORY
+from strategies.plugins.answers import LONGEST_HISTORY
 from tests.support import rps_bot, throw_all
 
 ALONE = "--no-scripted --no-bots --games 2 --rounds 20 --json"

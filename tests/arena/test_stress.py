@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from arena.cli import main
-from arena.opponents.attacks import ATTACKS
+from arena.opponents.trials import ATTACKS
 from arena.stress import ScriptedGame, run_stress
 
 

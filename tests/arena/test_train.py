@@ -11,9 +11,8 @@ from arena.cli import main
 from arena.logs.recordings import Recording
 from arena.opponents import roshambo
 from arena.training import recipe
-from arena.training.examples import Practice, from_practice, from_recording
-from arena.training.fitting import Fit, Source, first_net, fit
-from arena.training.gradient import loss_and_gradient
+from arena.training.fitting import Fit, Source, first_net, fit, loss_and_gradient
+from arena.training.recipe import Practice, from_practice, from_recording
 from strategies import create
 from strategies.adaptive.evidence import INPUTS
 from strategies.adaptive.model import Model
