@@ -206,9 +206,12 @@ class TinyDBStore(Store):
     def _change_file(self, kind: Kind[Any], key: int, work: Callable[[], T]) -> T:
         """Does the work and tells the index. On a disk thread, no cancellation can part the two."""
         try:
-            return work()
-        finally:  # even after a failure, the file may have changed
+            result = work()
+        except (Unconfirmed, OSError):  # it may have changed all the same
             self._index.mark_stale(kind, key)
+            raise
+        self._index.mark_stale(kind, key)
+        return result
 
     async def _own_rows(self, kind: Kind[Any], board: str, player: int) -> dict[int, Score]:
         """The player's row on the board from each of their documents, without the index."""

@@ -88,9 +88,7 @@ async def read_all(store: Store) -> AsyncIterator[tuple[Key, Value | Damaged]]:
         try:
             if (value := await read(store, key)) is not None:
                 yield key, value
-        except Damaged as error:
-            yield key, error
-        except Unreadable as error:
+        except (Damaged, Unreadable) as error:
             yield key, Damaged(error)
 
 
