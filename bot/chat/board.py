@@ -10,7 +10,7 @@ from rps import THROWS, Outcome, Throw
 from rps.errors import StoreError
 from rps.rules.read.reads import OFFERED_AT
 from rps.rules.results import Result
-from rps.rules.seals import Reveal
+from rps.rules.seals import SEAL_DIGITS, Reveal
 from rps.rules.sentences import Template
 from rps.services.board import Board
 from rps.services.game import Game
@@ -19,7 +19,7 @@ from rps.services.opponents import name_of
 from ..text import words
 from ..text.language import phrase, sample_reasons, translate
 from ..text.opponent_words import gives_reasons, label_of, line_of
-from .buttons import THROW_FIELD, ButtonHandler, as_pressed, require_owner, require_record
+from .buttons import THROW_FIELD, ButtonHandler, as_pressed, require_not_forgotten, require_owner
 from .request import Request
 from .sending.answers import ThrowKind
 from .ui.names import name_or_mention, width
@@ -35,9 +35,6 @@ from .ui.screen import (
     plain,
 )
 
-# A button names its round by the start of the seal: unlike a round's number, that never comes
-# again after a restore or a deletion.
-SEAL_DIGITS = 12
 _THROW_LABELS = {
     # Translators: The three share one row on a phone: about 20 letters in all.
     Throw.ROCK: Template("Rock", "button")(),
@@ -57,6 +54,12 @@ async def play_page(request: Request, first_to: int | None = None) -> Screen:
     return await _show(game, await game.open(visit, first_to), visit.name)
 
 
+async def open_match_page(request: Request) -> Screen:
+    """A new board for the match that Home shows. If that is over by now, one for free play."""
+    game, visit = request.game, request.visit
+    return await _show(game, await game.resume(visit), visit.name)
+
+
 async def typed_throw(request: Request, throw: Throw) -> Screen:
     """`/rps rock`, `paper` and `scissors`."""
     game, visit = request.game, request.visit
@@ -66,7 +69,7 @@ async def typed_throw(request: Request, throw: Throw) -> Screen:
 async def pressed_throw(request: Request) -> Screen:
     """One of the three buttons on a board."""
     game, visit, fields = request.game, request.visit, request.fields
-    await require_owner(game, visit.player, int(fields["owner"]), request.interaction.message)
+    await require_owner(request, int(fields["owner"]))
     board = await game.press(visit, Throw(fields["throw"]), fields["seal"], fields["match"] or None)
     if board.ended_match and board.match:
         winners = (visit.player,) if board.match.result is Outcome.WIN else ()
@@ -76,12 +79,12 @@ async def pressed_throw(request: Request) -> Screen:
 
 async def _start(request: Request) -> Screen:
     owner, first_to = int(request.fields["owner"]), request.fields["first_to"]
-    await require_owner(request.game, request.player, owner, request.interaction.message)
+    await require_owner(request, owner)
     return await play_page(request, int(first_to) if first_to else None)
 
 
 async def _rematch(request: Request) -> Screen:
-    await require_record(request.game, int(request.fields["owner"]), request.interaction.message)
+    await require_not_forgotten(request, int(request.fields["owner"]))
     return await _start(request)
 
 
@@ -134,7 +137,7 @@ def _headline(game: Game, board: Board) -> tuple[Colour, str, str | None, str | 
     if result:
         return COLOURS[result], translate(words.MATCH_RESULTS[result]), throws, why
     if board.stale and not board.repeated:
-        why = phrase("This board was out of date, as happens when you throw somewhere else.")
+        why = phrase("This board was out of date: you threw elsewhere, or your opponent changed.")
         return (
             NEUTRAL,
             phrase("That tap did not count"),
@@ -195,7 +198,7 @@ def _steady_width(reasons: tuple[str, ...]) -> float:
 def _sides(board: Board, name: str | None) -> str:
     """Whose board it is, and who played the round that it shows."""
     player = f"**{name_or_mention(board.player, name)}**"
-    opponent = plain(label_of(board.last.seal.strategy if board.last else board.next_opponent))
+    opponent = plain(label_of(_opponent_shown(board)))
     if board.match is None:
         return phrase("{player} against {opponent}", player=player, opponent=opponent)
     return phrase(
@@ -204,6 +207,11 @@ def _sides(board: Board, name: str | None) -> str:
         opponent=opponent,
         wins=board.match.first_to,
     )
+
+
+def _opponent_shown(board: Board) -> str:
+    shows_a_round = not board.stale or board.repeated or (board.match and board.match.result)
+    return board.last.seal.strategy if board.last and shows_a_round else board.next_opponent
 
 
 def _stand_in_note(game: Game, board: Board) -> str | None:
@@ -217,7 +225,7 @@ def _stand_in_note(game: Game, board: Board) -> str | None:
 
 
 def _next_opponent_note(board: Board) -> str | None:
-    if not board.last or name_of(board.last.seal.strategy) == name_of(board.next_opponent):
+    if name_of(_opponent_shown(board)) == name_of(board.next_opponent):
         return None
     return phrase(
         "Your next round is against {opponent}.", opponent=plain(label_of(board.next_opponent))

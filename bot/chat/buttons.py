@@ -4,21 +4,22 @@ A button's whole state is in its id, so it works after any restart.
 """
 
 import re
-from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing, suppress
+from collections.abc import Callable
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import discord
 
-from rps.errors import Damaged, Deleted, NotYours
+from rps.errors import Deleted, NotYours
+from rps.records.deletion import Deletion
 from rps.rules.sentences import say
-from rps.services.game import Game
 
 from .request import Page, Request
-from .sending.answers import Reply, ThrowKind
+from .sending.answers import ThrowKind
 from .ui.navigation import ButtonLocation, home_button, id_prefix
 from .ui.pressed import has_button
 from .ui.screen import Button, Screen
+from .visibility import Reply
 
 THROW_FIELD = "(?P<throw>rock|paper|scissors)"
 COG_NAME = "RpsCog"
@@ -87,40 +88,25 @@ def _games_are_public(request: Request) -> bool:
     return not message.flags.ephemeral or has_button(message, id_prefix(ButtonLocation.PUBLIC))
 
 
-async def require_owner(
-    game: Game, player: int, owner: int, message: discord.Message | None = None
-) -> None:
-    """Raises NotYours if `player` pressed someone else's board, or Deleted if that is gone."""
-    if player != owner:
-        await require_record(game, owner, message)
+async def require_owner(request: Request, owner: int) -> None:
+    """Raises NotYours for a press on someone else's board, or Deleted if they were forgotten."""
+    if request.player != owner:
+        await require_not_forgotten(request, owner)
         raise NotYours(say("That board is someone else's."))
 
 
-async def require_record(game: Game, owner: int, message: discord.Message | None = None) -> None:
-    """Raises Deleted, which clears the pressed message, if it shows someone who was forgotten.
-
-    Give a `message` that shows their record, and that holds after they have played again too.
-    """
-    with suppress(Damaged):
-        async with aclosing(_first_events(game, owner)) as events:
-            async for event in events:
-                if not (message and _drawn_before(message, event)):
-                    return
-        raise Deleted(say("This game has been deleted."))
+async def require_not_forgotten(request: Request, owner: int) -> None:
+    """Raises Deleted, which clears the pressed message, if it shows someone from before then."""
+    message = request.interaction.message
+    if mark := await request.game.deletion_of(owner):
+        if message and drawn_before(message, mark):
+            raise Deleted(say("This game has been deleted."))
+    elif not await request.game.knows(owner):  # an earlier release's deletions left no mark
+        raise Deleted(say("This message is out of date."))
 
 
-async def _first_events(game: Game, player: int) -> AsyncGenerator[str | None, None]:
-    """For each kind of play that is stored of them, the interaction that began it, if known."""
-    if (record := await game.record(player)).has_had_a_board:
-        yield record.first_event
-    if puzzles := await game.puzzles.record(player):
-        yield puzzles.first_event
-    if duels := await game.duels.keys_of(player):
-        yield str(duels[0])
-
-
-def _drawn_before(message: discord.Message, event: str | None) -> bool:
-    """By Discord's own clock. A private message may have become a first board, and harms nobody."""
-    if message.flags.ephemeral or not (event and event.isdecimal()) or message.id > int(event):
-        return False
-    return not message.edited_at or message.edited_at <= discord.utils.snowflake_time(int(event))
+def drawn_before(message: discord.Message, mark: Deletion) -> bool:
+    """By Discord's own clock, unless it was the host who deleted them."""
+    event = mark.event or discord.utils.time_snowflake(datetime.fromtimestamp(mark.at, UTC))
+    edited = message.edited_at
+    return message.id < event and not (edited and edited > discord.utils.snowflake_time(event))

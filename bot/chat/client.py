@@ -14,9 +14,10 @@ from rps.services.game import Game
 
 from .cog import RpsCog
 from .request import Request
-from .sending.answers import Answers, Reply
+from .sending.answers import Answers
 from .translator import CommandTranslator
 from .ui.screen import Screen
+from .visibility import Reply
 
 log = logging.getLogger(__name__)
 

@@ -34,11 +34,12 @@ from .party import Parties
 from .privacy import export_page, forget_page
 from .puzzle import daily_page, ladder_page
 from .request import Page, Request
-from .sending.answers import Answers, Reply, ThrowKind
+from .sending.answers import Answers, ThrowKind
 from .shares import Shares
 from .stats import stats_page
 from .translator import described
 from .verify import verify_page
+from .visibility import Reply
 
 log = logging.getLogger(__name__)
 
@@ -63,11 +64,14 @@ class RpsCog(commands.Cog, name=COG_NAME):
         allowed_installs=app_commands.AppInstallationType(guild=True, user=True),
     )
     # A command of its own, because Discord hides only whole commands by permission.
+    # Every flag is given, since one left out takes the default of a host's own tree.
     admin = app_commands.Group(
         name="rps-admin",
         description=described("This server's settings for rock, paper, scissors"),
-        allowed_contexts=app_commands.AppCommandContext(guild=True),
-        allowed_installs=app_commands.AppInstallationType(guild=True),
+        allowed_contexts=app_commands.AppCommandContext(
+            guild=True, dm_channel=False, private_channel=False
+        ),
+        allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
         default_permissions=discord.Permissions(manage_guild=True),
     )
 
@@ -213,7 +217,7 @@ class RpsCog(commands.Cog, name=COG_NAME):
         private: bool = False,
         board: str | None = None,
     ) -> None:
-        page = partial(leaderboard_page, typed=opponent, board=board, public=not private)
+        page = partial(leaderboard_page, typed=opponent, board=board)
         await self._answer(interaction, _reply(private), page)
 
     @rps.command(description=described("Play against another person"))
@@ -224,11 +228,11 @@ class RpsCog(commands.Cog, name=COG_NAME):
         self, interaction: Interaction, user: discord.User | None = None, first_to: FirstTo = 1
     ) -> None:
         page = partial(duel_page, rival=user, first_to=first_to)
-        await self._answer(interaction, Reply.PUBLIC, page)
+        await self._answer(interaction, Reply.EVERYONE, page)
 
     @rps.command(description=described("The whole channel against me: the last one standing wins"))
     async def party(self, interaction: Interaction) -> None:
-        await self._answer(interaction, Reply.PUBLIC, self.parties.begin)
+        await self._answer(interaction, Reply.EVERYONE, self.parties.begin)
 
     @rps.command(description=described("Get all that is stored about you, as a file"))
     async def export(self, interaction: Interaction) -> None:

@@ -1,9 +1,14 @@
 """`/rps home`: where a player stands, with a button to play each game and to open each page."""
 
+import re
+from itertools import islice
+
 from discord import ButtonStyle
 
 from rps.errors import Refused
 from rps.records.puzzles import PuzzleRecord
+from rps.rules.duels import Duel
+from rps.rules.matches import Match
 from rps.rules.puzzles import daily
 from rps.rules.puzzles.ladder import RUNGS
 from rps.rules.sentences import say
@@ -15,20 +20,22 @@ from ..text.opponent_words import label_of
 from .buttons import with_visibility
 from .party import START_ID
 from .request import Request
-from .ui.names import name_or_mention
+from .ui.names import shown_name
 from .ui.navigation import go_button
 from .ui.screen import NEUTRAL, Button, Screen, paragraphs, plain
 
 MATCH_LENGTHS = (3, 5, 10)
-_TROPHY = "\U0001f3c6"
+_TROPHY, _SWORDS = "\U0001f3c6", "\u2694\ufe0f"
+_DUELS_SHOWN, _ROOM_FOR_A_RIVAL = 3, 8.0
 
 
 async def home_page(request: Request) -> Screen:
     game, player = request.game, request.player
     record, duels = await game.record(player), await game.duels.results(player)
     puzzles = await game.puzzles.record(player)
-    # Not for duels alone, which are also deleted when the rival is forgotten.
     owner = player if record.rounds or puzzles else None
+    match = record.matches.get(record.open_match or "")
+    rivals = _rivals_waiting(player, await game.duels.open_of(player))
 
     def play(page: str, label: str) -> Button:
         return go_button(page, label, owner, style=ButtonStyle.primary)
@@ -44,13 +51,18 @@ async def home_page(request: Request) -> Screen:
     duel_record = words.won_and_lost(duels) if duels.rounds else phrase("Take on anyone here.")
     text = [
         f"### {phrase('Home')}",
+        f"-# {request.name}",
         f"**{phrase('Against the bot')}**",
         score,
+        _match_line(match) if match else None,
         *_daily_lines(game.puzzles, puzzles),
         f"**{phrase('Ladder')}**",
         _rung_line(puzzles),
         f"**{phrase('Duels')}**",
         duel_record,
+        phrase("Waiting for your pick: {names}", names=", ".join(rivals.values()))
+        if rivals
+        else None,
     ]
     shortest, *longer = MATCH_LENGTHS
     # In rows that fit a phone, since a button beside each line would take twice the room.
@@ -80,7 +92,16 @@ async def home_page(request: Request) -> Screen:
     ]
     if _beat_the_ladder(puzzles):
         rows[1].append(button("share-ladder", phrase("Share my ladder")))
-    return with_visibility(request, Screen(paragraphs(text), more_rows=rows, colour=NEUTRAL))
+    go_on = ButtonStyle.success
+    waiting = [
+        [go_button("open-match", phrase("Go on with the match"), owner, style=go_on)]
+        if match
+        else [],
+        [Button(f"rps:duel:{key}:show", _as_label(name), go_on) for key, name in rivals.items()],
+    ]
+    return with_visibility(
+        request, Screen(paragraphs(text), more_rows=[*waiting, *rows], colour=NEUTRAL)
+    )
 
 
 async def share_ladder_page(request: Request) -> Screen:
@@ -93,7 +114,7 @@ async def share_ladder_page(request: Request) -> Screen:
             "**{name}** beat all {rungs} rungs of the ladder in {count} try.",
             "**{name}** beat all {rungs} rungs of the ladder in {count} tries.",
             puzzles.attempts_at_last_pass,
-            name=name_or_mention(player, request.visit.name),
+            name=request.name,
             rungs=len(RUNGS),
         )
         offer = go_button(
@@ -101,6 +122,30 @@ async def share_ladder_page(request: Request) -> Screen:
         )
         screen = Screen(f"{_TROPHY} {boast}", buttons=[offer], colour=NEUTRAL)
     return request.share("ladder", screen)
+
+
+def _match_line(match: Match) -> str:
+    return phrase(
+        "Your match to {needed} stands at **{wins} : {losses}**.",
+        needed=match.first_to,
+        wins=match.score.wins,
+        losses=match.score.losses,
+    )
+
+
+def _rivals_waiting(player: int, duels: dict[int, Duel]) -> dict[int, str]:
+    """The rival's name in each of the newest duels that wait for the player's pick, by its key."""
+    names = {}
+    for key, duel in reversed(duels.items()):
+        side = duel.side_of(player)
+        if (rival := duel.players[1 - side]) is not None and duel.picks[side] is None:
+            names[key] = shown_name(rival, duel.names[1 - side], _ROOM_FOR_A_RIVAL)
+    return dict(islice(names.items(), _DUELS_SHOWN))
+
+
+def _as_label(name: str) -> str:
+    """A button shows no markdown, so it would show the backslashes that guard against that."""
+    return f"{_SWORDS} " + re.sub(r"\\(.)", r"\1", name)
 
 
 def _daily_lines(service: PuzzleService, record: PuzzleRecord | None) -> list[str]:

@@ -1,7 +1,5 @@
 """`/rps opponent` and `/rps-admin default`."""
 
-from dataclasses import replace
-
 from discord import ButtonStyle, SelectOption, app_commands
 
 from rps.errors import Refused
@@ -29,12 +27,12 @@ async def opponent_page(request: Request, typed: str | None = None) -> Screen:
     """`/rps opponent`. With nothing typed it only shows the choice."""
     game, visit = request.game, request.visit
     if typed and typed.strip():
-        spec, sealed_by = await game.choose_opponent(visit, name_for(game.opponents, typed))
+        spec = await game.choose_opponent(visit, name_for(game.opponents, typed))
     else:
-        record = await game.record(visit.player)
-        spec, sealed_by = await game.opponent(visit, record), None
-    name = name_of(spec)
-    screen = opponent_screen(spec, sealed_by, line_of(game.opponents, name))
+        spec = await game.opponent(visit, await game.record(visit.player))
+    title = phrase("Your opponent: {opponent}", opponent=plain(label_of(spec)))
+    line = plain(line_of(game.opponents, name_of(spec))[:200])
+    level = phrase("Difficulty: **{level}**", level=difficulty_of(name_of(spec)))
     options = [
         SelectOption(
             label=title_of(other)[:_LONGEST_CHOICE],
@@ -44,8 +42,14 @@ async def opponent_page(request: Request, typed: str | None = None) -> Screen:
         for other in _choosable(game.opponents)[: _MOST_CHOICES - 1]
     ]
     options.append(SelectOption(label=default_label(), value=DEFAULT_WORD))
-    menu = Menu("rps:opponent", phrase("Pick another opponent"), options)
-    return with_home(request, replace(screen, menus=[menu]))
+    screen = Screen(
+        paragraphs([f"### {title}", line, level]),
+        colour=NEUTRAL,
+        buttons=[go_button("play", phrase("Play"), style=ButtonStyle.primary)],
+        menus=[Menu("rps:opponent", phrase("Pick another opponent"), options)],
+        small_print=_technical_name(spec),
+    )
+    return with_home(request, screen)
 
 
 async def server_default_page(request: Request, typed: str | None) -> Screen:
@@ -60,23 +64,6 @@ async def server_default_page(request: Request, typed: str | None) -> Screen:
         opponent=plain(label_of(spec)),
     )
     return Screen(text, small_print=_technical_name(spec))
-
-
-def opponent_screen(spec: str, sealed_by: str | None, line: str = "") -> Screen:
-    title = phrase("Your opponent: {opponent}", opponent=plain(label_of(spec)))
-    level = phrase("Difficulty: **{level}**", level=difficulty_of(name_of(spec)))
-    first = None
-    if sealed_by and sealed_by != spec:
-        first = phrase(
-            "My next throw is already locked in, so that one is still from {opponent}.",
-            opponent=plain(label_of(sealed_by)),
-        )
-    return Screen(
-        paragraphs([f"### {title}", plain(line[:200]), level], first),
-        colour=NEUTRAL,
-        buttons=[go_button("play", phrase("Play"), style=ButtonStyle.primary)],
-        small_print=_technical_name(spec),
-    )
 
 
 def suggestions(opponents: Opponents, typed: str) -> list[app_commands.Choice[str]]:

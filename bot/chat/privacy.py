@@ -102,10 +102,22 @@ def _what_else() -> str:
 async def _answer_forget(request: Request) -> Screen:
     if request.player != int(request.fields["owner"]):
         raise Refused(say("That button is someone else's. Use `/rps forget` for your own data."))
-    if request.fields["answer"] == "no":
-        return Screen(phrase("Nothing was deleted."))
-    await request.game.forget(request.player, request.interaction.id)
-    return Screen(paragraphs(phrase("Deleted. I have nothing stored about you."), _what_else()))
+    game, question = request.game, request.interaction.message
+    if request.fields["answer"] == "yes":
+        await game.forget(request.player, request.interaction.id)
+    else:  # Cancel may follow Delete before the question is redrawn
+        mark = await game.deletion_of(request.player)
+        if not (mark and question and (mark.event or 0) > question.id):
+            return Screen(phrase("Nothing was deleted."))
+    return Screen(
+        paragraphs(
+            phrase(
+                "Deleted. I keep only the time of that, under a hash of your id, "
+                "so that no backup brings you back."
+            ),
+            _what_else(),
+        )
+    )
 
 
 BUTTONS = (ButtonHandler(r"rps:forget:(?P<owner>\d+):(?P<answer>yes|no)", _answer_forget),)

@@ -16,8 +16,8 @@ def require_reach(interaction: discord.Interaction, rival: Person | None = None)
         raise Refused(say("Your rival cannot see this DM. Start the duel where you both are."))
     if interaction.guild_id is None:
         _in_private_chat(interaction, rival)
-    else:
-        _in_server(interaction, rival)
+    elif rival:
+        _in_server(rival)
 
 
 def _in_private_chat(interaction: discord.Interaction, rival: Person | None) -> None:
@@ -34,26 +34,8 @@ def _in_private_chat(interaction: discord.Interaction, rival: Person | None) -> 
         raise Refused(say("Nobody else can see this chat. Start the duel where your friends are."))
 
 
-def _in_server(interaction: discord.Interaction, rival: Person | None) -> None:
-    held = interaction.permissions | interaction.app_permissions
-    if _is_guest(interaction) and not held.use_external_apps:
-        raise Refused(
-            say(
-                "This server shows my answers only to you, so your rival cannot see a duel. "
-                "Ask an admin to add me or to allow Use External Apps, or duel in a DM."
-            )
-        )
-    if rival is None:
-        return
+def _in_server(rival: Person) -> None:
     if not isinstance(rival, discord.Member):
         raise Refused(say("Your rival is not in this server. Start the duel where you both are."))
     if rival.resolved_permissions is not None and not rival.resolved_permissions.view_channel:
         raise Refused(say("Your rival cannot see this channel. Start the duel where you both are."))
-
-
-def _is_guest(interaction: discord.Interaction) -> bool:
-    """Whether it answers through someone's user install, who need not be the one who pressed."""
-    return not interaction.is_guild_integration() and (
-        interaction.is_user_integration()
-        or interaction.client.get_guild(interaction.guild_id or 0) is None
-    )

@@ -4,6 +4,7 @@ import time
 from collections.abc import Awaitable, Callable, Hashable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from typing import Any
 
 import discord
 
@@ -15,6 +16,7 @@ from rps.services.visit import Deadline
 
 from ..text.language import speaking
 from .shares import Shares
+from .ui.names import shown_name
 from .ui.screen import Screen
 
 
@@ -27,11 +29,19 @@ class Request:
     """The named parts of the pressed button's id."""
     arrived_at: float = field(default_factory=lambda: time.time())
     deadline: Deadline = field(default_factory=Deadline)
-    """`Delivery` sets it."""
+    is_public: bool = False
+    """Whether the answer is a new message for everyone in the channel."""
+    follow_up: discord.WebhookMessage | None = None
+    """The answer, if it had to be sent after a press was acknowledged."""
 
     @property
     def player(self) -> int:
         return self.interaction.user.id
+
+    @property
+    def name(self) -> str:
+        """The player's, as a screen may show it."""
+        return shown_name(self.player, self.interaction.user.display_name)
 
     @property
     def visit(self) -> Visit:
@@ -77,6 +87,12 @@ class Request:
         is_community = guild is not None and "COMMUNITY" in guild.features
         is_set = is_community or locale is not discord.Locale.american_english
         return locale.value if locale and is_set else None
+
+    async def edit_answer(self, **fields: Any) -> None:
+        """Edits the message that answered this request, or else the one that was pressed."""
+        await (self.follow_up.edit if self.follow_up else self.interaction.edit_original_response)(
+            **fields
+        )
 
     def in_language(self, *, public: bool) -> AbstractContextManager[None]:
         """Speaks the player's language, but for a public message on a server that has set one."""

@@ -50,6 +50,7 @@ async def details_page(request: Request) -> Screen:
         return with_home(request, no_read_screen())
     opponents = [plain(row) for row in words.by_opponent(record, label_of)]
     text = paragraphs(
+        f"### {phrase('Stats: {player}', player=request.name)}",
         [f"**{phrase('Streaks')}**", *words.streaks(record.streaks)],
         [f"**{phrase('Your throws')}**", words.mix(record)],
         [f"**{phrase('By opponent')}**", lines(opponents)],

@@ -19,7 +19,9 @@ _CALCULATOR = "https://gchq.github.io/CyberChef/#recipe=SHA2('256',64,160)&input
 
 
 async def verify_page(request: Request) -> Screen:
-    return with_home(request, _proof_screen(await request.game.latest_reveals(request.player)))
+    return with_home(
+        request, _proof_screen(await request.game.latest_reveals(request.player), request.name)
+    )
 
 
 async def more_proof_page(request: Request) -> Screen:
@@ -29,6 +31,7 @@ async def more_proof_page(request: Request) -> Screen:
     *earlier, latest = reveals
     seal = latest.seal
     by_hand = [
+        f"-# {request.name}",
         f"**{_heading(latest)}**",
         phrase("The code is the text's SHA-256. To work it out yourself:"),
         phrase("Windows PowerShell: `{command}`", command=words.powershell_command(seal)),
@@ -43,7 +46,7 @@ async def more_proof_page(request: Request) -> Screen:
     return with_home(request, screen)
 
 
-def _proof_screen(reveals: tuple[Reveal, ...]) -> Screen:
+def _proof_screen(reveals: tuple[Reveal, ...], name: str) -> Screen:
     """Opens the latest round's seal."""
     claim = phrase(
         "I pick my throw before you pick yours, and the seal on your board proves that I never "
@@ -62,6 +65,7 @@ def _proof_screen(reveals: tuple[Reveal, ...]) -> Screen:
         paragraphs(
             claim,
             [
+                f"-# {name}",
                 f"**{_heading(latest)}**",
                 how if seal.shown else words.proof(latest),
                 f"-# {phrase('Sealed text: `{text}`', text=seal.text)}",

@@ -76,8 +76,6 @@ class Terminal:
     async def start(self, first_to: int | None) -> None:
         board, spec = await self._game.open(PLAYER, first_to), self._game.opponents.default
         print(f"Opponent: {spec}. I seal each throw before you make yours.\n{HELP}")
-        if board.next_opponent != spec:
-            print(f"My first throw is already sealed, and {board.next_opponent} chose it.")
         self._show(board)
 
     async def turn(self, command: str) -> None:

@@ -24,6 +24,7 @@ def export_duels(player: int, duels: list[Duel]) -> list[dict[str, Any]]:
             "expires_at": duel.expires_at,
             "own_name": duel.names[side],
             "language": duel.language,
+            "channel": duel.channel and str(duel.channel),
         }
 
     return [export(duel) for duel in duels]
@@ -35,7 +36,7 @@ def duel_continues(later: Duel, earlier: Duel) -> bool:
         return False
     expired = later.won_by_expiry or later.abandoned
     ahead = len(later.rounds) > played or earlier.picks == (None, None) or expired
-    ahead = ahead and earlier.rematch in (None, later.rematch)
+    ahead = ahead and (earlier.rematch or 0) <= (later.rematch or 0)
     return later.rounds[:played] == earlier.rounds and ahead
 
 

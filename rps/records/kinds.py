@@ -83,7 +83,10 @@ def only_gained_defaults(document: Document) -> Document:
 PLAYER = Kind(
     "player",
     PlayerRecord,
-    upgrades=(only_gained_defaults,),  # a seal's wording, from which its reason is translated
+    upgrades=(
+        only_gained_defaults,  # a seal's wording, from which its reason is translated
+        only_gained_defaults,  # sealed_for
+    ),
     without_secrets=lambda record: replace(record, pending=None),
     continues=lambda later, earlier: later.saves > earlier.saves,
     standalone=False,
@@ -96,7 +99,7 @@ DUEL = Kind(
     upgrades=(
         only_gained_defaults,  # names, language and rematch
         only_gained_defaults,  # picked_at and won_by_expiry
-        only_gained_defaults,  # abandoned
+        only_gained_defaults,  # abandoned and channel
     ),
     players=lambda key, duel: [player for player in duel.players if player is not None],
     export=export_duels,

@@ -59,7 +59,9 @@ class PlayerRecord:
     names: dict[str, str] = field(default_factory=dict)
     """The name last seen on each server, by the server's id."""
     first_event: str | None = None
-    """The interaction that drew their first board. An older message is from a deleted record."""
+    """The interaction that drew their first board."""
+    sealed_for: tuple[int | None, str] | None = None
+    """Where `pending` was last offered, and which opponent was asked for there."""
 
     @property
     def rounds(self) -> int:
@@ -73,6 +75,14 @@ class PlayerRecord:
     @property
     def archived_rounds(self) -> int:
         return self.archived_parts * PART_SIZE
+
+    @property
+    def open_match(self) -> str | None:
+        """The key of the match that they played in last, of those that have begun and go on."""
+        begun = [
+            key for key, match in self.matches.items() if match.last_round and not match.result
+        ]
+        return max(begun, key=lambda key: self.matches[key].last_round, default=None)
 
     def can_play(self, match: str | None) -> bool:
         """Whether there is such a match and it goes on. Free play, None, never ends."""

@@ -35,6 +35,8 @@ class Duel:
     won_by_expiry: bool = False
     abandoned: bool = False
     """It expired with no winner, and the sweep need not look at it again."""
+    channel: int | None = None
+    """Where it began, which is the only place for a ping about it."""
 
     @staticmethod
     def new(challenger: int, rival: int | None, first_to: int, now: float) -> "Duel":
@@ -88,11 +90,11 @@ class Duel:
             return replace(self, abandoned=True)
         return replace(self, picks=(None, None), picked_at=None, won_by_expiry=True)
 
-    def kept_waiting(self, now: float) -> int | None:
-        """The player whose pick is so old that they have probably stopped watching."""
-        if self.picked_at is None or now - self.picked_at <= _AWAY_AFTER_S or not any(self.picks):
-            return None
-        return self.players[self.picks[0] is None]
+    def kept_waiting(self, now: float) -> bool:
+        """Whether the hidden pick is so old that its player has probably stopped watching."""
+        return (
+            self.picked_at is not None and any(self.picks) and now - self.picked_at > _AWAY_AFTER_S
+        )
 
     def side_of(self, player: int) -> int:
         """0 for the challenger and 1 for the rival. Raises NotYours for anyone else."""

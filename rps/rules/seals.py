@@ -9,6 +9,9 @@ from rps.rules.sentences import Sentence, Wording, say
 from rps.rules.throws import Outcome, Throw
 
 MAX_REASON = 300
+SEAL_DIGITS = 12
+"""A button names its round by so much of the seal. Unlike a round's number, that never comes again
+after a restore or a deletion."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +55,10 @@ class Seal:
     @property
     def digest(self) -> str:
         return hashlib.sha256(self.text.encode()).hexdigest()
+
+    def is_named_by(self, digits: str) -> bool:
+        """Whether these begin its digest, and are enough to show that it was seen."""
+        return len(digits) >= SEAL_DIGITS and self.digest.startswith(digits)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from cachetools import LRUCache
@@ -45,8 +46,9 @@ class Pick(NamedTuple):
     duel: Duel
     changed: bool
     """False for a repeat, and for a round that is not open."""
-    kept_waiting: int | None
-    """The other player, if this closed a round long after their own pick."""
+    closed_round: bool = False
+    kept_waiting: bool = False
+    """It closed the round long after the rival's pick."""
 
 
 class _Tap(NamedTuple):
@@ -74,36 +76,25 @@ class DuelService:
         first_to: int,
         names: Names = (None, None),
         language: str | None = None,
+        channel: int | None = None,
+        follows: int | None = None,
     ) -> Challenge:
-        """Starts a duel that a message will announce."""
-        duel = replace(Duel.new(*players, first_to, self.clock()), names=names, language=language)
+        """Starts a duel that a message will announce. It may be the rematch that `follows` one."""
+        duel = Duel.new(*players, first_to, self.clock())
+        duel = replace(duel, names=names, language=language, channel=channel)
         if existing := await self._create(key, duel):
             return Challenge(existing, may_ping=False)
-        return await self._with_ping(key, duel)
-
-    async def rematch(
-        self, key: int, new_key: int, player: int, name: str | None, language: str | None = None
-    ) -> Challenge:
-        """`player` challenges the other side of a finished duel. Only one of them can, once."""
-
-        async def link(finished: Duel | None) -> Duel:
-            return replace(_ready_for_rematch(finished, new_key, player), rematch=new_key)
-
-        over = _ready_for_rematch((await self.require(key)).value, new_key, player)
-        side = over.side_of(player)
-        duel = replace(
-            Duel.new(player, over.players[1 - side], over.first_to, self.clock()),
-            names=(name or over.names[side], over.names[1 - side]),
-            language=language,
+        if follows is not None:
+            try:
+                await update_document(self._store, DUEL, follows, partial(self._link, key))
+            except Refused:  # the other side was quicker, or has just been forgotten
+                await self.withdraw(key)
+                raise
+        challenger, rival = players
+        may_ping = rival is not None and await self.pings.allow(
+            key, challenger, rival, self.clock()
         )
-        if existing := await self._create(new_key, duel):
-            return Challenge(existing, may_ping=False)
-        try:
-            await update_document(self._store, DUEL, key, link)
-        except Refused:  # the other side was quicker, or has just been forgotten
-            await self._withdraw(new_key)
-            raise
-        return await self._with_ping(new_key, duel)
+        return Challenge(duel, may_ping)
 
     async def tap(self, visit: Visit, key: int, number: int, throw: Throw) -> Pick:
         """Picks for the round of that number, unless it is the second half of a double tap.
@@ -132,9 +123,9 @@ class DuelService:
         update = await update_document(self._store, DUEL, key, edit)
         before, duel, now = _existing(update.before), _existing(update.after), self.clock()
         if len(duel.rounds) == len(before.rounds):
-            return Pick(duel, update.changed, kept_waiting=None)
+            return Pick(duel, update.changed)
         self._likely_double_taps[_Tap(key, visit.player, number + 1, throw)] = now
-        return Pick(duel, changed=True, kept_waiting=before.kept_waiting(now))
+        return Pick(duel, changed=True, closed_round=True, kept_waiting=before.kept_waiting(now))
 
     async def call_off(self, key: int, player: int, *, declines: bool) -> Duel:
         """Deletes a duel that its rival declines or its challenger cancels, and returns it."""
@@ -148,7 +139,7 @@ class DuelService:
 
     async def cancel_all(self, challenger: int) -> int:
         """Cancels each of their challenges that nobody has accepted. Returns how many."""
-        return sum([await self._withdraw(key) for key in await self._unanswered(challenger)])
+        return sum([await self.withdraw(key) for key in await self._unanswered(challenger)])
 
     async def sweep(self) -> None:
         """Settles or deletes the expired duels, and deletes the pings that no longer count.
@@ -194,6 +185,17 @@ class DuelService:
         """Loads the duel. Raises Deleted if there is none."""
         return _existing(await self._store.load_document(DUEL, key))
 
+    async def _link(self, rematch: int, finished: Duel | None) -> Duel:
+        """A finished duel has one rematch at a time. One that was called off frees its place."""
+        duel = _existing(finished)
+        if duel.winner is None:  # a restore has wound it back
+            raise Refused(say("That duel is not finished. Start another with `/rps duel`."))
+        if duel.rematch is not None and duel.rematch != rematch and await self.exists(duel.rematch):
+            raise Refused(
+                say("This duel has had its Rematch. Look further down, or use `/rps duel`.")
+            )
+        return replace(duel, rematch=rematch)
+
     async def _create(self, key: int, duel: Duel) -> Duel | None:
         """Stores a new duel, within its challenger's limit, or returns the one with this key."""
         challenger = duel.players[0]
@@ -208,7 +210,7 @@ class DuelService:
                 # Another process may have taken the last place meanwhile.
                 if len(await self._unanswered(challenger)) <= MOST_UNANSWERED:
                     return None
-                await self._withdraw(key)
+                await self.withdraw(key)
         raise TooManyDuels(
             say(
                 "You have {most} challenges that nobody has answered, and that is the limit. "
@@ -221,7 +223,7 @@ class DuelService:
         duels = (await self.open_of(challenger)).items()
         return [key for key, duel in duels if duel.players[0] == challenger and not duel.accepted]
 
-    async def _withdraw(self, key: int) -> bool:
+    async def withdraw(self, key: int) -> bool:
         """Deletes the duel, unless its rival has accepted."""
 
         async def edit(duel: Duel | None) -> Duel | None:
@@ -229,26 +231,8 @@ class DuelService:
 
         return (await update_document(self._store, DUEL, key, edit)).changed
 
-    async def _with_ping(self, key: int, duel: Duel) -> Challenge:
-        challenger, rival = duel.players
-        may_ping = rival is not None and await self.pings.allow(
-            key, challenger, rival, self.clock()
-        )
-        return Challenge(duel, may_ping)
-
 
 def _existing(duel: T | None) -> T:
     if duel is None:
         raise Deleted(say("This duel has been deleted. Start another with `/rps duel`."))
-    return duel
-
-
-def _ready_for_rematch(found: Duel | None, new_key: int, player: int) -> Duel:
-    """Returns the duel if `player` may follow it with `new_key`, and otherwise raises Refused."""
-    duel = _existing(found)
-    duel.side_of(player)
-    if duel.winner is None:  # a restore has wound it back
-        raise Refused(say("That duel is not finished. Start another with `/rps duel`."))
-    if duel.rematch not in (None, new_key):
-        raise Refused(say("This duel has had its Rematch. Look further down, or use `/rps duel`."))
     return duel

@@ -89,6 +89,7 @@ def export_all(
         },
         "puzzle_progress": next(map(export_progress, documents.get(PUZZLE, ())), None),
         "next_seal": pending and {"seal": pending.digest, "strategy": pending.strategy},
+        "next_seal_offered": record.sealed_for and list(map(str, filter(None, record.sealed_for))),
         "opened_seals": [export_reveal(reveal) for reveal in record.reveals],
         "first_interaction": record.first_event,
         "recent_interactions": record.events,

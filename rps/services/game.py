@@ -2,14 +2,16 @@
 
 import secrets
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from random import Random, SystemRandom
 from typing import Any, Self
 
 from rps.errors import Damaged, Deleted
 from rps.records.deletion import Deletion
+from rps.records.kinds import PROFILE
 from rps.records.player import NEW_PLAYER, PlayerRecord
 from rps.records.store import Store
 from rps.rules.calendar import UTC_CALENDAR, Calendar
@@ -61,6 +63,8 @@ class Game:
         self.posts = PostService(store, self.members, self.puzzles)
         self.crowd = CrowdService(store)
         self.heavy = HeavyWork()
+        self.forget_listeners: list[Callable[[int], None]] = []
+        """Each is told of a player who has just been forgotten by this process."""
         self._store = store
         self._strategies = StrategyPool(store, opponents, rng or SystemRandom())
         self._reads = ReadService(store, opponents.catalog, self.heavy)
@@ -98,6 +102,13 @@ class Game:
 
         return Board.of(visit.player, await self._change(visit, edit), 0, key)
 
+    async def resume(self, visit: Visit) -> Board:
+        """Opens a board for the player's open match, or with none, for free play."""
+        if (key := (await self.record(visit.player)).open_match) is None:
+            return await self.open(visit)
+        record = await self._change(visit, partial(self._with_next_seal, visit))
+        return Board.of(visit.player, record, 0, key)
+
     async def throw(self, visit: Visit, throw: Throw) -> Board:
         """Plays a typed throw: it meets whatever is sealed, and counts toward no match."""
         arrived, queued = (
@@ -108,7 +119,7 @@ class Game:
         async def edit(record: PlayerRecord) -> PlayerRecord:
             record = _with_first_event(record, visit)
             if visit.event not in record.events:
-                seal = record.pending or await self._new_seal(visit, record)
+                seal = await self._seal(visit, record)
                 # A throw that was sent before its seal could be seen proves nothing.
                 if queued or seal is not record.pending or seal.made_at > arrived:
                     seal = replace(seal, shown=False)
@@ -129,9 +140,9 @@ class Game:
             nonlocal stale, played
             if not record.has_had_a_board:  # a new seal would be a trace of a forgotten player
                 raise Deleted(say("This game has been deleted."))
-            pending = record.pending
+            pending = await self._standing_seal(visit, record)
             stale, played = visit.event not in record.events, False
-            if stale and pending and pending.digest.startswith(seal) and record.can_play(match):
+            if stale and pending and pending.is_named_by(seal) and record.can_play(match):
                 stale, played = False, True
                 record = _play_round(record, visit, throw, replace(pending, shown=True), match)
             elif record.sitting.score.rounds and record.sitting.at(time.time()) is NO_SITTING:
@@ -145,7 +156,7 @@ class Game:
             stale
             and visit.message is not None
             and visit.message == record.sitting.board
-            and any(reveal.seal.digest.startswith(seal) for reveal in record.reveals)
+            and any(reveal.seal.is_named_by(seal) for reveal in record.reveals)
         )
         board = Board.of(visit.player, record, record.rounds, match, stale=stale, repeated=repeated)
         if board.match and board.match.result:
@@ -191,16 +202,17 @@ class Game:
         with suppress(DeletedMeanwhile):
             await self._change(Visit(board.player), edit)
 
-    async def choose_opponent(self, visit: Visit, typed: str | None) -> tuple[str, str | None]:
-        """Returns the player's opponent from now on, and whose sealed throw comes first, if any."""
+    async def choose_opponent(self, visit: Visit, typed: str | None) -> str:
+        """Returns the player's opponent from now on. Another's sealed throw is dropped unopened."""
         name = self.opponents.read(typed)
 
         async def edit(record: PlayerRecord) -> PlayerRecord:
-            return record if record.opponent == name else replace(record, opponent=name)
+            record = record if record.opponent == name else replace(record, opponent=name)
+            if record.pending and record.pending.strategy != await self.opponent(visit, record):
+                return await self._with_next_seal(visit, replace(record, pending=None), shown=False)
+            return record
 
-        record = await self._change(visit, edit)
-        sealed_by = record.pending.strategy if record.pending else None
-        return await self.opponent(visit, record), sealed_by
+        return await self.opponent(visit, await self._change(visit, edit))
 
     async def opponent(self, visit: Visit, record: PlayerRecord) -> str:
         """The spec that they meet: their own choice, or else the server's, or else the host's."""
@@ -234,7 +246,24 @@ class Game:
         async with self._records.locks[player]:
             self._strategies.forget(player)
             self.crowd.forget(player)
+            for listener in self.forget_listeners:
+                listener(player)
             return await self._records.forget(player, mark)
+
+    async def deletion_of(self, player: int) -> Deletion | None:
+        """When the player was last forgotten, if ever."""
+        return await self._store.deletion_of(player)
+
+    async def knows(self, player: int) -> bool:
+        """Whether any play of theirs is stored, readable or not."""
+        with suppress(Damaged):
+            return bool(
+                await self._store.load(player)
+                or await self.puzzles.record(player)
+                or await self._store.load_document(PROFILE, player)
+                or await self.duels.keys_of(player)
+            )
+        return True
 
     async def _change(self, visit: Visit, edit: Edit) -> PlayerRecord:
         """Stores `edit(record)`, and then keeps the crowd and the saved strategy up with it."""
@@ -251,19 +280,43 @@ class Game:
                 await self._strategies.save_if_due(player, record.pending.strategy)
             return record
 
-    async def _with_next_seal(self, visit: Visit, record: PlayerRecord) -> PlayerRecord:
-        """The record with a seal for a board to show. One that exists is never replaced."""
-        if record.pending is None:
-            return replace(record, pending=await self._new_seal(visit, record))
-        if not record.pending.shown:
-            return replace(record, pending=replace(record.pending, shown=True))
-        return record
+    async def _with_next_seal(
+        self, visit: Visit, record: PlayerRecord, *, shown: bool = True
+    ) -> PlayerRecord:
+        """The record with a seal for a board to show."""
+        seal = await self._seal(visit, record)
+        sealed_for = visit.server, await self._asked_for(record, visit.server)
+        if seal is record.pending and (seal.shown, sealed_for) == (shown, record.sealed_for):
+            return record
+        seal = seal if seal.shown == shown else replace(seal, shown=shown)
+        return replace(record, pending=seal, sealed_for=sealed_for)
 
-    async def _new_seal(self, visit: Visit, record: PlayerRecord) -> Seal:
-        """Asks the player's opponent for its next throw, and seals it."""
+    async def _seal(self, visit: Visit, record: PlayerRecord) -> Seal:
+        """The seal that stands, or else a new one from the player's opponent."""
+        if standing := await self._standing_seal(visit, record):
+            return standing
         spec, crowd = await self.opponent(visit, record), await self.crowd.current()
         decision, chooser = await self._strategies.decide(visit.player, record, spec, crowd)
         return Seal.of(decision, chooser, time.time(), shown=True)
+
+    async def _standing_seal(self, visit: Visit, record: PlayerRecord) -> Seal | None:
+        """The sealed throw, unless the player, their server or the host has changed the opponent.
+
+        It asks about the server where the seal was offered, so a move to another is no change.
+        """
+        if (seal := record.pending) is None or seal.strategy == await self.opponent(visit, record):
+            return seal
+        server, asked = record.sealed_for or (visit.server, seal.strategy)
+        return seal if asked == await self._asked_for(record, server) else None
+
+    async def _asked_for(self, record: PlayerRecord, server: int | None) -> str:
+        """Like `opponent`, but it names a plug-in that has failed, and not its stand-in."""
+        asked = self.opponents.asked_spec
+        return (
+            asked(record.opponent)
+            or asked((await self.servers.settings(server)).opponent)
+            or self.opponents.asked_default
+        )
 
 
 def _with_first_event(record: PlayerRecord, visit: Visit) -> PlayerRecord:

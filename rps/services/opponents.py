@@ -62,9 +62,9 @@ class Opponents:
         self._specs: dict[str, str | None] = {}
         try:
             self.default = catalog.canonical(default)
-            self._specs[name_of(self.default)] = self.default
+            self._specs[name_of(self.default)] = self.asked_default = self.default
         except Stopped as error:
-            self.default = normal_name(name_of(default))
+            self.default = self.asked_default = normal_name(name_of(default))
             self.disable(self.default, str(error))
 
     async def load(self) -> None:
@@ -76,6 +76,11 @@ class Opponents:
 
     def spec(self, name: str | None) -> str | None:
         """None for no choice, and for one that is not allowed, broken, disabled or uninstalled."""
+        spec = self.asked_spec(name)
+        return None if name in self._disabled else spec
+
+    def asked_spec(self, name: str | None) -> str | None:
+        """Like `spec`, but also for a plug-in that is disabled, and so has a stand-in."""
         if name is None or (self._allowed is not None and name not in self._allowed):
             return None
         if name not in self._specs:
@@ -92,7 +97,7 @@ class Opponents:
         if name in self._disabled:
             return
         self._disabled.add(name)
-        self._specs[name] = None
+        self._specs.setdefault(name, name)
         if name == name_of(self.default):
             stand_ins = map(self.spec, [_STAND_IN, *(self._allowed or ())])
             self.default = next(filter(None, stand_ins), _LAST_RESORT)

@@ -12,7 +12,6 @@ from rps.rules import rankings
 from rps.rules.rankings import Row
 from rps.rules.results import Result
 from rps.rules.scores import Total, day_board, monday_of, week_board
-from rps.rules.sentences import Sentence
 from rps.services.documents import update_document
 from rps.services.member_service import MemberService
 from rps.services.puzzles.puzzle_service import PuzzleService
@@ -43,7 +42,6 @@ class Morning:
     server: int
     day: int
     yesterday: Best | None
-    rule: list[Sentence]
     last_week: Best | None
 
     @property
@@ -133,8 +131,7 @@ class PostService:
         last_week = await self._best(server, [total for total in week if total[1]], _BEST_OF_WEEK)
         if not (yesterday or last_week):
             return None
-        rule = await self._puzzles.rule_in_words(day - 1) if yesterday else []
-        return Morning(server, day, yesterday, rule, last_week)
+        return Morning(server, day, yesterday, last_week)
 
     async def _best(self, server: int, totals: list[Total], most: int) -> Best | None:
         if not (rows := rankings.by_points(totals, None).top[:most]):

@@ -4,7 +4,7 @@ import logging
 
 from cachetools import TTLCache
 
-from rps.errors import Damaged
+from rps.errors import Damaged, Unreadable
 from rps.records.kinds import SERVER
 from rps.records.server import NO_SETTINGS, ServerSettings
 from rps.records.store import Store
@@ -25,8 +25,9 @@ class ServerService:
 
     async def default(self, server: int | None) -> str:
         """The spec that a player meets here if they chose none."""
-        name = None if server is None else await self._choice(server)
-        return self._opponents.spec(name) or self._opponents.default
+        return (
+            self._opponents.spec((await self.settings(server)).opponent) or self._opponents.default
+        )
 
     async def set_default(self, server: int, typed: str | None) -> str:
         """Stores the server's default opponent, and returns its spec.
@@ -42,13 +43,16 @@ class ServerService:
         self._choices[server] = update.after or NO_SETTINGS
         return await self.default(server)
 
-    async def _choice(self, server: int) -> str | None:
+    async def settings(self, server: int | None) -> ServerSettings:
+        """From memory if they were read lately. Unreadable ones count as none."""
+        if server is None:
+            return NO_SETTINGS
         if (known := self._choices.get(server)) is None:
             try:
                 stored = await self._store.load_document(SERVER, server)
-            except Damaged as error:
+            except (Damaged, Unreadable) as error:
                 log.error("%s; that server gets the host's default", error)
                 stored = None
             # An admin may have chosen while this was loading.
             known = self._choices.setdefault(server, stored.value if stored else NO_SETTINGS)
-        return known.opponent
+        return known

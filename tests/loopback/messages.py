@@ -20,6 +20,7 @@ class Messages(Gateway):
     def __init__(self) -> None:
         super().__init__()
         self.messages: dict[int, Message] = {}
+        self.slowmode = False  # which makes the answers of a user install private
 
     def _create(
         self, reply: Reply, data: Json, files: dict[str, bytes], *, loading: bool = False
@@ -31,6 +32,8 @@ class Messages(Gateway):
         message.origin = {k: event[k] for k in ("id", "type", "authorizing_integration_owners")}
         message.origin["user"] = author
         message.flags = (data.get("flags") or 0) & EPHEMERAL
+        if self.slowmode and "0" not in event["authorizing_integration_owners"]:
+            message.flags |= EPHEMERAL
         if loading:
             message.flags |= LOADING
         else:

@@ -106,9 +106,9 @@ async def test_a_rebuild_and_another_process_have_what_the_live_learner_has(
 async def test_a_reason_counts_the_rounds_that_its_opponent_learnt(tinydb):
     game = new_game(tinydb, "markov:n=2")
     await switch(game, "random", "RRR")
-    await switch(game, None, "RRR")
-    await switch(game, "random", "RPPPP")  # the first meets the seal that markov left
-    record = await switch(game, None, "PR")
+    await switch(game, None, "RRRR")
+    await switch(game, "random", "PPPPP")
+    record = await switch(game, None, "R")
     assert "after your rock you had thrown rock 6 times out of 6" in record.reveals[-1].seal.reason
 
 
@@ -117,9 +117,9 @@ async def test_state_of_format_1_is_used_only_if_it_saw_its_own_rounds_alone(
     tinydb, monkeypatch, switched
 ):
     game = new_game(tinydb, "markov:n=2")
-    await throw_all(game, "RRRR")
-    await switch(game, "random" if switched else None, "R" + "P" * 8)
-    record = await switch(game, None, "PR")
+    await throw_all(game, "RRRRR")
+    await switch(game, "random" if switched else None, "P" * 9)
+    record = await switch(game, None, "R")
     old = Markov(2)
     for played in record.recent.for_bot():
         old.learn(played)
@@ -145,9 +145,9 @@ async def test_rounds_count_across_a_new_default_a_direct_message_and_a_failure(
         await throw_all(game, "P", server=7)
     record = await throw_all(game, "PPP", server=7)
     counted = {spec: tally.rounds for spec, tally in record.ranked.results.items()}
-    assert counted == {"fixed:throws=R": 7, "markov:n=3": 3, "random": 1}
+    assert counted == {"fixed:throws=R": 6, "markov:n=3": 4, "random": 1}
     assert record.ranked.results == record.by_opponent
-    assert await store.standings(7, "fixed:throws=R") == [(1, 7, 0, 0)]
+    assert await store.standings(7, "fixed:throws=R") == [(1, 6, 0, 0)]
 
 
 async def test_a_player_with_unranked_rounds_left_counts_at_once(tinydb):

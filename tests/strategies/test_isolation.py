@@ -42,7 +42,7 @@ async def test_it_inherits_learns_saves_and_restores_across_the_pipe(tinydb, cat
     await throw_all(new_game(tinydb, "random"), "S" * 10 + "R" * 49)
     await throw_all(game_with(tinydb, catalog, "unruly"), "P")
     record = await throw_all(game_with(tinydb, catalog, "unruly"), "SP")
-    assert record.pending.reason == f"Seen {'r' * 49}p|SP."
+    assert record.pending.reason == f"Seen s{'r' * 49}P|SP."
     assert record.pending.strategy == "unruly:where=nowhere,how=loop"
     assert catalog.summaries()["unruly"] == "Claims to be quick."
     with pytest.raises(strategies.SpecError, match="has no parameter 'why'"):

@@ -12,7 +12,7 @@ from rps.errors import Deleted, StoreError
 from rps.rules.duels import EXPIRES_AFTER_S, Duel
 from rps.rules.results import Result
 from rps.rules.tallies import Tally
-from rps.services.duel_service import Challenge, TooManyDuels
+from rps.services.duel_service import Pick, TooManyDuels
 from rps.services.game import Game
 
 from ...text.language import counted, phrase, prepare, speaking, translate
@@ -20,11 +20,12 @@ from ..buttons import THROW_FIELD, ButtonHandler
 from ..home import home_page
 from ..reach import Person, require_reach
 from ..request import Request
-from ..sending.answers import Reply, ThrowKind
+from ..sending.answers import ThrowKind
 from ..sending.follow_ups import send_ping
 from ..ui.navigation import go_button, home_button
 from ..ui.pressed import has_button
 from ..ui.screen import Button, Screen
+from ..visibility import Reply, why_no_post
 from .screens import called_off_screen, challenge_screen, duel_screen, ping_line
 
 log = logging.getLogger(__name__)
@@ -35,19 +36,54 @@ _CANCEL_ALL = "rps:duel:cancel-all"
 
 async def duel_page(request: Request, rival: Person | None = None, first_to: int = 1) -> Screen:
     """With no `rival`, the duel is open to anyone."""
-    interaction = request.interaction
-    require_reach(interaction, rival)
+    require_reach(request.interaction, rival)
+    rival_id, name = (rival.id, rival.display_name) if rival else (None, None)
+    return await _challenge(request, rival_id, name, first_to)
+
+
+async def _rematch(request: Request) -> Screen:
+    key = int(request.fields["key"])
     try:
-        challenge = await request.game.duels.challenge(
+        duel = (await request.game.duels.require(key)).value
+        require_reach(request.interaction)
+        other = 1 - duel.side_of(request.player)
+        return await _challenge(request, duel.players[other], duel.names[other], duel.first_to, key)
+    except Deleted:
+        return _deleted(request, was_played=True)
+
+
+async def _challenge(
+    request: Request, rival: int | None, name: str | None, first_to: int, follows: int | None = None
+) -> Screen:
+    duels, interaction = request.game.duels, request.interaction
+    try:
+        duel, may_ping = await duels.challenge(
             interaction.id,
-            (request.player, rival.id if rival else None),
+            (request.player, rival),
             first_to,
-            (request.visit.name, rival.display_name if rival else None),
+            (request.visit.name, name),
             interaction.locale.value,
+            interaction.channel_id,
+            follows,
         )
     except TooManyDuels as refusal:
-        return _too_many(refusal)
-    return await _challenge(request, challenge)
+        button = Button(_CANCEL_ALL, phrase("Cancel the unanswered ones"), ButtonStyle.secondary)
+        return Screen(translate(refusal.sentence), buttons=[button], aside=True)
+    with await _for_everyone(request, duel):
+        screen = challenge_screen(interaction.id, duel, duels.clock(), may_ping=may_ping)
+        if may_ping and rival is not None:
+            screen = replace(
+                screen, if_sent=partial(send_ping, request, rival, ping_line(duel, rival))
+            )
+    return replace(screen, if_lost=partial(duels.withdraw, interaction.id), undone_if_lost=True)
+
+
+async def _show(request: Request) -> Screen:
+    """A private copy of a duel's message, from Home."""
+    duels, key = request.game.duels, int(request.fields["key"])
+    duel = (await duels.require(key)).value
+    duel.side_of(request.player)
+    return duel_screen(key, duel, duels.clock(), await _head_to_head(request.game, duel))
 
 
 async def _pick(request: Request) -> Screen:
@@ -68,15 +104,26 @@ async def _pick(request: Request) -> Screen:
     head_to_head = await _head_to_head(game, duel)
     with await _for_everyone(request, duel):
         screen = replace(duel_screen(key, duel, now, head_to_head), only_redraws=not pick.changed)
-        if (absent := pick.kept_waiting) is None:
+        if not _should_ping(request, pick):
             return screen
+        absent = duel.players[1 - duel.side_of(visit.player)]
+        assert absent is not None
         line = ping_line(duel, absent)
 
     async def call_back() -> None:
         if await game.duels.pings.allow(key, visit.player, absent, now):
-            await send_ping(request.interaction, absent, line, request.interaction.message)
+            await send_ping(request, absent, line)
 
     return replace(screen, if_sent=call_back)
+
+
+def _should_ping(request: Request, pick: Pick) -> bool:
+    """Whether the rival may have missed the end of a round, and can be told of it here."""
+    if why_no_post(request.interaction):
+        return False
+    if request.pressed_in_private:  # so the message that they see has not changed
+        return pick.closed_round and pick.duel.channel == request.interaction.channel_id
+    return pick.kept_waiting
 
 
 async def _call_off(request: Request) -> Screen:
@@ -90,6 +137,8 @@ async def _call_off(request: Request) -> Screen:
     async def let_next_press_redraw() -> None:
         duels.called_off.pop(key, None)
 
+    if request.pressed_in_private:  # the public message still shows the challenge
+        await let_next_press_redraw()
     with await _for_everyone(request, duel):
         return replace(called_off_screen(duel, declined=declines), if_lost=let_next_press_redraw)
 
@@ -100,21 +149,6 @@ async def _home(request: Request) -> Screen:
     return replace(await home_page(request), aside=True)
 
 
-async def _rematch(request: Request) -> Screen:
-    duels, interaction, key = request.game.duels, request.interaction, int(request.fields["key"])
-    try:
-        await duels.require(key)
-        require_reach(interaction)
-        challenge = await duels.rematch(
-            key, interaction.id, request.player, request.visit.name, interaction.locale.value
-        )
-    except Deleted:
-        return _deleted(request, was_played=True)
-    except TooManyDuels as refusal:
-        return _too_many(refusal)
-    return await _challenge(request, challenge)
-
-
 async def _cancel_all(request: Request) -> Screen:
     """Cancels the player's challenges, whose messages may have scrolled away or been deleted."""
     if not (count := await request.game.duels.cancel_all(request.player)):
@@ -122,22 +156,6 @@ async def _cancel_all(request: Request) -> Screen:
             return Screen(unchanged=True)
         return Screen(phrase("None of your duels is unanswered, so I cancelled nothing."))
     return Screen(counted("I cancelled {count} duel.", "I cancelled {count} duels.", count))
-
-
-async def _challenge(request: Request, challenge: Challenge) -> Screen:
-    (duel, may_ping), interaction = challenge, request.interaction
-    with await _for_everyone(request, duel):
-        now = request.game.duels.clock()
-        screen = challenge_screen(interaction.id, duel, now, may_ping=may_ping)
-        if not may_ping or (rival := duel.players[1]) is None:
-            return screen
-        ping = partial(send_ping, interaction, rival, ping_line(duel, rival))
-    return replace(screen, if_sent=ping)
-
-
-def _too_many(refusal: TooManyDuels) -> Screen:
-    button = Button(_CANCEL_ALL, phrase("Cancel the unanswered ones"), ButtonStyle.secondary)
-    return Screen(translate(refusal.sentence), buttons=[button], aside=True)
 
 
 def _deleted(request: Request, *, was_played: bool) -> Screen:
@@ -172,6 +190,8 @@ async def _head_to_head(game: Game, duel: Duel) -> Tally | None:
 async def _for_everyone(request: Request, duel: Duel) -> AbstractContextManager[None]:
     """Speaks one language whoever pressed: the server's, or else the challenger's."""
     language = request.server_language or duel.language or "en-US"
+    if request.pressed_in_private:
+        language = request.interaction.locale.value
     await prepare(language)
     return speaking(language)
 
@@ -179,7 +199,8 @@ async def _for_everyone(request: Request, duel: Duel) -> AbstractContextManager[
 BUTTONS = (
     ButtonHandler(rf"{_DUEL_ID}:(?P<round>\d+):{THROW_FIELD}", _pick, throw_kind=ThrowKind.PICK),
     ButtonHandler(rf"{_DUEL_ID}:(?P<action>decline|cancel)", _call_off),
-    ButtonHandler(rf"{_DUEL_ID}:rematch", _rematch, Reply.PUBLIC),
+    ButtonHandler(rf"{_DUEL_ID}:rematch", _rematch, Reply.EVERYONE),
+    ButtonHandler(rf"{_DUEL_ID}:show", _show),
     ButtonHandler(rf"{_DUEL_ID}:home", _home),
     ButtonHandler(_CANCEL_ALL, _cancel_all),
 )

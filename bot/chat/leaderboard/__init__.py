@@ -22,7 +22,7 @@ from .screens import AGAINST, heading, private_screen, public_screen, results_in
 
 
 async def leaderboard_page(
-    request: Request, typed: str | None = None, board: str | None = None, *, public: bool = False
+    request: Request, typed: str | None = None, board: str | None = None
 ) -> Screen:
     game, server, player = request.game, request.server, request.player
     typed = typed and typed.strip()
@@ -43,7 +43,7 @@ async def leaderboard_page(
         raise Refused(say("I have no such leaderboard. `/rps leaderboard` leads to them all."))
     if view.ranking.own and not view.names[player]:
         view = replace(view, names=view.names | {player: request.visit.name})
-    if not public:
+    if not request.is_public:
         return with_home(
             request, private_screen(view, await game.rankings.opponents_played(server))
         )

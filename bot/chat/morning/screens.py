@@ -6,7 +6,7 @@ from rps.rules.puzzles import daily
 from rps.rules.rankings import Row
 from rps.services.post_service import Best, Morning
 
-from ...text.language import counted, phrase, translate
+from ...text.language import counted, phrase
 from ..ui.names import shown_name, width
 from ..ui.navigation import go_button
 from ..ui.screen import NEUTRAL, Screen, paragraphs
@@ -28,7 +28,7 @@ def greeting_screen(next_time: int) -> Screen:
 def post_screen(morning: Morning) -> Screen:
     blocks = []
     if best := morning.yesterday:
-        title, rule = phrase("Yesterday's best"), phrase("Yesterday's rule")
+        title = phrase("Yesterday's best")
         played = counted(
             "{count} person played daily puzzle #{number}.",
             "{count} people played daily puzzle #{number}.",
@@ -36,7 +36,6 @@ def post_screen(morning: Morning) -> Screen:
             number=str(daily.number_of(morning.day - 1)),
         )
         blocks.append([f"### {title}", f"-# {played}", *_rows(best)])
-        blocks.append([f"**{rule}**", *map(translate, morning.rule)])
     if best := morning.last_week:
         title = phrase("Last week's best")
         about = phrase("Daily puzzle points, from Monday to Sunday.")

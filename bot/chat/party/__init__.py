@@ -16,9 +16,10 @@ from ...text.language import prepare, speaking
 from ..buttons import THROW_FIELD, ButtonHandler
 from ..reach import require_reach
 from ..request import Request
-from ..sending.answers import Reply, ThrowKind
+from ..sending.answers import ThrowKind
 from ..ui.pressed import has_button
 from ..ui.screen import Screen
+from ..visibility import Reply
 from .live import LiveParty, Waits
 from .screens import START_ID as START_ID
 from .screens import called_off_screen
@@ -40,7 +41,7 @@ class Parties:
         self._parties: dict[int, LiveParty] = {}
         pick = rf"{_PARTY_FIELDS}:(?P<round>\d+):{THROW_FIELD}"
         self.buttons = (
-            ButtonHandler(START_ID, self.begin, Reply.PUBLIC),
+            ButtonHandler(START_ID, self.begin, Reply.EVERYONE),
             ButtonHandler(pick, self._press, throw_kind=ThrowKind.PICK, queued=False),
             ButtonHandler(f"{_PARTY_FIELDS}:start", self._press, queued=False),
         )
@@ -91,13 +92,7 @@ def _require_company(interaction: discord.Interaction) -> None:
     try:
         require_reach(interaction)
     except Refused:
-        if interaction.guild_id is None:
-            why = say("Nobody else can see this chat. Start the party where your friends are.")
-        else:
-            why = say(
-                "This server shows my answers only to you, so nobody could join a party. "
-                "Ask an admin to add me or to allow Use External Apps."
-            )
+        why = say("Nobody else can see this chat. Start the party where your friends are.")
         raise Refused(why) from None
 
 

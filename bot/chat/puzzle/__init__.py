@@ -9,8 +9,9 @@ from rps.services.puzzles.puzzle_board import PuzzleBoard
 
 from ..buttons import THROW_FIELD, ButtonHandler, require_owner
 from ..request import Request
-from ..sending.answers import Reply, ThrowKind
+from ..sending.answers import ThrowKind
 from ..ui.screen import Screen
+from ..visibility import Reply
 from .screens import board_screen, end_screen, share_screen
 
 # The first tap redraws the button for the next hint, so a slow double tap would buy that too.
@@ -63,7 +64,7 @@ async def _share(request: Request) -> Screen:
 
 async def _own_key(request: Request) -> str:
     """The key of the pressed puzzle. Raises NotYours if that is someone else's."""
-    await require_owner(request.game, request.player, int(request.fields["owner"]))
+    await require_owner(request, int(request.fields["owner"]))
     return request.fields["key"]
 
 
@@ -92,5 +93,5 @@ BUTTONS = (
     ButtonHandler(rf"rps:puzzle-ask:{_PUZZLE_FIELDS}", _ask_to_give_up),
     ButtonHandler(rf"rps:puzzle-resume:{_PUZZLE_FIELDS}", _play_on),
     ButtonHandler(rf"rps:puzzle-quit:{_PUZZLE_FIELDS}", _give_up),
-    ButtonHandler(rf"rps:puzzle-share:{_PUZZLE_FIELDS}", _share, Reply.PUBLIC),
+    ButtonHandler(rf"rps:puzzle-share:{_PUZZLE_FIELDS}", _share, Reply.EVERYONE),
 )

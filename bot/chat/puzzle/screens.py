@@ -7,11 +7,12 @@ from rps.rules.history import History
 from rps.rules.puzzles import daily
 from rps.rules.puzzles.ladder import RUNGS
 from rps.rules.rankings import Ranking
+from rps.rules.seals import SEAL_DIGITS
 from rps.services.puzzles.puzzle_board import PuzzleBoard
 
 from ...text import puzzle_words, words
 from ...text.language import phrase, translate
-from ..board import SEAL_DIGITS, pair_line, seal_line, steady, throw_buttons
+from ..board import pair_line, seal_line, steady, throw_buttons
 from ..ui.names import name_or_mention
 from ..ui.navigation import go_button, home_button
 from ..ui.screen import COLOURS, NEUTRAL, SIGNS, Button, Screen, glance, paragraphs

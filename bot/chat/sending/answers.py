@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from enum import Enum, auto
+from functools import partial
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -18,10 +19,11 @@ from rps.services.visit import TooLate
 from ...text.language import speaking, translate
 from ..request import Page, Request
 from ..ui.screen import Screen
+from ..visibility import HIDDEN_BY_DISCORD, Reply, allowed_reply
 from .backlog import Backlog
 from .delivery import Delivery, EditQueue, NetworkStatus, Sent
-from .delivery import Reply as Reply
 from .failures import failure_screen, unsent_screen, without_its_file
+from .follow_ups import replace_answer
 
 log = logging.getLogger(__name__)
 
@@ -91,6 +93,11 @@ class Answers:
                 seconds = time.monotonic() - began
                 self._report(Answered(is_round, screen, Refused(_BUSY), shown, seconds))
                 return
+            try:
+                reply = allowed_reply(request, reply)
+            except Refused as refusal:
+                reply, page = Reply.PRIVATE, partial(_refuse, refusal)
+            request.is_public = reply in (Reply.PUBLIC, Reply.EVERYONE)
             delivery = Delivery(request, reply, self._network, is_throw=is_throw)
             edits = None if queue is None else self._queues.setdefault(queue, EditQueue())
             try:
@@ -106,7 +113,9 @@ class Answers:
                 sent = await delivery.send(without_its_file(screen))
             if sent is Sent.FAULTY:
                 await delivery.send(unsent_screen(screen, played=is_throw))
-            shown = sent in (Sent.YES, Sent.BEFORE)
+            if sent is Sent.HIDDEN:
+                await replace_answer(request, Screen(translate(HIDDEN_BY_DISCORD)))
+            shown = sent not in (Sent.LOST, Sent.FAULTY)
             self._report(Answered(is_round, screen, error, shown, time.monotonic() - began))
             if screen.if_sent and sent is Sent.YES:
                 await screen.if_sent()
@@ -152,3 +161,7 @@ class Answers:
     def _report(self, answered: Answered) -> None:
         if self.observer:
             self.observer(answered)
+
+
+async def _refuse(refusal: Refused, request: Request) -> Screen:
+    raise refusal

@@ -6,8 +6,10 @@ import math
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
+from dataclasses import replace
 from enum import Enum, auto
 from http import HTTPStatus
+from typing import Any
 
 import aiohttp
 import discord
@@ -18,11 +20,12 @@ from rps.services.visit import Deadline
 
 from ..request import Request
 from ..ui.screen import Screen
+from ..visibility import Reply
 from . import wire
 
 log = logging.getLogger(__name__)
 
-_Request = Callable[[], Awaitable[object]]
+_FirstAnswer = Callable[[], Awaitable[discord.InteractionCallbackResponse | None]]
 
 # A time-out is an OSError. discord.py sets none, and hardly ever retries a dropped connection.
 _PASSING_ERRORS = (discord.DiscordServerError, aiohttp.ClientError, OSError)
@@ -42,13 +45,6 @@ _OVERTAKE_AFTER_S = 0.5
 _SLOWEST_BYTES_A_SECOND = 20_000
 
 
-class Reply(Enum):
-    PUBLIC = auto()
-    PRIVATE = auto()
-    EDIT = auto()
-    """Replace the message whose button was pressed."""
-
-
 class Sent(Enum):
     YES = auto()
     BEFORE = auto()
@@ -57,6 +53,8 @@ class Sent(Enum):
     """Discord or the network failed, and another message would fare no better."""
     FAULTY = auto()
     """Discord refused this message, as AutoMod may, or drawing it failed. Another may do."""
+    HIDDEN = auto()
+    """It was for everyone, and Discord showed it to its asker alone."""
 
 
 class NetworkStatus:
@@ -109,7 +107,10 @@ class Delivery:
     def __init__(
         self, request: Request, reply: Reply, network: NetworkStatus, *, is_throw: bool
     ) -> None:
-        self._interaction, self._reply, self._network = request.interaction, reply, network
+        self._request, self._interaction = request, request.interaction
+        self._reply, self._network = reply, network
+        self._is_private = False
+        """What Discord said that it made of the new message."""
         now, age = time.monotonic(), age_of(request.interaction)
         # In doubt, a throw is deferred before it is played: Discord's reply settles it.
         in_doubt = is_throw and (age is None or network.cut_off)
@@ -134,6 +135,8 @@ class Delivery:
             sent = await self._redraw(screen, edits.latest, message.id)
         else:
             sent = await self._deliver(lambda: screen)
+        if sent is Sent.YES and self._is_private and self._reply is Reply.EVERYONE:
+            sent = Sent.HIDDEN if screen.shows_a_change else sent
         goes_again = sent is Sent.FAULTY and screen.file  # without its file
         if screen.if_lost and sent not in (Sent.YES, Sent.BEFORE) and not goes_again:
             with suppress(StoreError, Refused):
@@ -175,7 +178,7 @@ class Delivery:
             log.exception("Could not answer interaction %d", self._interaction.id)
             return Sent.FAULTY
 
-    async def _first_answer(self, request: _Request) -> Sent:
+    async def _first_answer(self, request: _FirstAnswer) -> Sent:
         """A try gets half of the time that is left. A retry is safe: only one answer is taken."""
         pause, network = 0.0, self._network
         while True:
@@ -183,7 +186,7 @@ class Delivery:
             half = (self._deadline - sent) / 2
             try:
                 async with asyncio.timeout(half if half >= _SHORTEST_TRY_S else _LONG_TRY_S):
-                    await request()
+                    taken = await request()
             except _PASSING_ERRORS:
                 network.cut_off |= pause > 0
                 if half < 0:  # this try was only to learn whether an earlier one got through
@@ -198,22 +201,29 @@ class Delivery:
                 return Sent.BEFORE
             else:
                 network.cut_off = False
+                self._is_private = bool(taken and taken.is_ephemeral())
                 return Sent.YES
             await asyncio.sleep(pause)
             pause = min(2 * pause + 0.05, _SHORTEST_TRY_S)
 
     async def _acknowledge(self) -> Sent:
-        private, thinking = self._reply is Reply.PRIVATE, self._reply is not Reply.EDIT
+        """A press shows no "thinking", so its answer can still be an edit or a new message."""
+        private, thinking = self._reply is Reply.PRIVATE, self._interaction.message is None
         defer = self._interaction.response.defer
         sent = await self._first_answer(lambda: defer(ephemeral=private, thinking=thinking))
         if sent is Sent.YES:
             self._play_by.at = math.inf
         return sent
 
-    def _respond(self, screen: Screen) -> Awaitable[None]:
-        edit = screen.replaces or (self._reply is Reply.EDIT and not screen.aside)
-        private = screen.aside or self._reply is Reply.PRIVATE
-        return wire.respond(self._interaction, screen, edit=edit, private=private)
+    def _is_edit(self, screen: Screen) -> bool:
+        return screen.replaces or (self._reply is Reply.EDIT and not screen.aside)
+
+    def _is_for_asker(self, screen: Screen) -> bool:
+        return screen.aside or self._reply is Reply.PRIVATE
+
+    async def _respond(self, screen: Screen) -> discord.InteractionCallbackResponse | None:
+        edit, private = self._is_edit(screen), self._is_for_asker(screen)
+        return await wire.respond(self._interaction, screen, edit=edit, private=private)
 
     async def _after_defer(self, screen: Callable[[], Screen]) -> Sent:
         try:
@@ -227,16 +237,22 @@ class Delivery:
 
     async def _replace_placeholder(self, screen: Callable[[], Screen]) -> None:
         interaction, size = self._interaction, _size(screen())
-        if not screen().aside or self._reply is Reply.PRIVATE:
+        is_command = interaction.message is None
+        fits_placeholder = is_command and (self._reply is Reply.PRIVATE or not screen().aside)
+        if fits_placeholder or self._is_edit(screen()):
             edit = interaction.edit_original_response
             await _keep_trying(lambda: edit(**wire.as_edit(screen())), size)
             return
-        if self._reply is Reply.PUBLIC:
+        if is_command:
             # Otherwise the follow-up would take the placeholder's place, and be public like it.
             await _keep_trying(self._delete_placeholder)
-        # A retry may show this private message twice, which is better than not at all.
-        send = interaction.followup.send
-        await _keep_trying(lambda: send(**wire.as_new(screen()), ephemeral=True), size)
+        # A retry may show this message twice, which is better than not at all.
+        await _keep_trying(lambda: self._follow_up(screen(), wire.as_new(screen())), size)
+
+    async def _follow_up(self, screen: Screen, fields: dict[str, Any]) -> None:
+        send, private = self._interaction.followup.send, self._is_for_asker(screen)
+        message = self._request.follow_up = await send(**fields, ephemeral=private, wait=True)
+        self._is_private = message.flags.ephemeral
 
     async def _delete_placeholder(self) -> None:
         try:
@@ -247,14 +263,16 @@ class Delivery:
 
     async def _upload_plainly(self, screen: Screen) -> None:
         upload = wire.as_plain_upload(screen)
-        if self._reply is Reply.EDIT:  # that message cannot go back from Components V2
-            await self._interaction.followup.send(**upload, ephemeral=True)
+        if self._interaction.message:  # that message cannot go back from Components V2
+            await self._follow_up(
+                replace(screen, aside=screen.aside or self._is_edit(screen)), upload
+            )
         else:
             upload["attachments"] = upload.pop("files")
             await self._interaction.edit_original_response(**upload)
 
 
-async def _keep_trying(request: _Request, size: int = 0) -> None:
+async def _keep_trying(request: Callable[[], Awaitable[object]], size: int = 0) -> None:
     """For what follows a defer. Each try may take as long as all before it."""
     began, upload_s = time.monotonic(), size / _SLOWEST_BYTES_A_SECOND
     while True:

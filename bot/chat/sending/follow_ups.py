@@ -1,4 +1,4 @@
-"""Sends one more message after an interaction's answer. The answer stands if that fails."""
+"""Sends one more message or edit after an answer. The answer stands if that fails."""
 
 import asyncio
 import logging
@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 import discord
 
+from ..request import Request
 from ..ui.screen import Screen
 from . import wire
 from .delivery import SEND_ERRORS
@@ -16,29 +17,32 @@ log = logging.getLogger(__name__)
 _WITHIN_S = 5.0
 
 
-async def send_ping(
-    interaction: discord.Interaction, user: int, line: str, about: discord.Message | None = None
-) -> None:
-    """Notifies `user` with a line and a link to a message, by default to the answer itself.
+async def send_ping(request: Request, user: int, line: str) -> None:
+    """Notifies `user` with a line, and a link to the answer if they can see that.
 
     The line is plain content, since Components V2 reach a phone as a notification with no text.
     """
     only_them = discord.AllowedMentions(
         everyone=False, users=[discord.Object(user)], roles=False, replied_user=False
     )
+    interaction = request.interaction
     async with _one_try(interaction):
-        message = about or await interaction.original_response()
-        place = f"{interaction.guild_id or '@me'}/{interaction.channel_id}/{message.id}"
-        await interaction.followup.send(
-            f"{line} https://discord.com/channels/{place}",
-            allowed_mentions=only_them,
-            suppress_embeds=True,
-        )
+        if request.is_public or not request.pressed_in_private:
+            answer = request.follow_up or (None if request.is_public else interaction.message)
+            message = answer or await interaction.original_response()
+            place = f"{interaction.guild_id or '@me'}/{interaction.channel_id}/{message.id}"
+            line += f" https://discord.com/channels/{place}"
+        await interaction.followup.send(line, allowed_mentions=only_them, suppress_embeds=True)
 
 
 async def send_privately(interaction: discord.Interaction, screen: Screen) -> None:
     async with _one_try(interaction):
         await interaction.followup.send(**wire.as_new(screen), ephemeral=True)
+
+
+async def replace_answer(request: Request, screen: Screen) -> None:
+    async with _one_try(request.interaction):
+        await request.edit_answer(**wire.as_edit(screen))
 
 
 @asynccontextmanager

@@ -18,12 +18,11 @@ _MOST_COMPONENTS = 40
 
 async def respond(
     interaction: discord.Interaction, screen: Screen, *, edit: bool, private: bool
-) -> None:
+) -> discord.InteractionCallbackResponse | None:
     """The first answer to an interaction."""
     if edit:
-        await interaction.response.edit_message(**as_edit(screen))
-    else:
-        await interaction.response.send_message(**as_new(screen), ephemeral=private)
+        return await interaction.response.edit_message(**as_edit(screen))
+    return await interaction.response.send_message(**as_new(screen), ephemeral=private)
 
 
 async def respond_briefly(interaction: discord.Interaction, text: str) -> None:
@@ -103,7 +102,9 @@ def _small(text: str) -> str:
 def _button(button: Button) -> ui.Button[ui.LayoutView]:
     if button.style is discord.ButtonStyle.link:
         return ui.Button(url=button.custom_id, label=button.label)
-    return ui.Button(custom_id=button.custom_id, label=button.label, style=button.style)
+    return ui.Button(
+        custom_id=button.custom_id, label=button.label, style=button.style, disabled=button.disabled
+    )
 
 
 def _select(menu: Menu, number: int) -> ui.Select[ui.LayoutView]:

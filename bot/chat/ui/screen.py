@@ -31,6 +31,7 @@ class Button(NamedTuple):
     custom_id: str
     label: str
     style: discord.ButtonStyle = discord.ButtonStyle.primary
+    disabled: bool = False
 
 
 class Menu(NamedTuple):
@@ -51,8 +52,8 @@ class Screen:
     """A PNG is shown, and anything else is offered for download."""
     aside: bool = False
     """Send it as a new private message, whatever kind of answer was planned."""
-    if_lost: Callable[[], Awaitable[None]] | None = None
-    """Called when Discord would not take the message."""
+    if_lost: Callable[[], Awaitable[object]] | None = None
+    """Called when Discord would not take the message, or hid one that was for everyone."""
     colour: discord.Colour | None = None
     """With one, it is drawn as a card."""
     menus: Sequence[Menu] = ()

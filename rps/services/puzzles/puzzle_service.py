@@ -95,9 +95,9 @@ class PuzzleService:
             nonlocal stale, missed
             puzzle = _find(record, key).at(now, self.calendar)
             pending = puzzle.pending
-            if pending is None or not pending.digest.startswith(seal):
+            if pending is None or not pending.is_named_by(seal):
                 double_tap = visit.message == record.last_board and any(
-                    reveal.seal.digest.startswith(seal) for reveal in record.reveals
+                    reveal.seal.is_named_by(seal) for reveal in record.reveals
                 )
                 stale, missed = True, not double_tap
                 return record, puzzle

@@ -46,7 +46,7 @@ async def test_a_match_goes_on_after_a_restart_and_ignores_typed_throws(chat):
     await chat.rps(chat.a, "paper")
     await chat.press(chat.a, board, "Paper")
     assert chat.title(board) == "That tap did not count"
-    assert "somewhere else" in chat.text(board)
+    assert "you threw elsewhere" in chat.text(board)
     assert "You win" not in chat.text(board)
     assert "You 1, bot 0, draws 0" in chat.text(board)
     await chat.restart("fixed")
@@ -159,23 +159,6 @@ async def test_the_pending_throw_leaks_nowhere(chat, caplog):
     assert export["next_seal"] == {"seal": chat.seal(board), "strategy": "sequence:n=5"}
     ids = {chat.buttons(board)[throw.title()]["custom_id"].removesuffix(throw) for throw in THROWS}
     assert len(ids) == 1
-
-
-async def test_a_shown_seal_outlives_a_change_of_opponent(chat):
-    await chat.restart("fixed:throws=S")
-    board = await chat.rps(chat.a, "play")
-    await chat.restart("sequence")
-    assert "still from fixed" in chat.text(await chat.rps(chat.a, "opponent", name="random"))
-    await chat.press(chat.a, board, "Rock")
-    assert "Your next round is against Dice" in chat.text(board)
-    assert "gives no reasons" in chat.text(board)
-    await chat.press(chat.a, board, "Rock")
-    assert "at random" in chat.text(board)
-    export = await chat.export(chat.a)
-    assert [r["strategy"] for r in export["rounds"]] == ["fixed:throws=S", "random"]
-    assert export["ranked"]["results"] == export["by_opponent"]
-    assert export["by_opponent"]["fixed:throws=S"] == {"wins": 1, "losses": 0, "draws": 0}
-    assert sum(export["by_opponent"]["random"].values()) == 1
 
 
 async def test_the_reason_is_true_of_the_record(chat):

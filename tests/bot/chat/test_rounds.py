@@ -138,8 +138,8 @@ async def test_a_long_history_carries_over_to_adaptive(chat):
     await throw_all(chat.env.bot.game, "RPS" * 15, chat.a.id)
     await chat.rps(chat.a, "opponent", name="adaptive")
     boards = [await chat.rps(chat.a, throw) for throw in THROWS * 2]
-    assert [chat.title(board) for board in boards[1:]] == ["You lose"] * 5
-    assert (await chat.record(chat.a)).by_opponent["adaptive"].losses == 5
+    assert [chat.title(board) for board in boards] == ["You lose"] * 6
+    assert (await chat.record(chat.a)).by_opponent["adaptive"].losses == 6
 
 
 async def test_reads_at_the_same_time_finish_on_the_demos_clock(tinydb_chat, monkeypatch):

@@ -14,28 +14,15 @@ def chat(tinydb_chat):
     return tinydb_chat
 
 
-async def test_a_round_is_credited_to_who_played_it_and_the_next_opponent_is_named(chat):
-    await chat.restart("adaptive")
-    await throw_all(chat.env.bot.game, "R" * 5, chat.a.id)
-    await chat.rps(chat.a, "opponent", name="Rookie")
-    board = await chat.rps(chat.a, "rock")
-    assert chat.text(board).startswith("**a** against Mind Reader\n")
-    assert "Your next round is against Rookie." in chat.text(board)
-    await chat.press(chat.a, board, "Rock")
-    assert chat.text(board).startswith("**a** against Rookie\n")
-    assert "next round" not in chat.text(board)
-
-
 @pytest.mark.parametrize("opponent", ["adaptive", "markov"])
 async def test_a_reason_after_a_return_cites_no_throws_that_were_not_the_last(chat, opponent):
     await chat.restart(opponent)
     await throw_all(chat.env.bot.game, "R" * 5, chat.a.id)
     assert "leave out" not in chat.text(await chat.rps(chat.a, "rock"))
     await chat.rps(chat.a, "opponent", name="Rookie")
-    await throw_all(chat.env.bot.game, "R" + "S" * 8, chat.a.id)
+    await throw_all(chat.env.bot.game, "S" * 9, chat.a.id)
     await chat.rps(chat.a, "opponent", name=opponent)
-    board = await chat.rps(chat.a, "scissors")
-    await chat.press(chat.a, board, "Rock")
+    board = await chat.rps(chat.a, "rock")
     assert "I expected rock, from our earlier rounds." in chat.text(board)
     assert "My reasons leave out rounds" in chat.text(board)
     for _ in range(10):

@@ -141,7 +141,9 @@ async def test_a_rematch_opens_once_and_adds_to_the_head_to_head(chat):
 
 async def test_two_presses_of_rematch_at_once_start_one_duel(store, duels):
     await play_out(duels, 5, 1, 2)
-    presses = [DuelService(store).rematch(5, 10 + player, player, None) for player in (1, 2)]
+    presses = [
+        DuelService(store).challenge(10 + a, (a, b), 1, follows=5) for a, b in ((1, 2), (2, 1))
+    ]
     results = await asyncio.gather(*presses, return_exceptions=True)
     assert sum(isinstance(result, Refused) for result in results) == 1
     assert len(await duels_of(duels, 1)) == 2

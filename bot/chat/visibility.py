@@ -1,0 +1,63 @@
+"""Decides whether an answer may be public. No other module does.
+
+A command or a button asks for a kind of reply, by where it was used. What its asker may do there
+can make that private, and so can Discord, which says so only once it has the answer.
+"""
+
+from enum import Enum, auto
+
+import discord
+
+from rps.errors import Refused
+from rps.rules.sentences import Sentence, say
+
+from .request import Request
+
+HIDDEN_BY_DISCORD = say(
+    "Discord showed that to you alone, as it does in slowmode, so I dropped it. "
+    "Try again in a moment, or in another channel."
+)
+
+
+class Reply(Enum):
+    PRIVATE = auto()
+    PUBLIC = auto()
+    """The player's own game or figures, which are private where they may not be public."""
+    EVERYONE = auto()
+    """A duel, a party or a share, which is refused where it may not be public."""
+    EDIT = auto()
+    """Replace the message whose button was pressed."""
+
+
+def allowed_reply(request: Request, wanted: Reply) -> Reply:
+    """The kind of reply to give. Raises Refused if there is none that would be of use."""
+    if wanted in (Reply.PUBLIC, Reply.EVERYONE) and (why := why_no_post(request.interaction)):
+        if wanted is Reply.EVERYONE:
+            raise Refused(why)
+        return Reply.PRIVATE
+    return wanted
+
+
+def why_no_post(interaction: discord.Interaction) -> Sentence | None:
+    """Why the asker may not put a new message before the channel. None if they may."""
+    if interaction.guild_id is None:
+        return None
+    held = interaction.permissions
+    in_thread = isinstance(interaction.channel, discord.Thread)
+    may_write = held.send_messages_in_threads if in_thread else held.send_messages
+    if not (may_write or held.administrator):
+        return say("You cannot write in this channel, so I cannot post for you. Try another one.")
+    if _is_guest(interaction) and not (held | interaction.app_permissions).use_external_apps:
+        return say(
+            "This server shows my answers only to you, so nobody else would see that. "
+            "Ask an admin to add me or to allow Use External Apps."
+        )
+    return None
+
+
+def _is_guest(interaction: discord.Interaction) -> bool:
+    """Whether it answers through someone's user install, who need not be the one who pressed."""
+    return not interaction.is_guild_integration() and (
+        interaction.is_user_integration()
+        or interaction.client.get_guild(interaction.guild_id or 0) is None
+    )
