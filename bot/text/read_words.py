@@ -80,11 +80,7 @@ def habit(read: Read) -> str | None:
     else:
         weight = phrase("That is your strongest habit, but it could be luck.")
     grown = (
-        phrase(
-            "It has got worse: earlier it was {hits} out of {chances}.",
-            hits=change.before.hits,
-            chances=change.before.chances,
-        )
+        phrase("It has got worse: earlier it was {hits} out of {chances}.", **change.before.figure)
         for change in read.changes
         if change.grew
     )
@@ -101,9 +97,7 @@ def progress(read: Read) -> list[str]:
 def _weakened(change: Change) -> str:
     news = phrase("You have dropped a tell.") if change.dropped else phrase("A tell is fading.")
     was = phrase('It was: "{text}"', text=change.before.sentence)
-    now = phrase(
-        "Now it is {hits} out of {chances}.", hits=change.latest.hits, chances=change.latest.chances
-    )
+    now = phrase("Now it is {hits} out of {chances}.", **change.latest.figure)
     return f"{news} {was} {now}"
 
 
@@ -163,17 +157,19 @@ def band(read: Read) -> str | None:
             return None
 
 
+def counted_in(start: int, end: int) -> str:
+    return phrase("From your rounds {start} to {end}.", start=start, end=end)
+
+
 def stretch(read: Read) -> str | None:
     if read.rounds < 2:
         return phrase("From your first round.") if read.rounds else None
     if read.changes:
-        return phrase(
-            "From your rounds {start} to {end}, compared with earlier ones.",
-            start=read.first_round,
-            end=read.rounds,
-        )
+        start, end = read.changes[0].earlier
+        before = phrase("Compared with rounds {start} to {end}.", start=start, end=end)
+        return f"{counted_in(read.first_round, read.rounds)} {before}"
     if read.first_round == 1:
-        return phrase("From your rounds 1 to {end}.", end=read.rounds)
+        return counted_in(1, read.rounds)
     return phrase(
         "From your rounds {start} to {end}. "
         "Older ones count only toward your progress and whether I can read you.",

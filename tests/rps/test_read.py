@@ -165,6 +165,6 @@ async def test_the_export_has_the_read_as_plain_values(store):
         assert export["tells"] == [tell.sentence for tell in read.tells]
     assert (await game.export(1))["tells"] == [
         "You throw rock, rock, paper, paper, scissors, scissors in a loop: "
-        "you kept to it 34 times out of 34."
+        "you kept to it 40 times out of 40."
     ]
     assert (await game.export(3))["readable"] is False

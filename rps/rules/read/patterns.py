@@ -107,6 +107,9 @@ class Pattern:
     """How often each choice was made."""
     choice: int
     avoided: bool = False
+    in_step: tuple[int, int] | None = None
+    """For a loop that is named: the throws that fit it, and all throws. A cycle's `counts` compare
+    each throw with the lap before, which suits a test, but there one slip is two misses."""
 
     @property
     def hits(self) -> int:
@@ -117,9 +120,14 @@ class Pattern:
         return sum(self.counts)
 
     @property
+    def figure(self) -> dict[str, int]:
+        """The `hits` and `chances` that a player gets by counting what the sentence says."""
+        hits, chances = self.in_step or (self.hits, self.chances)
+        return {"hits": hits, "chances": chances}
+
+    @property
     def sentence(self) -> Sentence:
-        cue, before = self.situation.cue, self.situation.throws
-        count = {"hits": self.hits, "chances": self.chances}
+        cue, before, count = self.situation.cue, self.situation.throws, self.figure
         if cue is Cue.CYCLE and before:
             return _LOOP(throws=before, **count)
         if cue is Cue.CYCLE:

@@ -29,6 +29,8 @@ class Change:
 
     before: Pattern
     latest: Pattern
+    earlier: tuple[int, int]
+    """The first and the last round that `before` was counted in, from 1."""
 
     @property
     def grew(self) -> bool:
@@ -60,10 +62,12 @@ def find_habits(stretch: History, lifetime: Habits) -> Findings:
         latest = stretch.cut(-LATEST)
         now = habits_in(latest), latest.player
         tells, _ = find_tells(*now)
-        for nth, before in enumerate(_earlier_rounds(stretch, lifetime), 1):
+        for nth, (rounds, before) in enumerate(_earlier_rounds(stretch, lifetime), 1):
             old_tells, _ = find_tells(*before)
-            weaker = [Change(old, new) for old, new in _weaker(old_tells, now, _WEAKER_LEVEL / nth)]
-            grown = [Change(old, new) for new, old in _weaker(tells, before, _GROWN_LEVEL / nth)]
+            fell = _weaker(old_tells, now, _WEAKER_LEVEL / nth)
+            rose = _weaker(tells, before, _GROWN_LEVEL / nth)
+            weaker = [Change(old, new, rounds) for old, new in fell]
+            grown = [Change(old, new, rounds) for new, old in rose]
             if weaker or grown:
                 told = tuple(dict.fromkeys([*(change.latest for change in grown), *tells]))
                 return Findings(latest, told, told[0] if told else None, (*grown[:1], *weaker))
@@ -71,21 +75,22 @@ def find_habits(stretch: History, lifetime: Habits) -> Findings:
     return Findings(stretch, tuple(tells), habit, ())
 
 
-def _earlier_rounds(stretch: History, lifetime: Habits) -> Iterator[_Span]:
-    """Each span that the latest rounds are compared with, nearest first.
+def _earlier_rounds(stretch: History, lifetime: Habits) -> Iterator[tuple[tuple[int, int], _Span]]:
+    """Each span to compare the latest rounds with, nearest first, after its rounds' numbers.
 
     A change that came well before the latest rounds is blurred by the rounds since. So the spans
     end ever earlier, and also reach back past the stretch, where only counts are at hand.
     """
     ends = range(len(stretch) - LATEST, -1, -LATEST)
+    older = sum(lifetime.throws.values()) - len(stretch)
     for end in ends:
         if end >= LATEST:
-            yield habits_in(stretch.cut(0, end)), stretch.player[:end]
-    if sum(lifetime.throws.values()) > len(stretch):
+            yield (older + 1, older + end), (habits_in(stretch.cut(0, end)), stretch.player[:end])
+    if older > 0:
         for end in ends:
             # Two rounds always stay, to end the counted runs that begin before the stretch.
             since = _without(habits_in(stretch), habits_in(stretch.cut(0, max(2, end))))
-            yield _without(lifetime, since), ""
+            yield (1, older + max(2, end)), (_without(lifetime, since), "")
 
 
 def _without(habits: Habits, part: Habits) -> Habits:

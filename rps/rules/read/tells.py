@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import cycle, product
 
 from rps.rules.habits import SEQUENCE_LENGTH, Habits
 from rps.rules.history import History
@@ -48,6 +48,8 @@ _NEARLY = 10
 """A habit that is no tell is still named if it would pass at this many times its level."""
 _FEWEST_HITS = 3
 _FEWEST_CHANCES_TO_AVOID = 8
+_LATEST_THROWS, _MOST_SLIPS = 12, 3
+"""A player with more slips in their latest throws has left a loop."""
 _PLAINNESS = (1.3, 1.0, 0.75)
 """By how many rounds a habit looks back: what its evidence counts for when tells are ordered."""
 
@@ -95,7 +97,8 @@ def recount(pattern: Pattern, habits: Habits, letters: str) -> Pattern:
     loop = "".join(throw.letter for throw in situation.throws)
     if loop and counts[0] and _loop(letters, situation.period) not in 2 * loop:
         counts = (0, sum(counts), 0)  # to go round another loop is not to keep to this one
-    return replace(pattern, counts=counts)
+    in_step = (sum(_in_step(letters, loop)), len(letters)) if loop else None
+    return replace(pattern, counts=counts, in_step=in_step)
 
 
 def choices_made(habits: Habits, situation: Situation) -> tuple[int, ...]:
@@ -139,9 +142,27 @@ def _cycle(letters: str) -> Iterator[Pattern]:
         if evidence >= 0.75 * best:
             lap = _loop(letters, period)
             is_shortest = lap not in (2 * lap)[1:-1]  # else it is a shorter loop, repeated
-            loop = tuple(BY_LETTER[letter] for letter in lap) if is_shortest else ()
-            yield Pattern(Situation(Cue.CYCLE, loop, period), counts, 0)
+            is_named = is_shortest and _keeps_to(lap, letters, sum(counts[1:]))
+            loop = tuple(BY_LETTER[letter] for letter in lap) if is_named else ()
+            in_step = (sum(_in_step(letters, lap)), len(letters)) if is_named else None
+            yield Pattern(Situation(Cue.CYCLE, loop, period), counts, 0, in_step=in_step)
             return
+
+
+def _keeps_to(lap: str, letters: str, breaks: int) -> bool:
+    """Whether this one loop describes the throws, the latest too.
+
+    It does not if it misses more often than the cycle `breaks`: then the player has changed loops
+    or lost their place, and there is no one way to count how often they kept to it.
+    """
+    fits = _in_step(letters, lap)
+    return fits.count(False) <= breaks and fits[-_LATEST_THROWS:].count(False) <= _MOST_SLIPS
+
+
+def _in_step(letters: str, lap: str) -> list[bool]:
+    """Whether each throw fits the loop, begun at the place that fits the most."""
+    turns = (cycle(lap[n:] + lap[:n]) for n in range(len(lap)))
+    return max((list(map(str.__eq__, letters, turn)) for turn in turns), key=sum)
 
 
 def _steps_after(letters: str, period: int) -> tuple[int, ...]:
