@@ -4,15 +4,18 @@ import math
 from collections.abc import Iterator
 
 from rps import Crowd, Throw
+from rps.rules.crowds import FIRST_ROUNDS
 from rps.rules.sentences import Sentence, Template, Value
 from rps.rules.throws import BY_LETTER
 from strategies.adaptive.crowd import SITUATIONS
 
-# These, and rounding to tenths, make it harder to tell what any one player threw. The players are
-# counted over the whole crowd, so in a small one all the cases may be one player's.
+# With less than this, in the whole crowd and in the situation, the crowd backs no throw.
 _FEWEST_PLAYERS = 5
 _FEWEST_SEEN = 10
+_FEWEST_QUOTED = 10
+"""Players behind a figure. This, and rounding to tenths, hide what any one of them threw."""
 
+_HUNCH = Template("I expected {expected} on a hunch, from other games that I have played here.")
 _AT_THE_START = Template("I expected {expected}: new players here open with it {hits} times in 10.")
 _AFTER_A_THROW = Template(
     "I expected {expected}: after throwing {last}, "
@@ -32,10 +35,14 @@ _Candidate = tuple[Template, dict[str, Value], list[str]]
 
 
 def crowd_reason(crowd: Crowd, known: str, expected: Throw) -> Sentence | None:
-    """The figure that backs `expected` most surely. None unless one rounds to above a third."""
+    """The figure that backs `expected` most surely. None unless one rounds to above a third.
+
+    Where too few players may be behind each such figure, it is a hunch that quotes none.
+    """
     if crowd.players < _FEWEST_PLAYERS:
         return None
-    best, surest = None, 0.0
+    best: tuple[Template, dict[str, Value]] | None = None
+    surest = 0.0
     for template, values, situations in _CANDIDATES[known]:
         count = crowd.counts.get
         seen = sum(count(each + letter, 0) for each in situations for letter in BY_LETTER)
@@ -43,8 +50,19 @@ def crowd_reason(crowd: Crowd, known: str, expected: Throw) -> Sentence | None:
             hits = sum(count(each + expected.letter, 0) for each in situations)
             tenths, sureness = round(10 * hits / seen), (3 * hits - seen) / math.sqrt(seen)
             if tenths > 10 / 3 and sureness > surest:
-                best, surest = (template, values | {"hits": tenths}), sureness
+                if _fewest_behind(crowd, situations, seen) >= _FEWEST_QUOTED:
+                    best, surest = (template, values | {"hits": tenths}), sureness
+                best = best or (_HUNCH, {})
     return best[0](expected=expected, **best[1]) if best else None
+
+
+def _fewest_behind(crowd: Crowd, situations: list[str], seen: int) -> int:
+    """How many players it must have taken to be in these situations `seen` times.
+
+    A situation of under three letters is a first or a second round, which each player has once.
+    """
+    once = sum(sum(crowd.thrown_in(each).values()) for each in situations if len(each) < 3)
+    return max(once, math.ceil((seen - once) / (FIRST_ROUNDS - 2)))
 
 
 def _candidates(known: str) -> Iterator[_Candidate]:

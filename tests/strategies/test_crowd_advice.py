@@ -13,6 +13,7 @@ from benchmarks.crowd import loss_to_a_copy
 from rps import THROWS, Crowd, Decision, Round, Strategy, Throw
 from rps.checks import CheckFailed, check_strategy
 from rps.rules.crowds import first_moves
+from strategies.adaptive.crowd_reasons import crowd_reason
 from strategies.adaptive.guard import OPENING_CREDIT, REFILL
 from strategies.adaptive.strategy import Adaptive
 from strategies.plugins.isolation import IsolatedRegistry
@@ -50,8 +51,9 @@ def test_an_empty_crowd_or_a_later_round_changes_no_decision():
     assert (changed[0], changed[-1]) == (0, 19)
 
 
-def test_every_throw_that_the_crowd_changes_comes_with_its_true_figure():
-    played, kinds = games("SRRP", noise=0.6), set()
+def test_every_throw_that_the_crowd_changes_says_so_and_any_figure_is_true():
+    copiers = [("S" + mine[:-1], mine) for _, mine in games("R", players=30, seed=2)]
+    played, kinds = games("SRRP", players=90, noise=0.6) + copiers, set()
     crowd = crowd_of(played)
     for game in games("RPS", players=15, noise=1, seed=1):
         strategy = Adaptive()
@@ -59,19 +61,21 @@ def test_every_throw_that_the_crowd_changes_comes_with_its_true_figure():
             decision = strategy.choose_with_crowd(Random(1), crowd)
             reason = decision.reason
             if decision.throw is not strategy.choose(Random(1)).throw and decision.predicted:
-                assert "new players here" in reason
+                assert "new players here" in reason or "played here" in reason
             if "new players here" in reason:
                 values = reason.wording.values
                 said = {k: v[0].letter for k, v in values.items() if k != "hits"}
                 came = [
-                    yours[t]
-                    for yours, mine in played
+                    (player, yours[t])
+                    for player, (yours, mine) in enumerate(played)
                     for t in (range(2 if "earlier" in said else 1, 20) if n else [0])
                     if said.get("last", yours[t - 1]) == yours[t - 1]
                     and said.get("mine", mine[t - 1]) == mine[t - 1]
                     and said.get("earlier", yours[t - 2]) == yours[t - 2]
                 ]
-                share = came.count(decision.predicted.letter) / len(came)
+                players, throws = zip(*came, strict=True)
+                assert len(set(players)) >= 10
+                share = throws.count(decision.predicted.letter) / len(came)
                 assert values["hits"] == round(10 * share) >= 4
                 assert said.get("last", game[0][n - 1]) == game[0][n - 1]
                 assert len(re.sub("rock|paper", "scissors", reason)) <= 120
@@ -85,6 +89,29 @@ def test_a_few_players_are_never_quoted():
     for played in rounds_of("SR" * 5):
         assert "here" not in strategy.choose_with_crowd(Random(1), crowd).reason
         strategy.learn(played)
+
+
+def test_one_players_many_rounds_are_a_hunch_and_no_figure():
+    strategy, crowd = Adaptive(), crowd_of([*games("S", players=1), *[("R", "P")] * 4])
+    reasons = []
+    for played in rounds_of("SR" * 5):
+        reasons.append(strategy.choose_with_crowd(Random(1), crowd).reason)
+        strategy.learn(played)
+    assert not any("new players" in reason for reason in reasons)
+    assert crowd_reason(crowd, "SSR", Throw.SCISSORS) == (
+        "I expected scissors on a hunch, from other games that I have played here."
+    )
+
+
+@pytest.mark.parametrize("known", ["", "SR", "SSR"])
+def test_it_takes_ten_players_to_be_quoted_however_many_others_there_are(known):
+    def reason(players):
+        crowd = crowd_of([("S" * 20, "R" * 20)] * players)
+        others = crowd_of([("P" * 20, "R" * 20)] * 50 if known else [])
+        return crowd_reason(Crowd({**others.counts, **crowd.counts}), known, Throw.SCISSORS) or ""
+
+    assert "times in 10" not in reason(9)
+    assert "10 times in 10" in reason(10)
 
 
 def test_a_misled_crowd_loses_no_more_than_the_guards_credit():
