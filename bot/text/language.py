@@ -5,6 +5,7 @@ A language is one gettext file, `locales/<code>.po`. English needs none.
 
 import asyncio
 import logging
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 LOCALES = Path(__file__).parents[1] / "locales"
+
+# Between the two may stand the end of a right-to-left name, or of bold type.
+_STOP_AFTER_ELLIPSIS = re.compile(r"(…\u2069?(?:\*\*)?)\.")
 
 _reader: ContextVar["Language | None"] = ContextVar("language", default=None)
 _loaded: dict[Path, "Language | None"] = {}
@@ -56,14 +60,16 @@ def file_of(code: str) -> Path | None:
 
 def translate(text: str) -> str:
     """Translates a `Sentence`. Other text, such as a plug-in's reason, stays as it is."""
+    if not isinstance(text, Sentence):
+        return text
     language = _reader.get()
-    return language.translate(text) if language and isinstance(text, Sentence) else text
+    return _one_stop(language.translate(text) if language else text)
 
 
 def phrase(template: str, /, **values: Value) -> str:
     """Says and translates in one step."""
     if _reader.get() is None:  # each throw draws several lines, and English needs no wording
-        return in_english(template, values)
+        return _one_stop(in_english(template, values))
     return translate(say(template, **values))
 
 
@@ -80,6 +86,11 @@ def sample_reasons() -> tuple[str, ...]:
     """The reasons in the reader's language, to measure them by. English has none."""
     language = _reader.get()
     return language.sample_reasons if language else ()
+
+
+def _one_stop(text: str) -> str:
+    """Lets the ellipsis of a shortened name end its sentence, which would else have four dots."""
+    return _STOP_AFTER_ELLIPSIS.sub(r"\1", text) if "…" in text else text
 
 
 def _find(folder: Path, code: str) -> "Language | None":

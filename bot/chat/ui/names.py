@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import takewhile
 
 from ...text.language import phrase
 from .screen import mention, plain
@@ -17,26 +19,41 @@ _MOST_MARKS = 2  # on one letter: a pile of them runs into the rows above and be
 # Discord would make a link of `discord.gg/x`, and a picture of `:name:`.
 _STILL_SPECIAL = re.compile(r"\.(?=\w+/)|(?<=www)\.|:(?=[\w\\+-]+:)")
 _IN_A_SENTENCE = 12.0
+_MOST_LETTERS = 100
+# Letters to keep of a name's start, and before the one that tells it apart. The best comes first.
+_AROUND_A_GAP = ((8, 3), (6, 2), (4, 2), (3, 2), (2, 2), (2, 1), (1, 1), (1, 0), (0, 0))
 _ISOLATED = "\u2068{}\u2069"
 
 
-def shown_name(user: int, name: str | None, room: float = _IN_A_SENTENCE) -> str:
+def shown_name(
+    user: int,
+    name: str | None,
+    room: float = _IN_A_SENTENCE,
+    among: Iterable[str | None] = (),
+    letters: int = _MOST_LETTERS,
+) -> str:
     """A player's name as any screen may show it. One that would show nothing goes by number."""
-    return fitted(name or "", room) or phrase("Player {digits}", digits=str(user)[-4:])
+    shown = fitted(name or "", room, among, letters)
+    return shown or phrase("Player {digits}", digits=str(user)[-4:])
 
 
-def name_or_mention(user: int, name: str | None) -> str:
+def name_or_mention(user: int, name: str | None, among: Iterable[str | None] = ()) -> str:
     """`shown_name`, but a mention where no name is known, as in a duel that 0.1.0 stored."""
-    return mention(user) if name is None else shown_name(user, name)
+    return mention(user) if name is None else shown_name(user, name, among=among)
 
 
-def fitted(name: str, room: float) -> str:
-    """Plain text no wider than `room`, in the units of `width`. Empty if nothing would show."""
+def fitted(
+    name: str, room: float, among: Iterable[str | None] = (), letters: int = _MOST_LETTERS
+) -> str:
+    """Plain text no wider than `room`, in the units of `width`. Empty if nothing would show.
+
+    If it is shortened, it keeps the place where it differs from the closest of the names `among`.
+    """
     text = _visible(name)
-    if width(text) > room:
-        while len(text) > 1 and width(f"{text}…") > room:
-            text = text[:-1]
-        text = text.rstrip(f" {_JOINERS}") + "…"
+    if width(text) > room or len(text) > letters:
+        others = (other for other in among if other and other != name)
+        closest = max(others, key=lambda other: _shared(name, other), default="")
+        text = _shortened(text, _shared(text, _visible(closest)), room, letters)
     shown = _STILL_SPECIAL.sub("\\g<0>\u200b", plain(text))
     # Or the figures after a Hebrew or Arabic name would change places with it.
     reverses = any(unicodedata.bidirectional(letter) in ("R", "AL", "AN") for letter in text)
@@ -62,6 +79,32 @@ def _width(letter: str) -> float:
     if letter in "mwMW@%ЖШЩЮМФЫжшщюмфы" or letter >= "\u0530":
         return 1.0
     return 0.7 if letter.isupper() else 0.58
+
+
+def _shortened(text: str, shared: int, room: float, letters: int) -> str:
+    """Cuts off the end, and also the middle if only that shows the letter after the `shared`."""
+
+    def fits(part: str) -> bool:
+        return width(part) <= room and len(part) <= letters
+
+    def cut(part: str) -> str:
+        while len(part) > 1 and not fits(f"{part}…"):
+            part = part[:-1]
+        return part.rstrip(f" {_JOINERS}")
+
+    if len(cut(text)) <= shared:
+        end = "…" if shared + 1 < len(text) else ""
+        for head, lead in _AROUND_A_GAP:
+            kept, start = f"{text[:head].rstrip()}…", shared - lead
+            if head < start and fits(kept + text[start : shared + 1] + end):
+                text = kept + text[start:]
+                break
+    return text if fits(text) else f"{cut(text)}…"
+
+
+def _shared(name: str, other: str) -> int:
+    """How many letters both begin with."""
+    return sum(takewhile(bool, map(str.__eq__, name, other)))
 
 
 def _visible(name: str) -> str:
