@@ -9,7 +9,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run demo test faults bench sentences
 
-run: .venv/.installed $(if $(EXTRAS),.venv/.extra-$(EXTRAS))
+run: .env .venv/.installed $(if $(EXTRAS),.venv/.extra-$(EXTRAS))
 	@$(BIN)/rps-bot run $(ARGS)
 
 demo: .venv/.extra-demo
@@ -30,6 +30,10 @@ bench: .venv/.extra-dev
 
 sentences: .venv/.installed
 	$(BIN)/python -m bot.text.extract $(ARGS)
+
+# It will hold the token. With no prerequisite, one that exists is never replaced.
+.env:
+	install -m 600 .env.example $@
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "rps-bot needs Python 3.11 or newer: make PYTHON=python3.11")'

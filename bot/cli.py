@@ -128,10 +128,15 @@ def _parser() -> argparse.ArgumentParser:
 
     restore = add(
         "restore",
-        lambda s, a: unwinding(upkeep.restore(s, a.file, replace=a.replace, missing=a.missing)),
+        lambda s, a: unwinding(
+            upkeep.restore(s, a.file, replace=a.replace, missing=a.missing, player=a.player)
+        ),
         "bring back the records of a backup",
     )
     restore.add_argument("file", type=Path)
+    restore.add_argument(
+        "--player", metavar="USER_ID", type=user_id, help="only this player, even if forgotten"
+    )
     mode = restore.add_mutually_exclusive_group()
     mode.add_argument("--replace", action="store_true", help="also over records that exist")
     mode.add_argument("--missing", action="store_true", help="only lost or damaged records")
@@ -154,7 +159,7 @@ def _parser() -> argparse.ArgumentParser:
     forget = add(
         "forget",
         lambda s, a: unwinding(upkeep.forget(s, a.user)),
-        "delete every trace of one player",
+        "delete all the data of one player",
     )
     forget.add_argument("user", metavar="USER_ID", type=user_id)
     return parser

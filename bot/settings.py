@@ -70,8 +70,6 @@ class Settings:
         token = self._raw_token()
         if not token:
             problem = "is not set"
-            if Path(".env.txt").exists():
-                problem += " (your editor saved .env.txt: rename it to .env)"
         elif re.search(r"your.?(bot.?|discord.?)*token|token.?(goes.?)?here", token, re.IGNORECASE):
             problem = "is still the placeholder"
         elif token.isdigit():
@@ -83,6 +81,8 @@ class Settings:
         if "DISCORD_TOKEN_FILE" in self._values:
             fix = GET_A_TOKEN.replace(".env as DISCORD_TOKEN=...", "that file.")
             raise UsageError(f"the token in DISCORD_TOKEN_FILE {problem}: {fix}")
+        if Path(".env.txt").exists():
+            problem += " (your editor saved .env.txt: rename it to .env)"
         raise UsageError(
             f"DISCORD_TOKEN {problem}: {GET_A_TOKEN} "
             "To try the bot with no token, run `make demo` or `rps-bot demo`."

@@ -3,10 +3,11 @@
 import logging
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rps.errors import NewerFormat, Unavailable
+from rps.errors import NewerFormat, StoreError, Unavailable
 from rps.extras import missing_extra
 from rps.records.store import Store
 from storage.tinydb_store import FolderInUse, TinyDBStore
@@ -41,7 +42,10 @@ async def open_to_read(settings: Settings) -> Store:
 
 async def open_to_write(settings: Settings, if_in_use: str, *, as_bot: bool = False) -> Store:
     if url := settings.database_url():
-        return await open_database(url, as_bot=as_bot)
+        database = await open_database(url, as_bot=as_bot)
+        if as_bot:
+            await _warn_if_not_migrated(settings, database)
+        return database
     if as_bot:
         for warning in folder_warnings(settings.data_dir(), os.environ):
             log.warning("%s", warning)
@@ -73,6 +77,17 @@ async def open_database(url: str, *, as_bot: bool = False) -> "PostgresStore":
         raise Failure(f"RPS_DATABASE_URL: {error}") from None
     except ValueError:
         raise UsageError(BAD_DATABASE_URL) from None
+
+
+async def _warn_if_not_migrated(settings: Settings, database: Store) -> None:
+    with suppress(UsageError, StoreError):  # a bot on a database needs no usable folder
+        async with TinyDBStore(settings.data_dir(), read_only=True) as folder:
+            if await folder.some_players(1) and not await database.some_players(1):
+                log.warning(
+                    "The database has no players, but %s has. To bring them along, stop the bot "
+                    "and run `rps-bot migrate --to postgresql`.",
+                    settings.data_dir(),
+                )
 
 
 def folder_warnings(folder: Path, environment: Mapping[str, str]) -> list[str]:

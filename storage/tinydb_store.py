@@ -13,9 +13,9 @@ from filelock import FileLock, Timeout
 
 from rps.errors import Damaged, StoreError, Unavailable, Unconfirmed
 from rps.locks import KeyedLocks
-from rps.records.kinds import LEARNED, OLD_ROUNDS, PLAYER, Kind, scored_kinds
+from rps.records.kinds import LEARNED, OLD_ROUNDS, PLAYER, PROFILE, PUZZLE, Kind, scored_kinds
 from rps.records.player import PlayerRecord, SavedState
-from rps.records.store import ANY_REVISION, Store, Stored
+from rps.records.store import ANY_REVISION, Missing, Store, Stored
 from rps.rules.history import History
 from rps.rules.rankings import Standing
 from rps.rules.scores import Score, Sums, Total, summed
@@ -62,7 +62,7 @@ class TinyDBStore(Store):
         return self._index.is_full
 
     async def load(self, player: int) -> Stored[PlayerRecord] | None:
-        return await self._on_disk(lambda: tinydb_file.read(self._layout.player(player), PLAYER))
+        return await self._on_disk(lambda: self._read(PLAYER, player, self._layout.player(player)))
 
     async def save(
         self, player: int, record: PlayerRecord, revision: int | None, parts: Mapping[int, History]
@@ -124,12 +124,11 @@ class TinyDBStore(Store):
         return had_record or had_more
 
     async def lost_documents(self, kind: Kind[Any], player: int | None = None) -> list[int]:
-        if kind is PLAYER:
-            return await self._on_disk(lambda: forgetting.lost_players(self._layout, player))
-        return await self._on_disk(lambda: document_files.lost_keys(self._layout, kind, player))
+        return await self._on_disk(lambda: self._lost(kind, player))
 
     async def players(self) -> list[int]:
-        return await self._on_disk(lambda: sorted(self._layout.stored_keys(PLAYER)))
+        stored = self._layout.stored_keys(PLAYER)
+        return await self._on_disk(lambda: sorted({*stored, *self._lost(PLAYER, None)}))
 
     async def some_players(self, most: int) -> list[int]:
         return await self._on_disk(lambda: list(islice(self._layout.stored_keys(PLAYER), most)))
@@ -159,7 +158,7 @@ class TinyDBStore(Store):
         return list(await self._own_rows(kind, board, player))
 
     async def load_document(self, kind: Kind[T], key: int) -> Stored[T] | None:
-        return await self._on_disk(lambda: tinydb_file.read(self._layout.document(kind, key), kind))
+        return await self._on_disk(lambda: self._read(kind, key, self._layout.document(kind, key)))
 
     async def save_document(self, kind: Kind[T], key: int, value: T, revision: int | None) -> int:
         write = partial(document_files.write, self._layout, kind, key, value, revision)
@@ -202,6 +201,18 @@ class TinyDBStore(Store):
             for player in sorted(set(players)):
                 await held.enter_async_context(self._write_locks[player])
             return await self._write((kind.name, key), partial(self._change_file, kind, key, work))
+
+    def _read(self, kind: Kind[T], key: int, path: Path) -> Stored[T] | None:
+        """Raises Missing for a lost file that the player's next game would otherwise replace."""
+        stored = tinydb_file.read(path, kind)
+        if stored is None and kind in (PLAYER, PUZZLE, PROFILE) and self._lost(kind, key):
+            raise Missing(f"{path} is missing, but other files show that it was there")
+        return stored
+
+    def _lost(self, kind: Kind[Any], player: int | None) -> list[int]:
+        if kind is PLAYER:
+            return forgetting.lost_players(self._layout, player)
+        return document_files.lost_keys(self._layout, kind, player)
 
     def _change_file(self, kind: Kind[Any], key: int, work: Callable[[], T]) -> T:
         """Does the work and tells the index. On a disk thread, no cancellation can part the two."""

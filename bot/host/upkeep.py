@@ -7,13 +7,15 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from rps.errors import Conflict, Damaged, Unreadable
+from rps.errors import Damaged
 from rps.records.deletion import Deletion
-from rps.records.kinds import DUEL, PLAYER, SERVER
+from rps.records.kinds import DELETION, DUEL, PLAYER, SERVER
 from storage.files import make_folder
 from storage.transfer import items
 from storage.transfer.backup import read_backup, write_backup
-from storage.transfer.move import has_gone_further, move, put_back
+from storage.transfer.deletions import Marks
+from storage.transfer.move import Moved, move
+from storage.transfer.restore import Clash, restore_items
 
 from ..errors import Failure, UsageError
 from ..settings import Settings
@@ -43,36 +45,39 @@ async def backup(settings: Settings, typed: str) -> None:
     _fail_on(damaged, "could not be read, and the backup is without them")
 
 
-async def restore(settings: Settings, path: Path, *, replace: bool, missing: bool) -> None:
-    keys, kinds = set(), items.kinds()
+async def restore(
+    settings: Settings, path: Path, *, replace: bool, missing: bool, player: int | None = None
+) -> None:
+    marks = await _check_backup(path, player)
+    async with await open_to_write(settings, STOP_FIRST) as store:
+        try:
+            moved = await restore_items(store, path, marks, player, replace, missing)
+        except Clash as clash:
+            raise UsageError(
+                f"the bot has its own copy of {words.count(clash.args[0], 'record')} of this "
+                "backup; add --replace to overwrite its copies, or --missing to restore only what "
+                "is lost or damaged"
+            ) from None
+    print(f"Restored {_listed(moved.copied)}. Sealed throws and hidden duel picks start afresh.")
+    _finish(moved, "not restored, as shown above")
+
+
+async def _check_backup(path: Path, player: int | None) -> Marks:
+    """Reads the whole file before any of it is used, and returns its marks of deletions."""
+    marks, found = {}, player is None
     try:
-        # The whole file is checked before any of it is used.
-        for key, _ in read_backup(path):
-            if not kinds[key.kind].derived:
-                keys.add(key)
+        for key, value in read_backup(path):
+            if key.kind == DELETION.name:
+                marks[key.id] = value
+            found = found or player in items.players_of(key, value)
             await asyncio.sleep(0)  # where a signal can stop it
     except OSError as error:
         raise UsageError(f"cannot read {path} ({error.strerror}); name a backup") from None
     except Damaged as error:
         raise UsageError(f"{error}; nothing was changed") from None
-    restored: Counter[str] = Counter()
-    left = []
-    async with await open_to_write(settings, STOP_FIRST) as store:
-        if not (replace or missing) and (clashes := keys & set(await items.keys(store))):
-            raise UsageError(
-                f"the bot already has {words.count(len(clashes), 'record')} of this backup; add "
-                "--replace to overwrite its copies, or --missing to restore only what is lost or "
-                "damaged"
-            )
-        for key, value in read_backup(path):
-            try:
-                if not replace and await has_gone_further(store, key, value):
-                    continue
-                restored[key.kind] += await put_back(store, key, value, only_missing=missing)
-            except (Damaged, Unreadable, Conflict) as error:
-                left.append(f"{key}: {error}")
-    print(f"Restored {_listed(restored)}. Sealed throws and hidden duel picks start afresh.")
-    _fail_on(left, "not restored, as shown above")
+    if not found:
+        raise UsageError(f"{path} has nothing of player {player}; check the id, or try another")
+    return marks
 
 
 async def migrate(settings: Settings, to: str) -> None:
@@ -85,11 +90,11 @@ async def migrate(settings: Settings, to: str) -> None:
         if await database.running_bots():
             raise UsageError(
                 f"a bot is using the database; {STOP_FIRST}. If it was killed, wait "
-                " half an hour, or run DELETE FROM rps_running in the database"
+                "half an hour, or run DELETE FROM rps_running in the database"
             )
         moved = await (move(files, database) if to == "postgresql" else move(database, files))
     print(f"Copied and verified {_listed(moved.copied)}. Already there: {moved.already_there:,}.")
-    _fail_on(moved.problems, "not copied, as shown above")
+    _finish(moved, "not copied, as shown above")
     then = "Keep RPS_DATABASE_URL set" if to == "postgresql" else "Unset RPS_DATABASE_URL"
     print(f"{then} and start the bot. Then delete the old copy: /rps forget does not reach it.")
 
@@ -135,6 +140,12 @@ def _listed(counts: Counter[str]) -> str:
     others = counts.total() - sum(counts[name] for name in named)
     listed = ", ".join(words.count(counts[name], name) for name in named)
     return f"{listed} and {words.count(others, 'other record')}"
+
+
+def _finish(moved: Moved, summary: str) -> None:
+    if moved.forgotten:
+        print(f"Forgotten, and not brought back: {words.count(len(moved.forgotten), 'player')}.")
+    _fail_on(moved.problems, summary)
 
 
 def _fail_on(problems: list[str] | list[Damaged], summary: str) -> None:

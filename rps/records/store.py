@@ -24,6 +24,10 @@ ANY_REVISION = -1
 _RELOADS = 3
 
 
+class Missing(Damaged):
+    """A document is gone without a deletion. Starting afresh would hide the loss."""
+
+
 @dataclass(frozen=True, slots=True)
 class Stored(Generic[T]):
     """A value, and the token that lets its holder replace exactly that version."""
@@ -79,7 +83,7 @@ class Store(ABC):
 
     @abstractmethod
     async def players(self) -> list[int]:
-        """Everyone with a record, readable or not, in order."""
+        """Everyone with a record, whether it is readable, damaged or missing, in order."""
 
     @abstractmethod
     async def standings(self, server: int, spec: str) -> list[Standing]:

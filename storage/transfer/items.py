@@ -1,6 +1,6 @@
 """A store's content as items that stand alone, for checking, backing up and moving it."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -59,6 +59,13 @@ class Key:
         return f"{self.kind} {self.id}"
 
 
+def players_of(key: Key, value: Value) -> Collection[int]:
+    """Whom an item concerns. Of a damaged one only the key is known, which is often a player."""
+    if key.kind == PLAYER.name or isinstance(value, Damaged):
+        return (key.id,)
+    return kinds()[key.kind].players(key.id, value)
+
+
 async def keys(store: Store) -> list[Key]:
     found = [Key(PLAYER.name, player) for player in await store.players()]
     for kind in standalone_kinds():
@@ -77,9 +84,6 @@ async def read(store: Store, key: Key) -> Value | None:
 
 async def read_all(store: Store) -> AsyncIterator[tuple[Key, Value | Damaged]]:
     """One at a time, so that a store of any size fits in memory."""
-    for player in await store.lost_documents(PLAYER):
-        lost = f"the record of player {player} is missing, but their other files remain"
-        yield Key(PLAYER.name, player), Damaged(lost)
     for kind in standalone_kinds():
         for number in await store.lost_documents(kind):
             key = Key(kind.name, number)

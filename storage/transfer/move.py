@@ -5,11 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from rps.errors import Damaged, NewerFormat
-from rps.records.kinds import standalone_kinds
+from rps.records.deletion import deletion_key
+from rps.records.kinds import DELETION, PLAYER, PUZZLE
 from rps.records.player import PlayerRecord
-from rps.records.store import Store, Stored
+from rps.records.store import Missing, Store, Stored
 from rps.rules.history import History
 from storage.transfer import items
+from storage.transfer.deletions import forgotten_elsewhere, marks_of
 from storage.transfer.items import Key, Value, WholePlayer
 
 
@@ -17,12 +19,21 @@ from storage.transfer.items import Key, Value, WholePlayer
 class Moved:
     copied: Counter[str] = field(default_factory=Counter)
     already_there: int = 0
+    forgotten: set[int] = field(default_factory=set)
+    """Players whose earlier data was left out, or deleted from the target."""
     problems: list[str] = field(default_factory=list)
 
 
 async def move(source: Store, target: Store) -> Moved:
-    moved = Moved()
+    """Copies all of the source, verified, and never over later play."""
+    left_out = await forgotten_elsewhere(source, await marks_of(target))
+    deleted = await forgotten_elsewhere(target, await marks_of(source))
+    for player in deleted:  # before their marks arrive, so that a second run would do it again
+        await target.delete(player)
+    moved = Moved(forgotten=left_out | deleted)
     async for key, value in items.read_all(source):
+        if left_out.intersection(items.players_of(key, value)):
+            continue
         try:
             if isinstance(value, Damaged):
                 raise value
@@ -36,7 +47,12 @@ async def move(source: Store, target: Store) -> Moved:
 
 
 async def _copy(target: Store, key: Key, value: Value) -> bool:
-    there = await items.read(target, key)
+    for player in items.players_of(key, value):  # a damaged mark must let nobody back
+        await target.load_document(DELETION, deletion_key(player))
+    try:
+        there = await items.read(target, key)
+    except Missing:  # as an interrupted copy of a long record is
+        there = None
     if there is not None:
         continues = items.kinds()[key.kind].continues
         if there == value or continues(there, value):
@@ -51,9 +67,9 @@ async def _copy(target: Store, key: Key, value: Value) -> bool:
 
 async def put_back(store: Store, key: Key, saved: Value, *, only_missing: bool) -> bool:
     """False if the store's own copy stays. Raises Damaged where writing would lose something."""
+    kind, own = items.kinds()[key.kind], None
     try:
-        if await items.read(store, key) is not None and only_missing:
-            return False
+        own = await items.read(store, key)
     except NewerFormat:
         raise
     except Damaged:
@@ -64,19 +80,19 @@ async def put_back(store: Store, key: Key, saved: Value, *, only_missing: bool) 
         if now:
             await _restore_old_rounds(store, key.id, now, saved)
             return True
-    await items.write(store, key, saved)
-    return True
-
-
-async def has_gone_further(store: Store, key: Key, saved: Value) -> bool:
-    """Whether this is of a derived kind, and the store's own copy is the better one."""
-    if not any(kind.derived and kind.name == key.kind for kind in standalone_kinds()):
+    if own is None or not (only_missing or kind is DELETION):
+        await items.write(store, key, saved)
+        return True
+    if kind.without_secrets(own) == saved or kind.continues(own, saved):
         return False
-    try:
-        own = await items.read(store, key)
-    except Damaged:
-        return False
-    return own is not None and items.kinds()[key.kind].continues(own, saved)
+    if key.kind in (PLAYER.name, PUZZLE.name):
+        raise Damaged(
+            f"the bot's copy does not continue the backup's; --replace --player {key.id} would "
+            "put the backup's in its place"
+        )
+    if kind.derived:
+        await items.write(store, key, saved)
+    return kind.derived
 
 
 async def _restore_old_rounds(
@@ -92,7 +108,7 @@ async def _restore_old_rounds(
         fits = False
     if not fits:
         raise Damaged(
-            f"the backup lacks the damaged rounds; --replace would take their {record.rounds:,} "
-            f"rounds back to {saved.record.rounds:,}"
+            f"the backup lacks the damaged rounds; --replace --player {player} would take their "
+            f"{record.rounds:,} rounds back to {saved.record.rounds:,}"
         )
     await store.save(player, record, now.revision, parts)

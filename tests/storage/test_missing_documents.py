@@ -10,8 +10,11 @@ import pytest
 from bot.chat.privacy import export_screen
 from bot.errors import Failure
 from bot.host import upkeep
-from rps.errors import Unavailable
+from bot.host.reports import show_stats
+from bot.host.summary import show_summary
+from rps.errors import Damaged, Unavailable
 from rps.records.kinds import DUEL, PROFILE, PUZZLE
+from rps.records.kinds import PLAYER as PLAYER_KIND
 from rps.records.store import ANY_REVISION
 from rps.services.game import Visit
 from storage import files
@@ -81,12 +84,64 @@ async def test_a_deleted_file_is_reported_until_it_is_restored(folder, capsys, k
     await upkeep.check(settings_of(folder))
 
 
-async def test_a_deleted_record_is_reported_in_the_export(tinydb, folder):
+@pytest.mark.parametrize("mend", ["restore", "forget"])
+@pytest.mark.parametrize("kind", [PLAYER_KIND, PUZZLE], ids=["record", "puzzles"])
+async def test_play_cannot_hide_a_deleted_file(folder, capsys, kind, mend):
+    async def play(game):
+        if kind is PUZZLE:
+            return await game.puzzles.daily(PLAYER)
+        return await throw_all(game, "R", PLAYER)
+
+    settings, layout = settings_of(folder), Layout(folder)
+    async with TinyDBStore(folder) as store:
+        await store_long_record(store, PLAYER, 2500)
+        await play(running := new_game(store))
+        await upkeep.backup(settings, str(BACKUP))
+        (layout.document(kind, PLAYER) if kind is PUZZLE else layout.player(PLAYER)).unlink()
+        for game in (running, new_game(store)):
+            with pytest.raises(Damaged, match="is missing"):
+                await play(game)
+    with pytest.raises(Failure, match="1 record damaged"):
+        await upkeep.check(settings)
+    assert f"{kind.name} {PLAYER}: " in capsys.readouterr().out
+    if mend == "restore":
+        await upkeep.restore(settings, BACKUP, replace=False, missing=True)
+    else:
+        await upkeep.forget(settings, PLAYER)
+    async with TinyDBStore(folder) as store:
+        await play(game := new_game(store))
+        assert ((await game.record(PLAYER)).rounds >= 2500) == (mend == "restore")
+    await upkeep.check(settings)
+
+
+async def test_a_deleted_record_is_damage_to_every_reader(tinydb, folder, capsys):
     await store_long_record(tinydb, PLAYER, 1200)
     Layout(folder).player(PLAYER).unlink()
-    text, missing = await exported(tinydb)
-    assert text.endswith("Your rounds against me are missing.")
-    assert missing == [{"kind": "player", "id": str(PLAYER)}]
+    with pytest.raises(Damaged, match="is missing"):
+        await new_game(tinydb).history(PLAYER)
+    settings = settings_of(folder)
+    for command in (
+        show_stats(settings, None),
+        show_summary(settings, as_json=False),
+        upkeep.backup(settings, str(BACKUP)),
+    ):
+        with pytest.raises(Failure, match=r"1 record.* could not be read"):
+            await command
+        assert f"{PLAYER}.json is missing" in "".join(capsys.readouterr())
+
+
+async def test_the_export_does_not_pass_a_deleted_record_off_as_empty(tinydb, folder):
+    await store_long_record(tinydb, PLAYER, 1200)
+    Layout(folder).player(PLAYER).unlink()
+    with pytest.raises(Damaged, match="is missing"):
+        await exported(tinydb)
+
+
+async def test_a_deleted_profile_is_not_replaced_by_the_next_visit(tinydb, folder):
+    await fill(tinydb)
+    Layout(folder).document(PROFILE, PLAYER).unlink()
+    await seen(new_game(tinydb), Visit(PLAYER, 8, name="Name"))
+    assert await tinydb.lost_documents(PROFILE) == [PLAYER]
 
 
 async def test_a_crash_at_any_step_of_a_save_or_deletion_looks_like_no_loss(

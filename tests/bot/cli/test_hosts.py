@@ -1,5 +1,7 @@
 """Secrets in files, platforms' disks, and advice that fits how the bot was installed."""
 
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,9 +11,10 @@ import pytest
 from bot.errors import UsageError
 from bot.host import upkeep
 from bot.settings import Settings
-from bot.stores import folder_warnings
+from bot.stores import folder_warnings, open_to_write
 from rps import extras
-from tests.support import ROOT
+from storage.tinydb_store import TinyDBStore
+from tests.support import ROOT, new_game, throw_all
 
 TOKEN = "not-real.just-a-test.token_0123456789"
 URL = "postgresql://rps:pa$$word@127.0.0.1/rps"
@@ -93,3 +96,43 @@ def test_main_says_what_to_install_when_nothing_is():
 def test_advice_on_an_extra_installs_this_project_into_the_running_python():
     command = f'`{sys.executable} -m pip install -e ".[postgres]"`'
     assert command in extras.missing_extra("It needs it", "postgres")
+
+
+@pytest.mark.skipif(not shutil.which("make") or os.name != "posix", reason="it needs make")
+def test_make_run_makes_a_private_env_file_and_never_replaces_one():
+    def make_run():
+        subprocess.run(["make", "run", "-o", ".venv/.installed"], check=True, umask=0o022)
+
+    for name in ("Makefile", ".env.example"):
+        shutil.copy(ROOT / name, name)
+    Path(".venv/bin").mkdir(parents=True)
+    Path(".venv/bin/rps-bot").symlink_to(shutil.which("true"))
+    make_run()
+    env = Path(".env")
+    assert env.read_text() == Path(".env.example").read_text()
+    assert env.stat().st_mode & 0o777 == 0o600
+    env.write_text("RPS_STRATEGY=markov")
+    os.utime(env, (0, 0))
+    make_run()
+    assert env.read_text() == "RPS_STRATEGY=markov"
+
+
+async def test_an_empty_database_beside_a_folder_of_players_names_migrate(
+    folder, database_url, caplog
+):
+    async def warnings_of_a_start(**more):
+        caplog.clear()
+        store = await open_to_write(Settings(values | more), "", as_bot=True)
+        await store.close()
+        return caplog.messages
+
+    values = {"RPS_DATABASE_URL": database_url}
+    assert await warnings_of_a_start() == []
+    assert not folder.exists()
+    async with TinyDBStore(folder) as store:
+        await throw_all(new_game(store), "R")
+    assert await warnings_of_a_start(RPS_DATA_DIR=str(folder / "bot.lock")) == []
+    [line] = await warnings_of_a_start()
+    assert "`rps-bot migrate --to postgresql`" in line
+    await upkeep.migrate(Settings(values), "postgresql")
+    assert await warnings_of_a_start() == []
