@@ -4,6 +4,7 @@ import hmac
 
 from rps.rules.puzzles.scripts import codes
 from rps.rules.scores import monday_of
+from rps.rules.sentences import Sentence, say
 
 ROUNDS = 30
 HINT_COST = 2
@@ -29,6 +30,20 @@ RULES_BY_WEEKDAY = (
     + codes("alternate", "R beat, P beat, S beat"),
     codes("answer 2", "RPS, PSR, PPS, RSS, RPR, PSS, PPR, RSR"),
 )
+_KINDS_BY_WEEKDAY = (
+    say("A gentle day: short loops."),
+    say("An easy day: short and long loops."),
+    say("A middling day: long loops, and answers to your last throw."),
+    say("A lively day: answers to your last throw, and reactions to who won."),
+    say("A tricky day: reactions to who won, and two habits that take turns."),
+    say("A tough day: reactions to who won, and answers to your throw of two rounds ago."),
+    say("A hard day: two habits that take turns, and answers to your throw of two rounds ago."),
+)
+
+
+def kind_of_day(day: int) -> Sentence:
+    """Names the kinds of rule that may come, which is all that a day's players share."""
+    return _KINDS_BY_WEEKDAY[day - monday_of(day)]
 
 
 def number_of(day: int) -> int:
