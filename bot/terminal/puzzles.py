@@ -47,7 +47,7 @@ class TerminalPuzzles:
         board = await opening(self._player)
         print(puzzle_words.title(board))
         if not board.over:
-            print(puzzle_words.task(board))
+            print(*filter(None, [puzzle_words.introduction(board), puzzle_words.task(board)]))
             if board.rung:
                 print("Also: hint, give-up, back.")
             else:
@@ -74,9 +74,9 @@ class TerminalPuzzles:
         return True
 
     async def _hint(self, board: PuzzleBoard) -> None:
-        taken = len(board.hints)
-        board = await self._puzzles.hint(self._player, board.key, taken + 1)
-        print(f"Hint: {board.hints[-1]}" if len(board.hints) > taken else "No more hints.")
+        taken = board.hints_taken
+        board = await self._puzzles.hint(self._player, board.key, board.next_hint or 0)
+        print(f"Hint: {board.hints[-1]}" if board.hints_taken > taken else "No more hints.")
         if board.over:
             self._show(board)
         else:
@@ -84,19 +84,24 @@ class TerminalPuzzles:
 
     def _show(self, board: PuzzleBoard) -> None:
         self._board = None if board.over else board
-        if recent := board.history.cut(-_COLUMNS):
-            print(f"  Bot {' '.join(recent.bot)}\n  You {' '.join(recent.player)}")
+        if board.history:
+            for side, throws in ("Bot", board.history.bot), ("You", board.history.player):
+                print(f"  {side}", *puzzle_words.with_changes(board, throws, "|")[-_COLUMNS:])
         if not board.over:
+            if cracked := puzzle_words.cracked(board):
+                print(*cracked)
             figures = f"\n{puzzle_words.progress(board)}. {puzzle_words.standing(board)}."
-            print(*filter(None, [figures, puzzle_words.points_sum(board)]))
+            notes = puzzle_words.points_sum(board), puzzle_words.next_change(board)
+            print(figures, *filter(None, notes))
             print(f"Seal {board.next_round}: {board.next_seal}", flush=True)
             return
         ending = f"{puzzle_words.verdict(board)}. {', '.join(puzzle_words.figures(board))}."
         notes = puzzle_words.why_it_ended(board), puzzle_words.points_sum(board)
         print(ending, *filter(None, notes))
-        print("My rule:", *puzzle_words.rule(board))
+        for heading, rule in puzzle_words.rules(board).items():
+            print(f"{heading}:", *rule)
         print("Type `ladder` for your next rung, or throw to go on with the ordinary game.")
 
 
 def _local_time(seconds: int) -> str:
-    return time.strftime("%H:%M %Z", time.localtime(seconds))
+    return time.strftime("%A %H:%M %Z", time.localtime(seconds))

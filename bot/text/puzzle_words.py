@@ -1,6 +1,6 @@
 """What Discord and the terminal both say about a puzzle, in the reader's language."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from rps.rules.puzzles import daily
 from rps.rules.puzzles.ladder import RUNGS, STREAK_TO_PASS
@@ -20,11 +20,8 @@ def title(board: PuzzleBoard) -> str:
 
 
 def task(board: PuzzleBoard) -> str:
-    if board.is_first_daily:
-        return phrase(
-            "I follow one secret rule: it may be a loop, or depend on your last throws or on who "
-            "won. Work it out. Each win is a point."
-        )
+    if board.rule_changes:
+        return translate(daily.kind_of_day(board.day or 0))
     if board.rung is None:
         return phrase("I follow one secret rule. Work it out, and win all you can.")
     if board.rung.learner:
@@ -44,6 +41,36 @@ def task(board: PuzzleBoard) -> str:
     )
 
 
+def introduction(board: PuzzleBoard) -> str | None:
+    """For someone's first daily, until they have cracked a rule."""
+    if board.changes or not (board.is_first_daily and board.rule_changes):
+        return None
+    return phrase("Work out my secret rule. Each win is a point.")
+
+
+def next_change(board: PuzzleBoard) -> str | None:
+    """Which of a daily's rules is in force, and for how long."""
+    if not board.rule_changes:
+        return None
+    number = len(board.changes) + 1
+    if board.wins_to_change is None:
+        return phrase("Rule {number} stays to the end.", number=number)
+    return counted(
+        "Rule {number} ends after {count} more win.",
+        "Rule {number} ends after {count} more wins.",
+        board.wins_to_change,
+        number=number,
+    )
+
+
+def cracked(board: PuzzleBoard) -> tuple[str, str] | None:
+    """The news that the last round ended a rule, and what that rule was."""
+    if len(board.history) not in board.changes:
+        return None
+    news = phrase("You cracked rule {number}! A new one begins.", number=len(board.changes))
+    return news, phrase('It was: "{text}"', text=" ".join(map(translate, board.ended_rules[-1])))
+
+
 def progress(board: PuzzleBoard) -> str:
     return phrase("Round {number} of {rounds}", number=board.next_round, rounds=board.length)
 
@@ -61,31 +88,33 @@ def standing(board: PuzzleBoard) -> str:
         return counted("{count} point", "{count} points", board.points)
     if board.rung.learner:
         return phrase("You {wins}, bot {losses}", wins=score.wins, losses=score.losses)
+    if board.verdict is Verdict.STREAK:
+        return counted("{count} win", "{count} wins", score.wins)
     return phrase("Wins: {wins} of {needed}", wins=score.wins, needed=board.rung.pass_mark)
 
 
 def points_sum(board: PuzzleBoard) -> str | None:
     """Why a daily's points are fewer than its wins."""
-    if board.rung or not board.hints:
+    if board.rung or not board.hints_taken:
         return None
-    cost = daily.HINT_COST * len(board.hints)
+    cost = daily.HINT_COST * board.hints_taken
     return phrase("Wins: {wins}, less {points} for hints.", wins=board.score.wins, points=cost)
 
 
-def deadline(board: PuzzleBoard, clock_time: Callable[[int], str]) -> str | None:
-    """Until when a daily can be played. `clock_time` words a time in seconds since 1970."""
+def deadline(board: PuzzleBoard, day_and_time: Callable[[int], str]) -> str | None:
+    """Until when a daily can be played. `day_and_time` words seconds since 1970."""
     if board.midnight is None:
         return None
     if board.past_midnight:
         return phrase(
             "This is yesterday's puzzle. Finish it by {when}, and then play today's.",
-            when=clock_time(board.midnight + daily.GRACE_S),
+            when=day_and_time(board.midnight + daily.GRACE_S),
         )
-    return phrase(
-        "One go a day. Start by {when}, and finish by {until}.",
-        when=clock_time(board.midnight),
-        until=clock_time(board.midnight + daily.GRACE_S),
-    )
+    if board.history:
+        closes_at = board.midnight + daily.GRACE_S
+        return phrase("One go a day. Finish by {when}.", when=day_and_time(closes_at))
+    last_minute = board.midnight - 60  # midnight itself would be shown with tomorrow's date
+    return phrase("One go a day. Start by {when}.", when=day_and_time(last_minute))
 
 
 def verdict(board: PuzzleBoard) -> str:
@@ -116,14 +145,26 @@ def why_it_ended(board: PuzzleBoard) -> str | None:
 
 
 def figures(board: PuzzleBoard) -> list[str]:
-    """For the end. They give nothing of the rule away."""
+    """For the end, and to share."""
     found = [standing(board)]
-    if board.hints:
-        found.append(counted("{count} hint", "{count} hints", len(board.hints)))
+    if board.hints_taken:
+        found.append(counted("{count} hint", "{count} hints", board.hints_taken))
     if board.history and not board.rung:
         found.append(counted("{count} day in a row", "{count} days in a row", board.run))
     return found
 
 
-def rule(board: PuzzleBoard) -> list[str]:
-    return [translate(sentence) for sentence in board.rule]
+def rules(board: PuzzleBoard) -> dict[str, list[str]]:
+    """Each rule that has ended, by its heading."""
+    texts = [list(map(translate, rule)) for rule in board.ended_rules]
+    if not board.rule_changes:
+        return {phrase("My rule"): text for text in texts}
+    return {phrase("Rule {number}", number=n): text for n, text in enumerate(texts, 1)}
+
+
+def with_changes(board: PuzzleBoard, cells: Iterable[str], mark: str) -> list[str]:
+    """Takes a cell for each round, and adds the `mark` wherever the rule changed."""
+    marked = list(cells)
+    for change in reversed(board.changes):
+        marked.insert(change, mark)
+    return marked

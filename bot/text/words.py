@@ -6,6 +6,7 @@ from rps import Outcome
 from rps.records.player import PlayerRecord
 from rps.records.puzzles import PuzzleRecord
 from rps.rules.matches import GLANCE
+from rps.rules.puzzles.daily import ROUNDS
 from rps.rules.puzzles.ladder import RUNGS
 from rps.rules.seals import Reveal, Seal
 from rps.rules.sentences import say
@@ -81,14 +82,14 @@ def won_and_lost(results: Tally) -> str:
 def puzzle_totals(record: PuzzleRecord, days_in_a_row: int) -> list[str]:
     """What anyone may see of a player's dailies and their ladder."""
     dailies, lines = record.daily_totals, []
+    if dailies.finished:
+        lines.append(phrase("Dailies finished: {n}", n=dailies.finished))
+    if kept := [puzzle.points for puzzle in record.dailies if puzzle.finished]:
+        average = round(sum(kept) / len(kept), 1)
+        lines.append(phrase("Recent average: {points} out of {most}", points=average, most=ROUNDS))
     if dailies.best_run:
         lines += [
-            counted(
-                "Dailies finished: {n}. Best: {count} point",
-                "Dailies finished: {n}. Best: {count} points",
-                dailies.best_points,
-                n=dailies.finished,
-            ),
+            counted("Best daily: {count} point", "Best daily: {count} points", dailies.best_points),
             phrase(
                 "Days in a row: {n}. Best run: {most}",
                 n=days_in_a_row,

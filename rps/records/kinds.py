@@ -9,7 +9,7 @@ from rps.records.deletion import Deletion
 from rps.records.duels import duel_continues, duel_scores, export_duels
 from rps.records.player import PlayerRecord, SavedState
 from rps.records.profile import MemberProfile
-from rps.records.puzzles import PuzzleRecord, Secret, export_puzzles, puzzle_scores
+from rps.records.puzzles import PuzzleRecord, export_puzzles, puzzle_scores
 from rps.records.server import ServerSettings
 from rps.rules.duels import Duel
 from rps.rules.history import History
@@ -134,15 +134,16 @@ PROFILE = Kind(
 PUZZLE = Kind(
     "puzzle",
     PuzzleRecord,
-    # dropped_dailies and first_event, and each puzzle's opened_at and run_ends_at
-    upgrades=(only_gained_defaults,),
+    upgrades=(
+        only_gained_defaults,  # dropped_dailies, first_event; a puzzle's opened_at and run_ends_at
+        only_gained_defaults,  # a puzzle's later_rules, earlier_hints and gave_up
+    ),
     players=lambda player, record: (player,),
     export=export_puzzles,
     without_secrets=PuzzleRecord.without_seals,
     continues=PuzzleRecord.continues,
     scores=puzzle_scores,
 )
-SECRET = Kind("secret", Secret, continues=Secret.outranks, derived=True)
 CROWD = Kind(
     "crowd",
     StoredCrowd,
@@ -173,12 +174,11 @@ KINDS: list[Kind[Any]] = [
     PROFILE,
     PINGS,
     PUZZLE,
-    SECRET,
     CROWD,
     NEWCOMER,
     DELETION,
 ]
-RETIRED_KINDS = ("sweep",)
+RETIRED_KINDS = ("sweep", "secret")
 """Earlier releases stored these. They hold nothing of a player's, and are dropped when met."""
 
 

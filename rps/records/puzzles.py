@@ -1,6 +1,7 @@
-"""What is kept of puzzles: one document for each player, and the host's secret."""
+"""What is kept of puzzles: one document for each player."""
 
-from dataclasses import asdict, dataclass, field, replace
+from collections import Counter
+from dataclasses import asdict, dataclass, replace
 from functools import reduce
 from typing import Any
 
@@ -9,7 +10,7 @@ from rps.rules.calendar import Calendar, date_of
 from rps.rules.puzzles.daily import MOST_DAYS_AHEAD
 from rps.rules.puzzles.ladder import RUNGS
 from rps.rules.puzzles.puzzle import Puzzle
-from rps.rules.scores import LADDER, Score, day_board, monday_of, week_board
+from rps.rules.scores import BEST_DAYS, LADDER, Score, day_board, monday_of, week_board
 from rps.rules.seals import Reveal
 
 PUZZLES_KEPT = 50
@@ -17,22 +18,6 @@ PUZZLES_KEPT = 50
 _WEEKS_KEPT = 3
 _DAILIES_KEPT = 3
 _REVEALS_KEPT = 5
-
-
-@dataclass(frozen=True, slots=True)
-class Secret:
-    """The daily's rule is drawn with it. A host has one, under the key 0.
-
-    Of two, `migrate` and a plain `restore` keep the older, `--replace` takes the backup's, and
-    `--missing` keeps the store's. A new one changes the rule for all who have not begun today's.
-    """
-
-    text: str = field(repr=False)
-    made_at: float
-
-    def outranks(self, other: "Secret") -> bool:
-        """Of any two, one does, so that two stores with secrets of their own can be merged."""
-        return (self.made_at, self.text) < (other.made_at, other.text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -198,15 +183,18 @@ class PuzzleRecord:
 
 def puzzle_scores(player: int, record: PuzzleRecord) -> list[Score]:
     """An unfinished daily counts as it stands."""
-    rows = [Score(week_board(day), player, points, 1) for day, points in record.points]
-    rows += [Score(day_board(day), player, points) for day, points in record.points]
+    rows = [Score(day_board(day), player, points) for day, points in record.points]
+    days = Counter[str]()
+    for day, points in sorted(record.points, key=lambda row: -row[1]):
+        days[week := week_board(day)] += 1
+        rows.append(Score(week, player, points if days[week] <= BEST_DAYS else 0, 1))
     if record.rungs_passed:
         rows.append(Score(LADDER, player, record.rungs_passed, record.attempts_at_last_pass))
     return rows
 
 
 def export_puzzles(player: int, records: list[PuzzleRecord]) -> list[dict[str, Any]]:
-    """Never a rule: a finished daily's would spoil it for others."""
+    """Never a rule, since a puzzle may still be open."""
     return [
         {
             "kind": "ladder" if puzzle.day is None else "daily",

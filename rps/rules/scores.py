@@ -19,6 +19,8 @@ Total = tuple[int, int, int, int]
 """A player, and the sums of their rows on one board."""
 
 DAY_S = 86_400
+BEST_DAYS = 5
+"""How many of a player's days count for a week."""
 LADDER = "ladder"
 """Rungs passed, and the attempts made up to the last pass."""
 DUELS = "duels"
@@ -39,7 +41,7 @@ def day_board(day: int) -> str:
 
 
 def week_board(day: int) -> str:
-    """Points and days played, in the week that `day` is in."""
+    """The points of a player's best days, and all days played, in the week that `day` is in."""
     return f"week:{monday_of(day)}"
 
 

@@ -83,5 +83,5 @@ async def test_repeated_events_and_double_taps_count_once(discord, start, store_
 
 async def test_the_bots_daily_closes_at_midnight_in_the_hosts_zone(discord, start):
     await start(env={"RPS_TIMEZONE": "Asia/Kathmandu"})
-    [closes_at] = re.findall(r"Start by <t:(\d+):t>", (await discord.slash("rps daily")).text)
-    assert time.strftime("%H:%M", time.gmtime(int(closes_at))) == "18:15"
+    [closes_at] = re.findall(r"Start by <t:(\d+):f>", (await discord.slash("rps daily")).text)
+    assert time.strftime("%H:%M", time.gmtime(int(closes_at))) == "18:14"

@@ -17,7 +17,7 @@ from tests.support import new_game, seen, store_long_record, throw_all, traces
 
 PLAYER, BACKUP = 123456789012345678, Path("backup.gz")
 TABLES = ["players", "history_parts", "learned", "duels", "servers", "profiles", "pings"]
-TABLES += ["puzzles", "secrets", "crowds", "newcomers", "deletions"]
+TABLES += ["puzzles", "crowds", "newcomers", "deletions"]
 
 
 async def fill(store):
@@ -59,7 +59,7 @@ async def test_restore_leaves_it_even_behind_a_damaged_record(store, place):
     await upkeep.backup(settings_of(place), str(BACKUP))
     before = [await tamper(place, "players", cut_short)]
     before += [await tamper(place, table, newer) for table in TABLES[1:]]
-    with pytest.raises(Failure, match="10 records not restored"):
+    with pytest.raises(Failure, match="9 records not restored"):
         await upkeep.restore(settings_of(place), BACKUP, replace=True, missing=False)
     assert [await texts(place, table) for table in TABLES] == before
 

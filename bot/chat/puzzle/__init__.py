@@ -1,4 +1,4 @@
-"""`/rps daily` and `/rps ladder`. Their boards are always private, since they show the rule."""
+"""`/rps daily` and `/rps ladder`. Their boards are always private."""
 
 from contextlib import suppress
 

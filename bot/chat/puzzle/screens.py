@@ -3,7 +3,6 @@
 from discord import ButtonStyle, Colour
 
 from rps import Outcome
-from rps.rules.history import History
 from rps.rules.puzzles import daily
 from rps.rules.puzzles.ladder import RUNGS
 from rps.rules.rankings import Ranking
@@ -19,6 +18,7 @@ from ..ui.screen import COLOURS, NEUTRAL, SIGNS, Button, Screen, glance, paragra
 
 _COLUMNS = 10
 _NOT_PLAYED = "\u2796"
+NEW_RULE = "\U0001f195"
 
 
 def board_screen(board: PuzzleBoard, seal: str, *, confirming: bool = False) -> Screen:
@@ -32,13 +32,20 @@ def board_screen(board: PuzzleBoard, seal: str, *, confirming: bool = False) -> 
         colour, result = NEUTRAL, phrase("Give up this attempt?")
         throws = phrase("It will count as a try.")
     figures = f"{puzzle_words.progress(board)} · **{puzzle_words.standing(board)}**"
-    deadline = puzzle_words.deadline(board, lambda seconds: f"<t:{seconds}:t>")
+    cracked, next_change = puzzle_words.cracked(board), puzzle_words.next_change(board)
+    deadline = puzzle_words.deadline(board, lambda seconds: f"<t:{seconds}:f>")
     return Screen(
         paragraphs(
-            [f"### {puzzle_words.title(board)}", puzzle_words.task(board), _reason(board)],
+            [
+                f"### {puzzle_words.title(board)}",
+                puzzle_words.introduction(board),
+                puzzle_words.task(board),
+                _reason(board),
+            ],
+            [f"{NEW_RULE} **{cracked[0]}**", cracked[1]] if cracked else None,
             [f"💡 {translate(hint)}" for hint in board.hints],
-            [*_table(board.history), f"-# {_legend(board)}"],
-            [f"**{result}**", throws, figures, puzzle_words.points_sum(board)],
+            [*_table(board), f"-# {_legend(board)}"],
+            [f"**{result}**", throws, figures, puzzle_words.points_sum(board), next_change],
         ),
         colour=colour,
         buttons=throw_buttons(f"{_id('throw', board)}:{seal[:SEAL_DIGITS]}"),
@@ -67,20 +74,22 @@ def _legend(board: PuzzleBoard) -> str:
     return phrase("The latest round is on the right.")
 
 
-def _table(history: History) -> list[str]:
+def _table(board: PuzzleBoard) -> list[str]:
     """Emoji are all as wide, and the labels come last, so the columns line up in any language."""
-    recent = history.cut(-_COLUMNS)
-    blanks = _NOT_PLAYED * (_COLUMNS - len(recent))
-    rows = {
-        phrase("Bot"): "".join(SIGNS[mine] for _, mine, _ in recent),
-        phrase("You"): "".join(SIGNS[yours] for yours, _, _ in recent),
-    }
-    lines = [f"{blanks}{marks} {label}" for label, marks in rows.items()]
-    return [*lines, blanks + _marks(recent)]
+
+    def row(cells: list[str]) -> str:
+        marked = puzzle_words.with_changes(board, cells, NEW_RULE)
+        return "".join(([_NOT_PLAYED] * _COLUMNS + marked)[-_COLUMNS:])
+
+    return [
+        f"{row([SIGNS[mine] for _, mine, _ in board.history])} {phrase('Bot')}",
+        f"{row([SIGNS[yours] for yours, _, _ in board.history])} {phrase('You')}",
+        row(_marks(board)),
+    ]
 
 
-def _marks(history: History) -> str:
-    return "".join(glance([outcome]) for outcome in history.outcomes(len(history)))
+def _marks(board: PuzzleBoard) -> list[str]:
+    return [glance([outcome]) for outcome in board.history.outcomes(len(board.history))]
 
 
 def _last_round(board: PuzzleBoard) -> tuple[Colour, str, str]:
@@ -98,13 +107,14 @@ def _aids_row(board: PuzzleBoard) -> list[Button]:
     """When the hints run out, no other button moves under the finger."""
 
     def hint(label: str) -> Button:
-        return Button(f"{_id('hint', board)}:{len(board.hints) + 1}", label, ButtonStyle.secondary)
+        custom_id = f"{_id('hint', board)}:{board.next_hint or 0}"
+        return Button(custom_id, label, ButtonStyle.secondary, disabled=not board.next_hint)
 
     home = home_button(board.player, on_board=True)
     if board.rung:
         row = [Button(_id("ask", board), phrase("Give up"), ButtonStyle.secondary), home]
-        return [*row, hint(phrase("Hint"))] if board.hints_left else row
-    if board.hints_left:
+        return [*row, hint(phrase("Hint"))] if board.next_hint else row
+    if board.next_hint:
         return [hint(phrase("Hint (costs {points} points)", points=daily.HINT_COST)), home]
     return [hint(phrase("No more hints")), home]
 
@@ -127,7 +137,7 @@ def end_screen(board: PuzzleBoard, ranking: Ranking | None) -> Screen:
         picture, outlook, buttons = _ladder(board), _next_rung(board), _after_rung(board)
     else:
         colour = NEUTRAL
-        picture, outlook, buttons = _grid(board.history), _next_daily(board), _after_daily(board)
+        picture, outlook, buttons = _grid(board), _next_daily(board), _after_daily(board)
     return Screen(
         paragraphs(
             [
@@ -139,8 +149,8 @@ def end_screen(board: PuzzleBoard, ranking: Ranking | None) -> Screen:
                 _place(ranking),
                 *picture,
             ],
-            [f"**{phrase('My rule')}**", *puzzle_words.rule(board)],
-            _table(board.history) if board.history else None,
+            *([f"**{heading}**", *rule] for heading, rule in puzzle_words.rules(board).items()),
+            _table(board) if board.history else None,
             outlook,
         ),
         colour=colour,
@@ -205,13 +215,15 @@ def share_screen(board: PuzzleBoard, name: str | None) -> Screen:
         f"### {puzzle_words.title(board)}",
         f"**{name_or_mention(board.player, name)}**",
         " · ".join(puzzle_words.figures(board)),
-        *_grid(board.history),
+        *_grid(board),
     ]
     return Screen(paragraphs(rows), colour=NEUTRAL, buttons=[play])
 
 
-def _grid(history: History) -> list[str]:
-    return [_marks(history.cut(n, n + _COLUMNS)) for n in range(0, len(history), _COLUMNS)]
+def _grid(board: PuzzleBoard) -> list[str]:
+    """Ten rounds to a row. A change of rule is marked beside the win that brought it."""
+    cells = [mark + NEW_RULE * (n in board.changes) for n, mark in enumerate(_marks(board), 1)]
+    return ["".join(cells[n : n + _COLUMNS]) for n in range(0, len(cells), _COLUMNS)]
 
 
 def _id(action: str, board: PuzzleBoard) -> str:

@@ -1,1 +1,1 @@
-"""The daily and the ladder: short games against a hidden rule."""
+"""The daily and the ladder: short games against hidden rules."""

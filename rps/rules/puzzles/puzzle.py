@@ -1,20 +1,22 @@
-"""One puzzle: a short game against a hidden rule, as the daily or as an attempt at a rung."""
+"""One puzzle: a short game against hidden rules, as the daily or as an attempt at a rung."""
 
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from itertools import takewhile
 
 from rps.rules.calendar import UTC_CALENDAR, Calendar
 from rps.rules.history import History
 from rps.rules.puzzles import daily
 from rps.rules.puzzles.ladder import RUNGS, STREAK_TO_PASS, LearningOpponent
-from rps.rules.puzzles.scripts import script_of
+from rps.rules.puzzles.scripts import Loop, script_of
 from rps.rules.seals import Seal
-from rps.rules.sentences import Sentence
+from rps.rules.sentences import Plural, Sentence
 from rps.rules.tallies import Tally
 from rps.rules.throws import Outcome, Throw
 
 STARTS = 60
 """Every loop's length divides it, so each place in a loop is as likely a start."""
+_LOOP_OF = Plural("This rule is a loop of {count} throw.", "This rule is a loop of {count} throws.")
 
 
 class Verdict(Enum):
@@ -28,7 +30,7 @@ class Verdict(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Puzzle:
-    """`rule`, `start` and `pending` are secret, even from a repr."""
+    """The rules, `start` and `pending` are secret, even from a repr."""
 
     key: str
     """Random. Buttons name the puzzle by it."""
@@ -37,9 +39,9 @@ class Puzzle:
     rung: int | None
     """Counted from 0. None for a daily."""
     rule: str | None = field(repr=False)
-    """A script's code. None against a learner."""
+    """The code of its first script. None against a learner."""
     start: int = field(repr=False)
-    """Where in its rule the bot begins. It differs by player, so copying a friend may fail."""
+    """Where in a loop, or with which of two habits, the bot begins."""
     run: int = 0
     """For a daily, the days in a row that were played, up to this one."""
     player: str = ""
@@ -52,6 +54,12 @@ class Puzzle:
     opened_at: float = 0.0
     run_ends_at: float | None = None
     """For a daily, when the next day ends in the zone in which it was opened. None in format 2."""
+    later_rules: tuple[str, ...] = field(default=(), repr=False)
+    """Those that follow `rule` as the player wins. A rung has none, nor a daily before format 4."""
+    earlier_hints: int = 0
+    """How many of `hints_taken` were about rules that have ended."""
+    gave_up: bool = False
+    """Never set before format 4."""
 
     @property
     def history(self) -> History:
@@ -73,6 +81,34 @@ class Puzzle:
         return None if self.rung is None else RUNGS[self.rung].learner
 
     @property
+    def changes(self) -> list[int]:
+        """The rounds after which the rule changed. A win in the last round changes nothing."""
+        outcomes = enumerate(self.history.outcomes(len(self.player)), 1)
+        wins = [number for number, won in outcomes if won is Outcome.WIN and number < self.length]
+        return wins[daily.WINS_PER_RULE - 1 :: daily.WINS_PER_RULE][: len(self.later_rules)]
+
+    @property
+    def rules_met(self) -> tuple[str, ...]:
+        """The last of them is in force."""
+        return (self.rule or "", *self.later_rules[: len(self.changes)])
+
+    @property
+    def wins_to_change(self) -> int | None:
+        """None if no rule is left to come, or too few rounds are left to meet it."""
+        changed = len(self.changes)
+        needed = daily.WINS_PER_RULE * (changed + 1) - self.score.wins
+        in_reach = 0 < needed < self.length - len(self.player)
+        return needed if in_reach and changed < len(self.later_rules) else None
+
+    @property
+    def next_hint(self) -> int | None:
+        """Its number, from 1 on through all the rules. None if this rule has no more."""
+        taken = self.hints_taken - self.earlier_hints
+        if self.over or taken == len(self.hints()):
+            return None
+        return daily.HINTS_PER_RULE * len(self.changes) + taken + 1
+
+    @property
     def points(self) -> int:
         return max(0, self.score.wins - daily.HINT_COST * self.hints_taken)
 
@@ -88,7 +124,18 @@ class Puzzle:
             return Verdict.STREAK
         if self.learner and score.losses >= mark:
             return Verdict.BOT_FIRST
-        return Verdict.OUT_OF_REACH if score.wins + self.length - len(self.player) < mark else None
+        left = self.length - len(self.player)
+        if self.gave_up or score.wins + left >= mark:
+            return None
+        # Before format 4, an attempt ended here even if wins in a row could still have passed it.
+        can_go_on = not (self.over or self.learner) and self._streak + left >= STREAK_TO_PASS
+        return None if can_go_on else Verdict.OUT_OF_REACH
+
+    @property
+    def _streak(self) -> int:
+        """The latest wins in a row."""
+        outcomes = reversed(list(self.history.outcomes(STREAK_TO_PASS)))
+        return len(list(takewhile(lambda outcome: outcome is Outcome.WIN, outcomes)))
 
     @property
     def passed(self) -> bool:
@@ -100,24 +147,32 @@ class Puzzle:
         return self.over and (self.day is None or len(self.player) == self.length)
 
     def hints(self) -> list[Sentence]:
-        """All of them, taken or not."""
-        return [self.learner.hint] if self.learner else script_of(self.rule or "").hints()
-
-    def explain(self) -> list[Sentence]:
+        """All those of the rule in force, taken or not."""
         if self.learner:
-            return [self.learner.explanation]
-        return script_of(self.rule or "").explain()
+            return [self.learner.hint]
+        script = script_of(self.rules_met[-1])
+        if self.later_rules and isinstance(script, Loop):
+            # The day may have told that it is a loop, and looking back would meet the last rule.
+            return [_LOOP_OF(len(script.throws)), *script.explain()]
+        return script.hints()
+
+    def explain(self) -> list[list[Sentence]]:
+        """Each rule that was met."""
+        if self.learner:
+            return [[self.learner.explanation]]
+        return [script_of(rule).explain() for rule in self.rules_met]
 
     def scripted_throw(self) -> Throw | None:
-        """None if the rule leaves it to chance."""
+        """None if the rule leaves it to chance. A new rule looks back on the old one's rounds."""
         past = list(self.history.for_bot())
-        return script_of(self.rule or "").throw(self.start + len(past), past)
+        return script_of(self.rules_met[-1]).throw(self.start + len(past), past)
 
     def play(self, throw: Throw, bot: Throw) -> "Puzzle":
         played = replace(self, player=self.player + throw.letter, bot=self.bot + bot.letter)
         if self.rung is not None and not self.learner:
-            latest = list(played.history.outcomes(STREAK_TO_PASS))
-            played = replace(played, had_streak=latest.count(Outcome.WIN) == STREAK_TO_PASS)
+            played = replace(played, had_streak=played._streak == STREAK_TO_PASS)
+        if len(played.player) in played.changes:
+            played = replace(played, earlier_hints=self.hints_taken)
         over = played.verdict is not None or len(played.player) == self.length
         return replace(played, pending=None, over=over)
 
@@ -144,5 +199,8 @@ class Puzzle:
         self.history.validate()
         if (self.day is None) == (self.rung is None) or not 0 <= (self.rung or 0) < len(RUNGS):
             raise ValueError("it has a puzzle that is neither a daily nor on a rung")
-        if not 0 <= self.hints_taken <= len(self.hints()):
+        for rule in () if self.learner else (self.rule or "", *self.later_rules):
+            script_of(rule)
+        most = self.earlier_hints + (1 if self.learner else daily.HINTS_PER_RULE)
+        if not 0 <= self.earlier_hints <= self.hints_taken <= most:
             raise ValueError("it has a puzzle with a wrong count of hints")

@@ -164,7 +164,7 @@ def script_of(code: str) -> Script:
                 return Alternation(BY_LETTER[letter], between == "beat")
     except KeyError:
         pass
-    raise ValueError("it names an unknown rule")  # not quoted: the log must not spoil a puzzle
+    raise ValueError("it names an unknown rule")  # not quoted: the log holds no hidden rule
 
 
 def codes(family: str, details: str) -> tuple[str, ...]:

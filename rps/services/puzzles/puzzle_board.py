@@ -14,7 +14,7 @@ from rps.rules.tallies import Tally
 
 @dataclass(frozen=True, slots=True)
 class PuzzleBoard:
-    """It holds no pending throw, and no rule until the puzzle is over."""
+    """It holds no pending throw, and no rule that is in force or still to come."""
 
     player: int
     key: str
@@ -29,11 +29,19 @@ class PuzzleBoard:
     verdict: Verdict | None
     rungs_passed: int
     hints: list[Sentence]
-    """Those that were taken."""
-    hints_left: int
+    """Those that were taken about the latest rule."""
+    hints_taken: int
+    """About any rule."""
+    next_hint: int | None
     next_seal: str | None
     """None once it is over."""
-    rule: list[Sentence]
+    over: bool
+    ended_rules: list[list[Sentence]]
+    """Once it is over, all that were met."""
+    rule_changes: bool
+    """False for a rung, and for a daily that an earlier release opened."""
+    changes: list[int]
+    wins_to_change: int | None
     last: Reveal | None
     """The last round, unless another puzzle has been played since."""
     midnight: int | None
@@ -52,7 +60,6 @@ class PuzzleBoard:
     def of(
         player: int, record: PuzzleRecord, puzzle: Puzzle, now: float, calendar: Calendar
     ) -> "PuzzleBoard":
-        hints = puzzle.hints()
         midnight = None if puzzle.day is None else calendar.time_on(puzzle.day + 1)
         return PuzzleBoard(
             player=player,
@@ -67,19 +74,20 @@ class PuzzleBoard:
             passed=puzzle.passed,
             verdict=puzzle.verdict,
             rungs_passed=record.rungs_passed,
-            hints=hints[: puzzle.hints_taken],
-            hints_left=len(hints) - puzzle.hints_taken,
+            hints=puzzle.hints()[: puzzle.hints_taken - puzzle.earlier_hints],
+            hints_taken=puzzle.hints_taken,
+            next_hint=puzzle.next_hint,
             next_seal=puzzle.pending.digest if puzzle.pending else None,
-            rule=puzzle.explain() if puzzle.over else [],
+            over=puzzle.over,
+            ended_rules=puzzle.explain() if puzzle.over else puzzle.explain()[:-1],
+            rule_changes=bool(puzzle.later_rules),
+            changes=puzzle.changes,
+            wins_to_change=puzzle.wins_to_change,
             last=record.reveals[-1] if record.last_key == puzzle.key else None,
             midnight=midnight,
             past_midnight=midnight is not None and now >= midnight,
             is_first_daily=midnight is not None and all(d == puzzle.day for d, _ in record.points),
         )
-
-    @property
-    def over(self) -> bool:
-        return bool(self.rule)
 
     @property
     def next_round(self) -> int:

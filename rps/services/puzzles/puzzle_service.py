@@ -1,7 +1,7 @@
 """The service that runs puzzles. They touch no player's rounds, so they teach the bot nothing."""
 
 import asyncio
-import logging
+import math
 import secrets
 import time
 from collections.abc import Awaitable, Callable
@@ -10,33 +10,33 @@ from random import Random
 
 from cachetools import LRUCache
 
-from rps.errors import Damaged, Deleted, Refused
-from rps.records.kinds import PUZZLE, SECRET
-from rps.records.puzzles import PuzzleRecord, Secret
+from rps.errors import Deleted, Refused
+from rps.records.kinds import PUZZLE
+from rps.records.puzzles import PuzzleRecord
 from rps.records.store import Store
 from rps.rules.calendar import UTC_CALENDAR, Calendar
 from rps.rules.decisions import Decision
 from rps.rules.puzzles import daily
 from rps.rules.puzzles.ladder import RUNGS
 from rps.rules.puzzles.puzzle import STARTS, Puzzle
-from rps.rules.puzzles.scripts import script_of
 from rps.rules.rankings import Ranking, by_points
 from rps.rules.scores import day_board
 from rps.rules.seals import Reveal, Seal
-from rps.rules.sentences import Sentence, say
+from rps.rules.sentences import Plural, say
 from rps.rules.throws import THROWS, Throw
 from rps.services.documents import update_document
 from rps.services.opponents import Catalog
 from rps.services.puzzles.puzzle_board import PuzzleBoard
 from rps.services.visit import Visit
 
-log = logging.getLogger(__name__)
-
 _Edit = Callable[[PuzzleRecord, float], Awaitable[tuple[PuzzleRecord, Puzzle]]]
 """From the record and the time, to the record and the new state of the puzzle to show."""
 
 _GONE = say("This game has been deleted.")
-_SECRET_KEY = 0
+_NO_DAILY_TODAY = Plural(
+    "Your data was deleted today, so your next daily comes within {count} hour.",
+    "Your data was deleted today, so your next daily comes within {count} hours.",
+)
 
 
 class PuzzleService:
@@ -66,14 +66,23 @@ class PuzzleService:
                 record = record.with_puzzle(latest.at(now, self.calendar))
             if shown:
                 return record, shown
-            rule = daily.rule_of(today, await self._secret(now))
+            if (until := await self.no_daily_until(player)) is not None:
+                raise Refused(_NO_DAILY_TODAY(math.ceil((until - now) / 3600)))
+            rule, *later_rules = daily.draw_rules(today, self._rng)
             return record, replace(
                 self._new(today, None, rule, now),
+                later_rules=tuple(later_rules),
                 run=record.run_before(now, self.calendar) + 1,
                 run_ends_at=self.calendar.time_on(today + 2),
             )
 
         return await self._change(player, edit, create=True, event=event)
+
+    async def no_daily_until(self, player: int) -> int | None:
+        """Midnight, for someone who was forgotten today. They may have had their one go."""
+        mark, today = await self._store.deletion_of(player), self.today()
+        forgotten_today = mark is not None and self.calendar.day_at(mark.at) == today
+        return self.calendar.time_on(today + 1) if forgotten_today else None
 
     async def ladder(self, player: int, event: str | None = None) -> PuzzleBoard:
         """Opens the attempt in progress, or a new one. The top rung can be played again."""
@@ -111,7 +120,7 @@ class PuzzleService:
         return replace(await self._change(visit.player, edit), stale=stale, missed=missed)
 
     async def hint(self, player: int, key: str, number: int, pause_s: float = 0) -> PuzzleBoard:
-        """Takes the hint of that number, counted from 1, so that asking twice costs once.
+        """Takes the board's `next_hint`, so asking twice, or about an ended rule, costs nothing.
 
         Within `pause_s` of the hint before, with no throw between, it takes none.
         """
@@ -122,9 +131,8 @@ class PuzzleService:
             puzzle = _find(record, key).at(now, self.calendar)
             last_at = self._hinted_at.get((key, len(puzzle.player)))
             too_soon = last_at is not None and abs(now - last_at) < pause_s
-            is_next = puzzle.hints_taken + 1 == number <= len(puzzle.hints())
-            taken = is_next and not (puzzle.over or too_soon)
-            return record, replace(puzzle, hints_taken=number) if taken else puzzle
+            taken = number == puzzle.next_hint and not too_soon
+            return record, replace(puzzle, hints_taken=puzzle.hints_taken + 1) if taken else puzzle
 
         board = await self._change(player, edit)
         if taken:
@@ -136,7 +144,7 @@ class PuzzleService:
             puzzle = _find(record, key)
             if puzzle.rung is None:
                 raise Refused(say("The daily waits for you. Only a rung can be given up."))
-            return record, puzzle.ended()
+            return record, puzzle if puzzle.over else replace(puzzle.ended(), gave_up=True)
 
         return await self._change(player, edit)
 
@@ -158,10 +166,6 @@ class PuzzleService:
         if not self._store.leaderboards_ready:
             return None
         return by_points(await self._store.board_totals(day_board(day), server), player)
-
-    async def rule_in_words(self, day: int) -> list[Sentence]:
-        """Explains a day's rule. Show it to a channel only once nobody can play that day."""
-        return script_of(daily.rule_of(day, await self._secret(self.clock()))).explain()
 
     async def record(self, player: int) -> PuzzleRecord | None:
         stored = await self._store.load_document(PUZZLE, player)
@@ -197,24 +201,6 @@ class PuzzleService:
     def _new(self, day: int | None, rung: int | None, rule: str | None, now: float) -> Puzzle:
         start = self._rng.randrange(STARTS)
         return Puzzle(secrets.token_hex(6), day, rung, rule, start, opened_at=now)
-
-    async def _secret(self, now: float) -> str:
-        """The host's secret behind each day's rule, which is made at its first use.
-
-        It is read each time, so that no process goes on with one that a restore has replaced.
-        """
-        new = Secret(secrets.token_hex(32), now)
-
-        async def edit(secret: Secret | None) -> Secret:
-            return secret or new
-
-        try:
-            update = await update_document(self._store, SECRET, _SECRET_KEY, edit)
-        except Damaged as error:
-            log.error("%s; no daily can start until it is restored or deleted", error)
-            # The usual words for damage would advise the player to delete their own data.
-            raise Refused(say("I cannot set today's puzzle. Please tell my host.")) from None
-        return (update.before or new).text
 
 
 async def sealed(puzzle: Puzzle, catalog: Catalog, rng: Random, now: float) -> Puzzle:

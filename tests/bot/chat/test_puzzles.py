@@ -25,7 +25,7 @@ async def solve(chat, board):
     solver, heights = Solver(Random(0)), set()
     while "Rock" in chat.buttons(board):
         heights.add(len(chat.text(board).splitlines()))
-        assert "My rule" not in chat.text(board)
+        assert not re.search(r"My rule|\*\*Rule", chat.text(board))
         await chat.press(chat.a, board, solver.throw(chat.text(board)).title())
     return heights
 
@@ -57,9 +57,9 @@ async def test_a_daily_is_private_and_its_share_gives_no_throw_away(chat):
     assert board.ephemeral
     await chat.press(chat.a, board, "Hint (costs 2 points)")
     assert "💡" in chat.text(board)
-    assert len(await solve(chat, board)) == 1
+    await solve(chat, board)
     [puzzle] = (await chat.env.bot.game.puzzles.record(chat.a.id)).puzzles
-    assert all(sentence in chat.text(board) for sentence in puzzle.explain())
+    assert all(sentence in chat.text(board) for rule in puzzle.explain() for sentence in rule)
     assert chat.text(await chat.rps(chat.a, "daily")) == chat.text(board)
 
     share = await chat.press(chat.a, board, "Share")
@@ -67,7 +67,7 @@ async def test_a_daily_is_private_and_its_share_gives_no_throw_away(chat):
     wins = "".join(grid).count("✅")
     assert (share.ephemeral, title, name) == (False, "### Daily puzzle #733", "**a**")
     assert (figures, wins >= 20) == (f"{wins - 2} points out of 30 · 1 hint · 1 day in a row", True)
-    assert re.fullmatch("([✅❌⚪]{10} ?){3}", " ".join(grid))
+    assert re.fullmatch("((✅🆕|[✅❌⚪]){10} ?){3}", " ".join(grid))
     theirs = await chat.press(chat.b, share, "Play the daily")
     assert (theirs.ephemeral, "Round 1 of 30" in chat.text(theirs)) == (True, True)
 
@@ -79,8 +79,7 @@ async def test_a_daily_is_private_and_its_share_gives_no_throw_away(chat):
 async def test_the_rows_show_both_sides_latest_throws_in_columns(tinydb_chat):
     chat = tinydb_chat
     board = await chat.rps(chat.a, "daily")
-    for label in ["Rock", "Paper", "Scissors"] * 4:
-        await chat.press(chat.a, board, label)
+    await tap(chat, board, "WLD" * 4)
     [puzzle] = (await chat.export(chat.a))["puzzles"]
     for side, label in ("player", "You"), ("bot", "Bot"):
         row = "".join(SIGNS[played[side]] for played in puzzle["rounds"][-10:])
@@ -125,7 +124,7 @@ async def test_a_second_board_is_brought_up_to_date_and_midnight_is_explained(ti
     set_time(chat.env.bot.game, hours=24.1)
     await chat.press(chat.a, second, "Paper")
     assert "That tap did not count" in chat.text(second)
-    assert f"yesterday's puzzle. Finish it by <t:{(MONDAY + 1) * DAY_S + 3600}:t>" in chat.text(
+    assert f"yesterday's puzzle. Finish it by <t:{(MONDAY + 1) * DAY_S + 3600}:f>" in chat.text(
         second
     )
     assert chat.seal(first) == chat.seal(second)
@@ -158,7 +157,7 @@ async def test_a_daily_that_was_finished_elsewhere_counts_where_it_is_opened(tin
 
 async def test_only_the_first_daily_explains_rules_rows_and_points(tinydb_chat):
     chat = tinydb_chat
-    explained = "your last throws or on who won", "The rows are my throws", "Each win is a point"
+    explained = "Work out my secret rule", "The rows are my throws", "Each win is a point"
     for day, results, is_first in (0, "", True), (1, "W", True), (2, "W", False):
         set_time(chat.env.bot.game, MONDAY + day)
         text = await tap(chat, await chat.rps(chat.a, "daily"), results)
@@ -175,6 +174,48 @@ async def test_a_hint_stands_above_the_rows_and_its_cost_is_shown_as_a_sum(tinyd
     assert text.index("💡") < text.index(" Bot\n")
 
 
+async def test_the_board_counts_down_to_a_change_of_rule_and_marks_it(tinydb_chat):
+    chat = tinydb_chat
+    puzzles = set_time(chat.env.bot.game)
+    board = await chat.rps(chat.a, "daily")
+    assert "A gentle day: short loops." in chat.text(board)
+    texts = [await tap(chat, board, result) for result in "L" + "W" * 9]
+    assert len({len(text.splitlines()) for text in texts}) == 1
+    assert "Rule 1 ends after 1 more win." in texts[-1]
+    assert f"Finish by <t:{(MONDAY + 1) * DAY_S + 3600}:f>" in texts[-1]
+    stale = await chat.rps(chat.a, "daily")
+    text = await tap(chat, board, "W")
+    [[first], [second]] = (await puzzles.record(chat.a.id)).puzzles[0].explain()
+    assert f'You cracked rule 1! A new one begins.**\nIt was: "{first}"' in text
+    assert second not in text
+    await chat.press(chat.a, stale, "Hint (costs 2 points)")
+    assert chat.text(stale) == text
+    text = await tap(chat, board, "LD")
+    assert ("✅" * 7 + "🆕❌⚪" in text.splitlines(), "cracked" in text) == (True, False)
+
+    await play(puzzles, await puzzles.daily(chat.a.id), "D" * 17)
+    end = await chat.rps(chat.a, "daily")
+    assert f"**Rule 1**\n{first}\n\n**Rule 2**\n{second}\n" in chat.text(end)
+    assert "Rule 3" not in chat.text(end)
+    assert "\n✅🆕❌" + "⚪" * 8 in chat.text(await chat.press(chat.a, end, "Share"))
+
+
+async def test_stats_average_only_finished_dailies(tinydb_chat):
+    chat = tinydb_chat
+
+    async def stats_after(day, results):
+        puzzles = set_time(chat.env.bot.game, MONDAY + day)
+        await play(puzzles, await puzzles.daily(chat.a.id), results)
+        return chat.text(await chat.rps(chat.a, "stats"))
+
+    text = await stats_after(0, "W")
+    assert "Best daily: 1 point" in text
+    assert not re.search("finished|average", text)
+    await stats_after(1, "WL" * 15)
+    text = await stats_after(2, "WLD" * 10)
+    assert "Dailies finished: 2\nRecent average: 12.5 out of 30\nBest daily: 15 points" in text
+
+
 async def test_a_slow_double_tap_buys_one_hint(tinydb_chat):
     chat = tinydb_chat
     set_time(chat.env.bot.game)
@@ -183,6 +224,7 @@ async def test_a_slow_double_tap_buys_one_hint(tinydb_chat):
         set_time(chat.env.bot.game, hours=12 + seconds / 3600)
         await chat.press(chat.a, board, "Hint (costs 2 points)")
         assert chat.text(board).count("💡") == hints
+    assert [p["label"] for p in walk(board.components) if p.get("disabled")] == ["No more hints"]
 
 
 async def test_a_stray_tap_on_give_up_costs_nothing(tinydb_chat):
@@ -204,7 +246,7 @@ async def test_a_daily_with_no_throw_closes_at_midnight_as_its_board_says(tinydb
     chat, game = tinydb_chat, tinydb_chat.env.bot.game
     set_time(game, MONDAY - 1, hours=23 + 58 / 60)
     board = await chat.rps(chat.a, "daily")
-    rule = f"Start by <t:{MONDAY * DAY_S}:t>, and finish by <t:{MONDAY * DAY_S + 3600}:t>"
+    rule = f"Start by <t:{MONDAY * DAY_S - 60}:f>"
     assert rule in chat.text(board)
     set_time(game, hours=2 / 60)
     if reopened:
@@ -218,7 +260,7 @@ async def test_a_daily_with_no_throw_closes_at_midnight_as_its_board_says(tinydb
     ("rung", "results", "why"),
     [
         (1, "LDLDL", "Too few rounds were left for you to reach 8 wins."),
-        (2, "W" * 8, "You won 8 rounds in a row, which passes at once."),
+        (2, "W" * 8, "You won 8 rounds in a row, which passes at once.\n8 wins\n"),
         (8, "L" * 10, "I got to 10 wins first."),
     ],
 )

@@ -59,7 +59,7 @@ def test_the_terminals_daily_closes_at_the_zones_midnight_in_local_time():
     # With no search path the zone comes from the tzdata package, as on Windows.
     env = {"RPS_TIMEZONE": "Asia/Tokyo", "TZ": "LOCAL-1", "PYTHONTZPATH": ""}
     printed = rps_bot("play", "-r", stdin="daily", env=os.environ | env).stdout
-    assert "Start by 16:00 LOCAL, and finish by 17:00 LOCAL." in printed
+    assert re.search(r"Start by \w+day 15:59 LOCAL\.", printed)
 
 
 def test_play_remembers_the_player():

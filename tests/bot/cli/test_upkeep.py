@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ from bot.host import upkeep
 from bot.settings import Settings
 from bot.stores import open_to_write
 from rps import Throw
-from rps.records.kinds import DUEL, SECRET
+from rps.records.kinds import DUEL
 from storage.tinydb_store import TinyDBStore
 from storage.transfer import items
 from tests.support import new_game, pick, rps_bot, start_duel, store_long_record, throw_all, traces
@@ -61,9 +62,9 @@ async def test_a_backup_of_a_running_bot_restores_without_its_secrets(store_env,
 
 async def test_check_counts_every_record_in_words_that_a_host_knows(tinydb, folder, capsys):
     await throw_all(game := new_game(tinydb), "R")
-    await game.puzzles.daily(2)  # their puzzles, and the secret that picks the rule
+    await game.puzzles.daily(2)
     await upkeep.check(Settings({}))
-    counted = "Undamaged: 1 player, 0 duels, 0 servers and 2 other records."
+    counted = "Undamaged: 1 player, 0 duels, 0 servers and 1 other record."
     assert capsys.readouterr().out == f"{counted} Data folder: {folder.resolve()}\n"
 
 
@@ -174,22 +175,19 @@ async def test_a_file_that_cannot_be_read_stops_no_backup(tinydb, folder, capsys
     assert str(path) in output
 
 
-async def test_a_new_hosts_own_secret_and_sweep_stop_no_restore(store_env):
+async def test_a_new_hosts_own_play_and_sweep_stop_no_restore(store_env):
     old, new = Settings({"RPS_DATA_DIR": "old"}), Settings(store_env)
-    secrets = []
     for settings, player, duel in (old, 1, 5), (new, 3, 9):
         async with await open_to_write(settings, "") as store:
             await (game := new_game(store)).puzzles.daily(player)
             await start_duel(game.duels, duel, player, 2, 1)
             await game.duels.sweep()
-            secrets.append((await store.load_document(SECRET, 0)).value)
     await upkeep.backup(old, str(BACKUP))
     await upkeep.restore(new, BACKUP, replace=False, missing=False)
     async with await open_to_write(new, "") as store:
-        assert (await store.load_document(SECRET, 0)).value == secrets[0]
         duels = new_game(store).duels
         assert await store.document_keys(DUEL) == [5, 9]
-        duels.clock = lambda: secrets[1].made_at + 2 * 86_400
+        duels.clock = lambda: time.time() + 2 * 86_400
         await duels.sweep()
         assert await store.document_keys(DUEL) == []
 

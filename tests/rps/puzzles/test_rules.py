@@ -1,24 +1,34 @@
 """The rules can be worked out from the screen, and cannot be known beforehand."""
 
-from collections import Counter
 from dataclasses import replace
 from itertools import chain, pairwise
 from random import Random
+from statistics import mean, median
 
 import pytest
 
 from arena.opponents.scripted import SCRIPTED
-from benchmarks.puzzles import chance_of_passing, mean_wins, pass_rate
+from benchmarks.puzzles import (
+    Onlooker,
+    Solver,
+    board_of,
+    chance_of_passing,
+    longest_run,
+    new_daily,
+    pass_rate,
+    solved,
+)
+from bot.chat.puzzle.screens import end_screen
 from rps import THROWS, Round
 from rps.rules.calendar import date_of
-from rps.rules.puzzles.daily import RULES_BY_WEEKDAY, number_of, rule_of
+from rps.rules.puzzles.daily import GRADES_BY_WEEKDAY, draw_rules, kind_of_day, number_of
 from rps.rules.puzzles.ladder import RUNGS
 from rps.rules.puzzles.puzzle import STARTS, Puzzle
 from rps.rules.puzzles.scripts import script_of
 from rps.rules.scores import monday_of
 from tests.rps.puzzles.playing import MONDAY
 
-DAILY_RULES = list(chain.from_iterable(RULES_BY_WEEKDAY))
+DAILY_RULES = sorted({rule for grades in GRADES_BY_WEEKDAY for rule in chain(*grades)})
 FIXED_RUNGS = [number for number, rung in enumerate(RUNGS) if rung.rules]
 
 
@@ -31,9 +41,20 @@ def played(rule, throws, start=0, rung=None, opening=THROWS[0]):
 
 
 @pytest.mark.parametrize("weekday", range(7))
-async def test_a_script_that_reads_the_screen_wins_20_rounds_of_every_daily(weekday):
-    for rule in RULES_BY_WEEKDAY[weekday]:
-        assert await mean_wins(rule, 2) >= 20, rule
+async def test_a_script_that_reads_the_screen_wins_20_rounds_but_in_no_long_run(weekday):
+    rng = Random(weekday)
+    games = [await solved(new_daily(weekday, rng), Solver(rng), rng) for _ in range(20)]
+    assert mean(game.points for game in games) >= 20
+    assert median(map(longest_run, games)) <= 12
+
+
+async def test_the_benchmarks_onlooker_would_gain_if_attempts_shared_their_rules():
+    rng, gains = Random(0), []
+    for weekday in list(range(7)) * 3:
+        first = await solved(puzzle := new_daily(weekday, rng), Solver(rng), rng)
+        onlooker = Onlooker(rng, end_screen(board_of(first), None).content)
+        gains.append((await solved(puzzle, onlooker, rng)).points - first.points)
+    assert mean(gains) > 1
 
 
 @pytest.mark.parametrize("rung", FIXED_RUNGS)
@@ -48,9 +69,9 @@ def test_the_exact_chance_is_what_random_throws_get():
     assert passes / games == pytest.approx(chance_of_passing(RUNGS[0]), abs=0.008)
 
 
-def test_the_exact_chance_counts_a_streak_while_the_pass_mark_is_in_reach():
-    # For 10 wins in 11 rounds: eight wins from round 1, 2 or 3 on, or one miss in rounds 3 to 8.
-    streaks, marks = 1 / 3**8 + 2 / 3**9 + 2 / 3**10, 6 * 2 / 3**11
+def test_the_exact_chance_counts_a_streak_though_the_pass_mark_is_out_of_reach():
+    # For 10 wins in 11 rounds: eight wins from round 1, 2, 3 or 4 on, or one miss in rounds 4 to 8.
+    streaks, marks = 1 / 3**8 + 3 * 2 / 3**9, 5 * 2 / 3**11
     rung = replace(RUNGS[1], pass_mark=10, rounds=11)
     assert chance_of_passing(rung) == pytest.approx(streaks + marks)
 
@@ -88,14 +109,41 @@ def test_each_place_in_a_loop_is_as_likely_a_start():
     assert all(STARTS % len(script_of(r).throws) == 0 for r in rules if r.startswith("loop"))
 
 
-def test_the_secret_decides_the_rule_and_none_comes_back_within_a_week():
-    year = [rule_of(day, "one secret") for day in range(MONDAY, MONDAY + 700)]
-    assert all(len(set(year[n : n + 7])) == 7 for n in range(693))
-    assert set(year) == set(DAILY_RULES)
-    on_hosts = Counter(rule_of(MONDAY, f"secret {n}") for n in range(1100))
-    assert set(on_hosts) == set(RULES_BY_WEEKDAY[0])
-    assert max(on_hosts.values()) < 140
-    assert len(set(pairwise(year))) > 350  # a rule has no fixed successor
+@pytest.mark.parametrize("weekday", range(7))
+def test_a_draw_has_three_rules_of_the_named_kinds_from_the_gentlest(weekday):
+    rng, grades = Random(0), GRADES_BY_WEEKDAY[weekday]
+    grade_of = {rule: grade for grade, rules in enumerate(grades) for rule in rules}
+    draws = [tuple(draw_rules(MONDAY + weekday, rng)) for _ in range(100)]
+    assert all(len(set(draw)) == 3 for draw in draws)
+    assert all(grade_of[a] <= grade_of[b] for draw in draws for a, b in pairwise(draw))
+    assert len(set(draws)) > 70
+    words = {"loop": "loops", "answer 1": "last throw", "answer 2": "two rounds ago"}
+    words |= {"react": "who won", "alternate": "two habits"}
+    for kind, named in words.items():
+        comes = any(rule.startswith(kind) for rule in chain(*draws))
+        assert comes == (named in kind_of_day(MONDAY + weekday))
+
+
+def test_going_on_with_the_old_rule_earns_no_more_than_random_throws():
+    rng, wins = Random(0), []
+    for weekday in list(range(7)) * 20:
+        puzzle = new_daily(weekday, rng)
+        old = script_of(puzzle.rule)
+        while len(puzzle.player) < 18:
+            tick, past = puzzle.start + len(puzzle.player), list(puzzle.history.for_bot())
+            expected = old.throw(tick, past) or THROWS[0]
+            puzzle = puzzle.play(expected.counter, puzzle.scripted_throw() or THROWS[0])
+        assert puzzle.changes == [10]
+        wins.append(puzzle.score.wins - 10)
+    assert mean(wins) < 8 / 3
+    assert max(wins) < 8
+
+
+def test_a_new_rule_answers_throws_from_before_the_change():
+    puzzle = Puzzle("0", MONDAY, None, "loop RP", 0, later_rules=("answer 2 RPS", "loop S"))
+    for letter in "PS" * 5 + "RRR":
+        puzzle = puzzle.play(THROWS["RPS".index(letter)], puzzle.scripted_throw())
+    assert puzzle.bot == "RP" * 5 + "PSR"
 
 
 def test_the_calendar():
@@ -119,7 +167,7 @@ def test_the_calendar():
 def test_a_rule_does_what_it_says(rule, throws, words):
     puzzle = played(rule, [THROWS["RPS".index(letter)] for letter in "RPPSRS"])
     assert puzzle.bot == throws
-    assert words in " ".join(puzzle.explain())
+    assert words in " ".join(puzzle.explain()[0])
 
 
 def test_a_rule_plays_as_the_arenas_player_of_that_habit():
