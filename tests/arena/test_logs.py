@@ -147,7 +147,7 @@ def test_what_is_unclear_is_refused_with_the_fix(text, flags, message):
 )
 def test_every_command_that_reads_logs_takes_the_flags(capsys, monkeypatch, command, key, value):
     unfitted = SimpleNamespace(save=lambda file: None), []
-    monkeypatch.setattr("arena.training.recipe.train", lambda *arguments: unfitted)
+    monkeypatch.setattr("arena.training.command.train", lambda *arguments: unfitted)
     Path("log.csv").write_text("who,me,cpu\na,1,2\nb,2,2\na,3,3\nb,0,1\n")
     flags = "--player who --human me --opponent cpu --throws 1,2,3 --missed 0 --workers 1 --json"
     assert main(f"{command} log.csv {flags}".split()) == 0

@@ -159,7 +159,7 @@ def test_one_person_is_fitted_without_cross_validation(arena):
     ],
 )
 def test_bad_input_is_refused_before_any_work(arena, monkeypatch, flags, words):
-    monkeypatch.setattr(recipe, "train", lambda *_: pytest.fail("it began to train"))
+    monkeypatch.setattr("arena.training.command.train", lambda *_: pytest.fail("it began to train"))
     status, out, err = arena(f"{QUICK} {flags}")
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert words in err
