@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, contextmanager, redirect_stdout, suppress
 from random import Random
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import joblib
 import psutil
@@ -53,7 +53,7 @@ def run_all(
     bar = tqdm(
         total=len(tasks), desc=label, unit=unit, leave=False, disable=not tasks, mininterval=pause
     )
-    with bar, _pool(count) as pool, closing(pool(calls)) as results:
+    with bar, _pool(count) as pool, closing(_started(pool, calls)) as results:
         for index, result in results:
             if wanted(tasks[index]):
                 record(tasks[index], result)
@@ -85,6 +85,15 @@ def _pool(count: int) -> Iterator[joblib.Parallel]:
     finally:
         os.environ["PYTHONSAFEPATH"] = before
         stop_entries()
+
+
+def _started(pool: joblib.Parallel, calls: Iterator[object]) -> Any:
+    # Workers inherit this. Otherwise Ctrl-C during their imports would print their tracebacks.
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        return pool(calls)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def _run(work: Callable[[Task], Result], index: int, task: Task) -> tuple[int, Result]:

@@ -127,7 +127,7 @@ def _text(path: Path) -> str:
     logging.getLogger("bs4").setLevel(logging.ERROR)  # it takes an empty file for a damaged one
     # Latin-1 fits any bytes, so nothing is guessed.
     decoded = UnicodeDammit(_unpacked(path), user_encodings=["utf-8", "cp1252", "latin-1"])
-    return (decoded.unicode_markup or "").rstrip("\x1a")
+    return (decoded.unicode_markup or "").rstrip("\x1a\r\n")
 
 
 def _from_export(path: Path, text: str) -> Recording:

@@ -160,7 +160,7 @@ class Log:
         try:
             for cells in reader:
                 # Files that were joined end to end repeat their header.
-                if any(map(str.strip, cells)) and not set(self.sides) <= set(map(_column, cells)):
+                if "".join(cells).strip() and not set(self.sides) <= set(map(_column, cells)):
                     if any(self._holds_later_rows(cell) for cell in cells if "\n" in cell):
                         raise ArenaError(
                             f"{self.place(line)}: a quote is not closed; close or remove it"

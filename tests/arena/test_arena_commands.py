@@ -184,3 +184,34 @@ def test_ctrl_c_ends_the_workers_too(plug_ins):
     assert "Traceback" not in err
     assert "Warning" not in err
     assert not any(psutil.pid_exists(int(path.stem)) for path in pids)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends Ctrl-C to a process group")
+def test_a_worker_that_is_still_starting_ignores_ctrl_c(monkeypatch, tmp_path):
+    Path("sitecustomize.py").write_text(
+        "import os, signal, sys\n"
+        "if 'popen_loky' in str(sys.orig_argv):\n"
+        "    open('interrupted', 'w').close()\n"
+        "    os.kill(os.getpid(), signal.SIGINT)\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    flags = [
+        "random",
+        "easy",
+        "--no-scripted",
+        "--no-bots",
+        "--games",
+        "2",
+        "--rounds",
+        "2",
+        "--workers",
+        "2",
+    ]
+    run = subprocess.run(
+        [sys.executable, "-m", "bot", "arena", "tournament", *flags],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    assert (run.returncode, "Traceback" in run.stderr) == (0, False)
+    assert Path("interrupted").exists()
