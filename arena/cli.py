@@ -67,7 +67,7 @@ def _tournament_flags(parser: argparse.ArgumentParser) -> None:
         "players",
         nargs="*",
         metavar="SPEC",
-        help="players, groups, .py files or a folder of them; default: every strategy and plug-in",
+        help="players, groups, files or a folder of them; default: every strategy and plug-in",
     )
     options.add_repeated(parser, "-s", "--strategy", text="another way to name a player")
     parser.add_argument("--no-scripted", action="store_true", help="add no scripted players")
@@ -77,7 +77,7 @@ def _tournament_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def _watch_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("first", metavar="A", help="a player or a .py file")
+    parser.add_argument("first", metavar="A", help="a player, a .py file or a program")
     parser.add_argument("second", metavar="B", help="its rival")
     parser.add_argument(
         "--rounds", type=options.whole(1_000_000), default=20, metavar="N", help="default: 20"

@@ -23,7 +23,7 @@ def add_play(parser: argparse.ArgumentParser) -> None:
         type=_seconds,
         default=TIME_LIMIT_S,
         metavar="SECONDS",
-        help=f"for a .py file to load, and to play 1,000 rounds; default: {TIME_LIMIT_S:g}",
+        help=f"for an entry to load, and to play 1,000 rounds; default: {TIME_LIMIT_S:g}",
     )
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
 

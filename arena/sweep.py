@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.classroom.entries import TIME_LIMIT_S, Entry
+from arena.classroom.entries import TIME_LIMIT_S, Entry, sources_in
 from arena.errors import ArenaError
 from arena.games import LiveGame, Payoffs
 from arena.intervals import Estimate, estimate
@@ -14,6 +14,7 @@ from arena.opponents import roster
 from arena.parallel import run_all
 from arena.replay import CAVEAT, replay_payoffs
 from arena.tables import counted, paragraph, table, with_margin
+from strategies import names
 from strategies import spec as specs
 from strategies.plugins.files import split_path
 
@@ -48,6 +49,8 @@ def grid(families: Sequence[str], lengths: Sequence[int], time_limit: float = TI
         file = split_path(family)
         name, texts = specs.split(file[1] if file else family)
         name = file[0].name if file else name
+        if not file and name not in names() and sources_in(family):
+            raise ArenaError(f"{family} takes no n; sweep a strategy or a .py file that does")
         if "n" in texts:
             raise ArenaError(f"the sweep sets n; leave it out of {family} and use --lengths")
         rest = ",".join(f"{key}={text}" for key, text in texts.items())

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.classroom.entries import Entry
+from arena.classroom.entries import Entry, is_python
 from arena.classroom.entry_process import EntryFault, RemoteEntry, stop_entries
 from arena.errors import ArenaError
 from arena.games import LiveGame
@@ -219,7 +219,8 @@ def _play_all(
     """Each game's total for the first player, in the pairings of those who did not forfeit."""
     players = sorted({player for pairing in pairings for player in pairing[:2]})
     entries = [player for player in players if isinstance(player, Entry)]
-    loaded = run_all(_try_loading, entries, workers=workers, label="loading", unit="file")
+    files = [entry for entry in entries if is_python(entry.path)]
+    loaded = run_all(_try_loading, files, workers=workers, label="loading", unit="file")
     forfeits = {forfeit.player: forfeit for forfeit in loaded if forfeit}
     totals: dict[Pairing, list[int]] = {pairing: [] for pairing in pairings}
 

@@ -1,1 +1,1 @@
-"""Strategy files that were handed in, each played in a process of its own."""
+"""Python files and programs that were handed in, each played in a process of its own."""

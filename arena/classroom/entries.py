@@ -1,9 +1,8 @@
-"""Finds the strategy files that take part, and names each as a player."""
+"""Finds the Python files and programs that take part, and names each as a player."""
 
 import os
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -14,13 +13,16 @@ TIME_LIMIT_S = 10.0
 """For loading, and for all of an entry's thinking in each 1,000 rounds of a game."""
 
 _PLAYS = re.compile(rb"\bdef\s+choose\b|^(def\s+)?move\b", re.MULTILINE)
+_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".cs", ".go", ".hs", ".java", ".kt", ".rs")
+_NEAR_MISS = re.compile(r"\.(py\b|pyw|ipynb|zip|jar$|sh$|out$|bat$)", re.IGNORECASE)
+_HOW_TO_ENTER = "a program needs `chmod +x`"
 
 Source = tuple[Path, str]
 """A file, and its parameters with their colon."""
 
 
 class Entry(str):
-    """A strategy file as a player.
+    """A Python file or a program as a player.
 
     Its text is its name, so it goes wherever a spec does, and no table or seed holds a path.
     """
@@ -44,19 +46,31 @@ class Entry(str):
 
 def sources_in(word: str) -> list[Source]:
     """The file that `word` names, or those in the folder. Empty if it names neither."""
-    folder = os.path.expanduser(word)  # noqa: PTH111 - these two never raise
+    folder = os.path.expanduser(word)  # noqa: PTH111 - these never raise
     if os.path.isdir(folder):  # noqa: PTH112
         try:
             return [(path, "") for path in _entries_in(Path(folder).absolute(), word)]
         except OSError as error:
             raise ArenaError(f"cannot read {word} ({error.strerror}); choose another") from error
-    found = split_path(word)
-    return [found] if found else []
+    if found := split_path(word):
+        return [found]
+    if not os.path.isfile(folder):  # noqa: PTH113
+        return []
+    path = Path(folder).absolute()
+    if path.suffix.lower() in _SOURCE_SUFFIXES:
+        raise ArenaError(f"{word} is source code; compile it, and name the program")
+    if not _is_executable(path):
+        raise ArenaError(f"{word} is not a .py file or a program; {_HOW_TO_ENTER}")
+    return [(path, "")]
+
+
+def is_python(path: Path) -> bool:
+    return path.suffix.lower() == ".py"
 
 
 def without_helpers(sources: Sequence[Source]) -> list[Source]:
     """Leaves out each module that has no `choose` or `move`, and that a file beside it imports."""
-    texts = {path: _text(path) for path, _ in sources}
+    texts = {path: _text(path) for path, _ in sources if is_python(path)}
 
     def is_helper(path: Path) -> bool:
         name = re.escape(path.stem).encode(errors="replace")
@@ -76,15 +90,18 @@ def named(
     sources: Sequence[Source], taken: Collection[str], time_limit: float
 ) -> dict[Source, Entry]:
     """Names each entry for its file, with as little more as tells it from the other players."""
-    stems = Counter(_stem(path) for path in {path for path, _ in sources})
+    paths = {path for path, _ in sources}
     entries: dict[Source, Entry] = {}
     used = set(taken)
     for path, parameters in sorted(set(sources)):
         name = _stem(path)
-        if stems[name] > 1:
+        namesakes = [other.parent for other in paths if _stem(other) == name]
+        if namesakes.count(path.parent) > 1:
+            name += path.suffix
+        elif len(namesakes) > 1:
             name += f" ({printable(path.parent.name)})"
-        elif name + parameters in taken:
-            name += ".py"
+        if name + parameters in taken:
+            name += path.suffix.lower() or " (program)"
         label, number = name + parameters, 1
         while label in used:
             number += 1
@@ -107,18 +124,35 @@ def _stem(path: Path) -> str:
 def _entries_in(folder: Path, word: str) -> list[Path]:
     # As text, since Windows sorts paths without regard to case and so would give another order.
     listed = [p for p in sorted(folder.iterdir(), key=str) if not p.name.startswith((".", "__"))]
-    files = [path for path in listed if path.suffix.lower() == ".py" and not path.is_dir()]
+    files = [path for path in listed if not path.is_dir() and _is_entry(path)]
+    if uncompiled := [path for path in listed if path.suffix.lower() in _SOURCE_SUFFIXES]:
+        notify(f"Source files are left out; compile them to enter them: {_some(uncompiled)}.")
     near_misses = [
         path
         for path in listed
         if path not in files
-        and (re.search(r"\.(py\b|pyw|ipynb|zip)", path.name.lower()) or any(path.glob("*.py")))
+        and (_NEAR_MISS.search(path.name) or any(path.glob("*.py")) or _is_bare(path))
     ]
     if near_misses:
-        notify(f"Not entered, since they are not .py files: {_some(near_misses)}.")
+        notify(
+            f"Not entered: {_some(near_misses)}. An entry is a .py file, a .exe, or a program "
+            f"with no suffix; {_HOW_TO_ENTER}."
+        )
     if not files:
-        raise ArenaError(f"there is no .py file in {word}; put them there, or name each one")
+        raise ArenaError(f"there is no .py file or program in {word}; put them there, or name each")
     return files
+
+
+def _is_entry(path: Path) -> bool:
+    return path.suffix.lower() in (".py", ".exe") or (_is_bare(path) and _is_executable(path))
+
+
+def _is_bare(path: Path) -> bool:
+    return not path.suffix and path.is_file()
+
+
+def _is_executable(path: Path) -> bool:
+    return bool(path.stat().st_mode & 0o111)  # on Windows, os.access says so of every file
 
 
 def _text(path: Path) -> bytes:

@@ -23,7 +23,7 @@ from arena.classroom.entry_child import CHOOSE, NEW_GAME, ROUND_CODES
 from arena.errors import ArenaError
 from rps import THROWS, Crowd, Decision, Round, Strategy, Throw
 from strategies.plugins.answers import warn_once
-from strategies.plugins.processes import Watchdog, command
+from strategies.plugins.processes import Watchdog, command, environment
 
 GRACE_S = 2.0
 """The watchdog waits this much longer than the limit: a child that ends itself names the line."""
@@ -47,31 +47,31 @@ class EntryFault(ArenaError):
         return f"{self.player} {self.reason}; mend it or leave it out"
 
 
-class _Process:
-    def __init__(self, entry: Entry) -> None:
+class Child:
+    """An entry's process, in a process group of its own."""
+
+    def __init__(self, entry: Entry, arguments: list[str], folder: str | None = None) -> None:
         self.entry = entry
         self._limit = entry.time_limit
         self._asked = 0
         self._timed_out = ""
         self._child = subprocess.Popen(
-            command(
-                "arena.classroom.entry_child", str(entry.path), entry.parameters, str(self._limit)
-            ),
+            arguments,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if entry.may_print else subprocess.DEVNULL,
+            cwd=folder,
             # A fixed hash seed fixes the order of a set of throws, and so the result.
-            env=os.environ | {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"},
+            env=environment() | {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"},
             start_new_session=True,
         )
         _running.add(self)
         self._watchdog = Watchdog(self._time_out)
 
-    def ask(self, request: bytes, played: int | None) -> Any:
-        """Gets the decision after `played` rounds, or with None only word that it has loaded."""
+    def _exchange(self, request: bytes, seconds: float) -> bytes:
+        """Gives the line that comes back, or as much of it as there was in time."""
         assert self._child.stdin
         assert self._child.stdout
-        seconds = self._limit + (GRACE_S if self._asked else _START_S)
         self._asked += 1
         self._watchdog.expect(self._asked, seconds, "ran out of time")
         # If it has ended, it may have left word of why.
@@ -80,16 +80,7 @@ class _Process:
             self._child.stdin.flush()
         line = self._child.stdout.readline(_MAX_REPLY)
         self._watchdog.cancel(self._asked)
-        try:
-            reply = _decoded(line)
-        except (msgspec.DecodeError, ValueError):
-            reply = ""
-        if reply is None if played is None else isinstance(reply, Decision):
-            return reply
-        told = isinstance(reply, str) and printable(reply)
-        reason = told or self._why_silent(bool(line), played)
-        self.stop()
-        raise EntryFault(str(self.entry), reason)
+        return line
 
     def stop(self) -> None:
         if self in _running:
@@ -97,20 +88,17 @@ class _Process:
             self._watchdog.close()
             self._kill()
             self._child.wait()
-            for pipe in filter(None, (self._child.stdin, self._child.stdout)):
-                with suppress(OSError):
-                    pipe.close()
+            self._close_pipes()
 
-    def _why_silent(self, garbled: bool, played: int | None) -> str:
-        when = "while loading" if played is None else f"in round {played + 1}"
-        name = printable(self.entry.path.name)
-        if self._timed_out:
-            return f"{self._timed_out} {when} (the time limit is {self._limit:g} s, in {name})"
-        if garbled:
-            return f"answered nonsense {when} (in {name})"
+    def _close_pipes(self) -> None:
+        for pipe in filter(None, (self._child.stdin, self._child.stdout)):
+            with suppress(OSError):
+                pipe.close()
+
+    def _exit_status(self, patience: float) -> int | None:
         with suppress(subprocess.TimeoutExpired):
-            self._child.wait(GRACE_S)
-        return f"ended its process {when} (exit status {self._child.returncode}, in {name})"
+            self._child.wait(patience)
+        return self._child.returncode
 
     def _time_out(self, reason: str) -> None:
         self._timed_out = reason
@@ -125,7 +113,38 @@ class _Process:
                 os.killpg(self._child.pid, signal.SIGKILL)
 
 
-_running: set[_Process] = set()
+class _Process(Child):
+    """Runs `entry_child` for a Python file."""
+
+    def __init__(self, entry: Entry) -> None:
+        arguments = str(entry.path), entry.parameters, str(entry.time_limit)
+        super().__init__(entry, command("arena.classroom.entry_child", *arguments))
+
+    def ask(self, request: bytes, played: int | None) -> Any:
+        """Gets the decision after `played` rounds, or with None only word that it has loaded."""
+        line = self._exchange(request, self._limit + (GRACE_S if self._asked else _START_S))
+        try:
+            reply = _decoded(line)
+        except (msgspec.DecodeError, ValueError):
+            reply = ""
+        if reply is None if played is None else isinstance(reply, Decision):
+            return reply
+        told = isinstance(reply, str) and printable(reply)
+        reason = told or self._why_silent(bool(line), played)
+        self.stop()
+        raise EntryFault(str(self.entry), reason)
+
+    def _why_silent(self, garbled: bool, played: int | None) -> str:
+        when = "while loading" if played is None else f"in round {played + 1}"
+        name = printable(self.entry.path.name)
+        if self._timed_out:
+            return f"{self._timed_out} {when} (the time limit is {self._limit:g} s, in {name})"
+        if garbled:
+            return f"answered nonsense {when} (in {name})"
+        return f"ended its process {when} (exit status {self._exit_status(GRACE_S)}, in {name})"
+
+
+_running: set[Child] = set()
 _idle: list[_Process] = []
 """Kept for the same entry's next game, since a start costs more than a short game."""
 

@@ -8,6 +8,7 @@ import strategies
 from arena.classroom import entries
 from arena.classroom.entries import Entry
 from arena.classroom.entry_process import RemoteEntry
+from arena.classroom.program import Program
 from arena.errors import ArenaError
 from arena.opponents import roshambo
 from arena.opponents.scripted import ON_REQUEST, SCRIPTED
@@ -22,7 +23,7 @@ OWN = "arena/"
 def create(spec: str) -> Strategy:
     """Raises ArenaError or SpecError."""
     if isinstance(spec, Entry):
-        return RemoteEntry(spec)
+        return RemoteEntry(spec) if entries.is_python(spec.path) else Program(spec)
     name, texts = specs.split(spec)
     if name in strategies.names():
         return strategies.create(spec)
@@ -53,8 +54,8 @@ def expand(
 ) -> list[str]:
     """The canonical specs, each once. `strategies`, `scripted` and `roshambo` name a group.
 
-    A `.py` file, or a folder of them, gives entries, whose names differ from the other players'
-    and from those `beside`. None of them is run here.
+    A `.py` file, a program or a folder of them gives entries, whose names differ from the other
+    players' and from those `beside`. None of them is run here.
     """
     found: list[str | entries.Source] = []
     for word in words:
@@ -100,7 +101,7 @@ def _sources(word: str) -> list[entries.Source]:
         return []
     found = entries.sources_in(word)
     if not found and {"/", "\\"} & set(word.removeprefix(OWN)) and "=" not in word:
-        raise ArenaError(f"{word} is neither a folder nor a .py file; check the path")
+        raise ArenaError(f"{word} is neither a folder nor a file; check the path")
     return found
 
 
@@ -119,6 +120,6 @@ def _own_factory(name: str) -> Callable[..., Strategy]:
     nearest = ", ".join(get_close_matches(name, [*strategies.names(), *known], 3, cutoff=0))
     rest = "" if roshambo.bot_names() else f". {roshambo.INSTALL}"
     raise ArenaError(
-        f"no player, folder or .py file is called {name!r}; the nearest are {nearest}, "
+        f"no player, folder or file is called {name!r}; the nearest are {nearest}, "
         f"and `rps-bot arena players` lists all{rest}"
     )

@@ -15,7 +15,7 @@ from typing import Any
 
 from rps import Strategy
 from rps.checks import CheckFailed
-from rps.services.opponents import DEFAULT_WORD
+from rps.services.opponents import DEFAULT_WORD, normal_name
 from strategies.plugins.answers import FIRST_LINE, class_for
 from strategies.spec import SpecError
 
@@ -57,6 +57,10 @@ def as_plug_in(spec: str, taken: Collection[str]) -> tuple[list[StrategyFile], s
     Players see that name and rounds are recorded under it, so it is never one of `taken`.
     """
     if (found := split_path(spec)) is None:
+        if normal_name(spec) not in taken and os.path.isfile(os.path.expanduser(spec)):  # noqa: PTH111, PTH113
+            raise SpecError(
+                f"{spec} is not a .py file; programs are for the arena, as in `rps-bot arena watch`"
+            )
         return [], spec
     path, parameters = found
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", path.stem.lower()))

@@ -52,7 +52,9 @@ class PlugInProcess:
         self._why_stopped: str | None = None
         kind = "file" if isinstance(entry, StrategyFile) else "installed"
         command = processes.command("strategies.plugins.child", name, entry.value, kind)
-        self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._child = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=processes.environment()
+        )
         self._watchdog = processes.Watchdog(self.stop)
         for work in (self._write, self._read):
             threading.Thread(target=work, name=f"plug-in {name}", daemon=True).start()

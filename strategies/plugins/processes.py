@@ -19,12 +19,22 @@ _START = (
     "from {1} import main; main(*given)"
 )
 _TICK_S = 0.1
+_SECRETS = ("DISCORD_TOKEN", "RPS_DATABASE_URL", "DATABASE_URL", "PGPASS")
 
 
 def command(module: str, *arguments: str) -> list[str]:
     """The command that runs the module's `main(*arguments)`, with this Python's import path."""
     start = _START.format(len(arguments) + 1, module)
     return [sys.executable, "-c", start, *arguments, *map(str, sys.path)]
+
+
+def environment() -> dict[str, str]:
+    """This process's variables, without the bot's secrets or a proxy's password."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not (name.startswith(_SECRETS) or (name.upper().endswith("_PROXY") and "@" in value))
+    }
 
 
 class Watchdog:

@@ -260,7 +260,9 @@ def test_the_other_commands_take_a_file(arena):
 
 def test_the_teachers_page_works_as_written(arena):
     [starter] = doc_blocks("classroom.md", "python")
-    watch, tournament = (b.removeprefix("rps-bot arena") for b in doc_blocks("classroom.md", "sh"))
+    watch, tournament = (
+        b.removeprefix("rps-bot arena") for b in doc_blocks("classroom.md", "sh")[:2]
+    )
     entry("bo.py")
     for path in ("ada.py", "class/ada.py"):
         Path(path).write_text(starter)
