@@ -1,10 +1,12 @@
 """`/rps verify`."""
 
+import hashlib
 from base64 import b64encode
 from urllib.parse import quote
 
 from discord import ButtonStyle
 
+from rps import Throw
 from rps.rules.seals import Reveal
 
 from ..text import words
@@ -46,6 +48,21 @@ async def more_proof_page(request: Request) -> Screen:
     return with_home(request, screen)
 
 
+async def party_proof_page(request: Request) -> Screen:
+    """Opens a round's seal. Its text is in the button's id, so this outlasts the party."""
+    number, throw = int(request.fields["round"]), Throw(request.fields["throw"])
+    text = request.fields["text"]
+    lines = [
+        f"**{phrase('Round {number}: my {throw}, proven', number=number, throw=throw)}**",
+        phrase(
+            "To check, tap the button. It turns the sealed text into a code: the very one that "
+            "the party showed during that round."
+        ),
+        *_opened(text),
+    ]
+    return Screen(paragraphs(lines), colour=NEUTRAL, buttons=[_check_button(text)])
+
+
 def _proof_screen(reveals: tuple[Reveal, ...], name: str) -> Screen:
     """Opens the latest round's seal."""
     claim = phrase(
@@ -68,12 +85,11 @@ def _proof_screen(reveals: tuple[Reveal, ...], name: str) -> Screen:
                 f"-# {name}",
                 f"**{_heading(latest)}**",
                 how if seal.shown else words.proof(latest),
-                f"-# {phrase('Sealed text: `{text}`', text=seal.text)}",
-                f"-# {phrase('Seal: {seal}', seal=seal.digest)}",
+                *_opened(seal.text),
             ],
         ),
         colour=NEUTRAL,
-        buttons=[Button(_link(seal.text), phrase("Check it in a browser"), ButtonStyle.link)],
+        buttons=[_check_button(seal.text)],
         more_rows=[[go_button("more-proof", phrase("More proof"))]],
     )
 
@@ -89,5 +105,13 @@ def _in_brief(reveal: Reveal) -> list[str]:
     return [f"**{_heading(reveal)}**", f"-# `{reveal.seal.text}`", f"-# {reveal.seal.digest}"]
 
 
-def _link(text: str) -> str:
-    return _CALCULATOR + quote(b64encode(text.encode()).rstrip(b"="), safe="")
+def _opened(text: str) -> list[str]:
+    return [
+        f"-# {phrase('Sealed text: `{text}`', text=text)}",
+        f"-# {phrase('Seal: {seal}', seal=hashlib.sha256(text.encode()).hexdigest())}",
+    ]
+
+
+def _check_button(text: str) -> Button:
+    link = _CALCULATOR + quote(b64encode(text.encode()).rstrip(b"="), safe="")
+    return Button(link, phrase("Check it in a browser"), ButtonStyle.link)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import TypeVar
 
 from rps.errors import NotYours, Refused
 from rps.rules.seals import Seal
@@ -13,6 +15,7 @@ FEWEST_PLAYERS, MOST_PLAYERS = 2, 50
 LAST_ROUND = 30
 
 Forecast = Mapping[Throw, float]
+_T = TypeVar("_T")
 
 
 def expected_throws(forecasts: Iterable[Forecast]) -> Forecast:
@@ -43,6 +46,14 @@ class PartyRound:
     """Who lost a life, to the bot's throw or by not picking."""
 
 
+class Cause(Enum):
+    """Why a party was called off, if not by a person."""
+
+    TOO_FEW = auto()
+    NO_PICKS = auto()
+    INTERRUPTED = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class Party:
     starter: int
@@ -52,9 +63,8 @@ class Party:
     """Of everyone who joined, in that order."""
     picks: Mapping[int, Throw] = field(default_factory=dict, repr=False)
     rounds: tuple[PartyRound, ...] = ()
-    is_called_off: bool = False
-    had_too_few: bool = False
-    """It was called off because its first round closed with too few players."""
+    called_off_by: Cause | int | None = None
+    """A cause, or the id of a person."""
 
     @property
     def number(self) -> int:
@@ -76,39 +86,40 @@ class Party:
 
     @property
     def is_over(self) -> bool:
-        return self.is_called_off or self.winners is not None
+        return self.called_off_by is not None or self.winners is not None
 
     def pick(self, player: int, number: int, throw: Throw) -> "Party":
         """Takes a pick for round `number`. One in the first round joins.
 
         A later round closes with its last pick. Raises NotYours if the player has no place here.
         """
+        made = [*(played.picks for played in self.rounds), self.picks]
+        if 0 < number <= len(made) and (earlier := made[number - 1].get(player)):
+            raise Refused(say("You already picked {throw}, and that stands.", throw=earlier))
         self._require_place(player)
         if number != self.number or self.bot is None:
             raise Refused(say("That round has closed, so your pick did not count."))
-        if player in self.picks:
-            raise Refused(
-                say("You already picked {throw}, and that stands.", throw=self.picks[player])
-            )
         lives = {**self.lives, player: self.lives.get(player, LIVES)}
-        party = replace(self, lives=lives, picks={**self.picks, player: throw})
-        return party.close() if self.rounds and len(party.picks) == len(self.standing) else party
+        return replace(self, lives=lives, picks={**self.picks, player: throw})._close_if_complete()
 
-    def start(self, player: int) -> "Party":
+    def start(self, player: int, *, is_manager: bool = False) -> "Party":
         """Closes the first round early."""
         if self.rounds or self.is_over:
             raise Refused(say("The first round has already closed."))
-        if player != self.starter:
-            raise Refused(say("Only whoever began this party can start it. To join, pick a throw."))
+        self.require_in_charge(player, is_manager=is_manager)
+        if player == self.starter and player not in self.lives:
+            raise Refused(say("Pick a throw first, or the party would start without you."))
         if len(self.lives) < FEWEST_PLAYERS:
             raise Refused(say("A party needs two players. Each joins by picking a throw."))
         return self.close()
 
     def close(self) -> "Party":
-        """Plays the open round with the picks that are in. Too few players call the party off."""
+        """Plays the open round with the picks that are in, or calls the party off."""
         assert self.bot is not None
         if len(self.lives) < FEWEST_PLAYERS:
-            return replace(self.call_off(), had_too_few=True)
+            return self.call_off(Cause.TOO_FEW)
+        if not self.picks:  # they have all left, or their presses are not arriving
+            return self.call_off(Cause.NO_PICKS)
         throw = self.bot.seal.throw
         losers = frozenset(
             player
@@ -127,9 +138,32 @@ class Party:
         """Opens the next round, unless the party is over."""
         return self if self.is_over else replace(self, bot=bot)
 
-    def call_off(self) -> "Party":
+    def call_off(self, by: Cause | int = Cause.INTERRUPTED) -> "Party":
         """Ends it with no winner, unless it is over already."""
-        return self if self.is_over else replace(self, bot=None, is_called_off=True)
+        return self if self.is_over else replace(self, bot=None, called_off_by=by)
+
+    def without(self, player: int) -> "Party":
+        """Takes a player out of every round. A starter's place goes to whoever joined first."""
+        lives, picks = _without(player, self.lives), _without(player, self.picks)
+        rounds = tuple(
+            PartyRound(played.bot, _without(player, played.picks), played.losers - {player})
+            for played in self.rounds
+        )
+        starter = next(iter(lives), 0) if player == self.starter else self.starter
+        party = replace(self, starter=starter, lives=lives, picks=picks, rounds=rounds)
+        if player == self.starter and not lives:
+            return party.call_off(Cause.TOO_FEW)
+        return replace(party, bot=None) if party.is_over else party._close_if_complete()
+
+    def require_in_charge(self, player: int, *, is_manager: bool) -> None:
+        """Raises Refused unless the player may start the party or call it off."""
+        if self.is_over:
+            raise NotYours(say("This party is over."))
+        if player != self.starter and not is_manager:
+            raise Refused(say("Only whoever began this party, or has Manage Server, can do that."))
+
+    def _close_if_complete(self) -> "Party":
+        return self.close() if self.rounds and len(self.picks) == len(self.standing) else self
 
     def _require_place(self, player: int) -> None:
         if self.is_over:
@@ -140,3 +174,7 @@ class Party:
             raise NotYours(say("This party has started without you. Join the next one."))
         if player not in self.lives and len(self.lives) >= MOST_PLAYERS:
             raise NotYours(say("This party is full. Join the next one."))
+
+
+def _without(player: int, by_player: Mapping[int, _T]) -> dict[int, _T]:
+    return {other: value for other, value in by_player.items() if other != player}

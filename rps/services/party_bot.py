@@ -32,6 +32,9 @@ class PartyBot:
         for player, pick in picks.items():
             self._strategies[player].learn(Round(own, pick))
 
+    def forget(self, player: int) -> None:
+        self._strategies.pop(player, None)
+
     def choose(self, players: Iterable[int]) -> BotThrow:
         expected = expected_throws(map(self._forecast, players))
         return BotThrow(_seal(best_reply(expected)), expected)

@@ -6,7 +6,7 @@ import pytest
 
 from rps import THROWS, Decision, Throw
 from rps.errors import NotYours, Refused
-from rps.rules.party import LAST_ROUND, MOST_PLAYERS, BotThrow, Party, best_reply
+from rps.rules.party import LAST_ROUND, MOST_PLAYERS, BotThrow, Cause, Party, best_reply
 from rps.rules.seals import Seal
 from rps.services.party_bot import PartyBot
 from tests.support import registry
@@ -70,7 +70,30 @@ def test_no_pick_counts_before_the_bots_throw_is_sealed():
 
 
 def test_a_party_that_is_won_cannot_be_called_off():
-    assert not played(*["RS"] * 3).call_off().is_called_off
+    assert not played(*["RS"] * 3).call_off().called_off_by
+
+
+def test_a_round_with_no_pick_costs_nothing_and_calls_it_off():
+    party = played("RS", "--")
+    assert (party.lives, party.winners) == ({0: 3, 1: 2}, None)
+    assert party.called_off_by is Cause.NO_PICKS
+
+
+@pytest.mark.parametrize(
+    ("rounds", "player"), [(["RS"] * 2, 1), (["RRS"] * 3, 2), (["RS"] * 3, 1)], ids=str
+)
+def test_a_second_tap_stands_also_if_the_first_closed_the_round(rounds, player):
+    with pytest.raises(Refused, match="already picked scissors, and that stands"):
+        played(*rounds).pick(player, len(rounds), PAPER)
+
+
+def test_a_player_who_is_taken_out_is_in_no_round_and_holds_none_up():
+    party = played("SRR", "-RR").pick(1, 3, ROCK).pick(2, 3, ROCK).without(0)
+    assert (party.starter, party.number, party.lives) == (1, 4, {1: 3, 2: 3})
+    assert all(0 not in {*past.picks, *past.losers} for past in party.rounds)
+    last = party.open(BOTS_ROCK).without(1)
+    assert (last.winners, last.bot) == ((2,), None)
+    assert Party(7, BOTS_ROCK).without(7).called_off_by is Cause.TOO_FEW
 
 
 def test_the_best_reply_counts_who_would_beat_it_too():

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from discord import ButtonStyle
 
 from rps import THROWS, Throw
-from rps.rules.party import LAST_ROUND, LIVES, Party, PartyRound
+from rps.rules.party import LAST_ROUND, LIVES, Cause, Party, PartyRound
 
 from ...text.language import counted, phrase
 from ..board import seal_line, throw_buttons
@@ -18,6 +18,7 @@ from ..ui.names import shown_name, width
 from ..ui.screen import NEUTRAL, SIGNS, Button, Screen, paragraphs
 
 START_ID = "rps:party:new"
+PROOF_ID = "rps:party:proof"
 
 _PICKED, _WAITING, _OUT, _WINNER = "\u2705", "\u23f3", "\U0001f480", "\U0001f3c6"
 _LIFE, _JUST_LOST, _LOST = "\u2764\ufe0f", "\U0001f494", "\U0001f5a4"
@@ -25,6 +26,7 @@ _NO_PICK, _NOT_IN = "\U0001f4a4", "\u2796"
 # More players than this stand two to a line, in small print. Widths are in units of `width`.
 _MOST_IN_ONE_COLUMN = 12
 _NAME_IN_ONE_COLUMN, _NAME_IN_TWO = 9.0, 4.9
+_NAMES_IN_A_LINE = 11.0
 _LETTERS_IN_TWO = 14  # so that fifty narrow names, each letter escaped, fit one message
 _HALF_SPACE = "\u2002"
 
@@ -36,8 +38,8 @@ def party_screen(prefix: str, party: Party, names: Names, closes_at: float) -> S
     if party.winners is not None:
         return _end(party, names)
     if party.bot is None:
-        return called_off_screen(too_few=party.had_too_few)
-    when, rows = f"<t:{round(closes_at)}:R>", [throw_buttons(f"{prefix}:{party.number}")]
+        return _closed(_called_off(party.called_off_by, names), *_proof_button(party))
+    when = f"<t:{round(closes_at)}:R>"
     title = f"### {phrase('Party: round {number}', number=party.number)}"
     if party.rounds:
         closing = phrase("Picks close {when}.", when=when)
@@ -47,23 +49,45 @@ def party_screen(prefix: str, party: Party, names: Names, closes_at: float) -> S
         closing = phrase("It starts {when}, or when {name} presses Start.", when=when, name=starter)
         joined = _table(dict.fromkeys(party.lives, _PICKED), names)
         content = paragraphs([title, *_invitation()], joined, closing)
-        # Translators: The button that closes the first round of a party.
-        rows.insert(0, [Button(f"{prefix}:start", phrase("Start"), ButtonStyle.secondary)])
+    # Translators: The button that closes the first round of a party.
+    start = Button(f"{prefix}:start", phrase("Start"), ButtonStyle.secondary)
+    # Translators: The button that ends a party with no winner.
+    call_off = Button(f"{prefix}:ask", phrase("Call off"), ButtonStyle.secondary)
     return Screen(
         content,
-        buttons=rows[0],
-        more_rows=rows[1:],
+        buttons=throw_buttons(f"{prefix}:{party.number}"),
+        more_rows=[[*(_proof_button(party) or [start]), call_off]],
         colour=NEUTRAL,
         small_print=seal_line(party.number, party.bot.seal.digest),
     )
 
 
-def called_off_screen(*, too_few: bool = False) -> Screen:
-    if too_few:
-        why = phrase("**This party is called off.** Fewer than two players joined.")
-    else:
-        why = phrase("**This party is called off.** I was interrupted, so nobody wins.")
-    return _closed(paragraphs([f"### {phrase('Party')}", why]))
+def interrupted_screen() -> Screen:
+    return _closed(_called_off(Cause.INTERRUPTED, {}))
+
+
+def moved_screen() -> Screen:
+    return Screen(phrase("This party has moved to a newer message."))
+
+
+def call_off_question(prefix: str) -> Screen:
+    """Asked first, since a tap that was meant for another button can land on Call off."""
+    yes = Button(f"{prefix}:off", phrase("Yes, call it off"), ButtonStyle.danger)
+    return Screen(phrase("Call off this party for everyone? Nobody wins."), [yes], aside=True)
+
+
+def _called_off(by: Cause | int | None, names: Names) -> str:
+    match by:
+        case int():
+            name = shown_name(by, names[by])
+            why = phrase("**This party is called off.** {name} ended it.", name=name)
+        case Cause.TOO_FEW:
+            why = phrase("**This party is called off.** Fewer than two players joined.")
+        case Cause.NO_PICKS:
+            why = phrase("**This party is called off.** No pick reached me for a whole round.")
+        case _:
+            why = phrase("**This party is called off.** I was interrupted, so nobody wins.")
+    return paragraphs([f"### {phrase('Party')}", why])
 
 
 def _end(party: Party, names: Names) -> Screen:
@@ -84,12 +108,21 @@ def _end(party: Party, names: Names) -> Screen:
         paragraphs(
             [f"### {phrase('Party')}", *_last_round(party, names)],
             [verdict, at_limit if len(party.standing) > 1 else None],
-        )
+        ),
+        *_proof_button(party),
     )
 
 
-def _closed(content: str) -> Screen:
-    return Screen(content, buttons=[Button(START_ID, phrase("Play again"))], colour=NEUTRAL)
+def _closed(content: str, *more: Button) -> Screen:
+    return Screen(content, buttons=[Button(START_ID, phrase("Play again")), *more], colour=NEUTRAL)
+
+
+def _proof_button(party: Party) -> list[Button]:
+    """For the last round that was played, if any was."""
+    if not party.rounds:
+        return []
+    custom_id = f"{PROOF_ID}:{len(party.rounds)}:{party.rounds[-1].bot.seal.text}"
+    return [Button(custom_id, phrase("Proof"), ButtonStyle.secondary)]
 
 
 def _invitation() -> list[str]:
@@ -106,7 +139,6 @@ def _last_round(party: Party, names: Names) -> list[str]:
     """The players come first, so that the bot's throw is by the buttons in a full room too."""
     played, number = party.rounds[-1], len(party.rounds)
     seal = played.bot.seal
-    opened = phrase("Round {number} was sealed as `{text}`", number=number, text=seal.text)
     return [
         *_players(party, names),
         phrase(
@@ -117,8 +149,20 @@ def _last_round(party: Party, names: Names) -> list[str]:
         ),
         f"-# {phrase('The room threw: {text}', text=_by_throw(Counter(played.picks.values())))}",
         f"-# {_expectation(played)}",
-        f"-# {opened}",
+        f"-# {_who_missed(played, names)}",
     ]
+
+
+def _who_missed(played: PartyRound, names: Names) -> str:
+    """As many names as fit one line, and how many more there are."""
+    missed = sorted(played.losers - played.picks.keys(), key=lambda p: names[p].casefold())
+    if not missed:
+        return phrase("Everyone picked.")
+    shown = [shown_name(player, names[player], _NAME_IN_ONE_COLUMN) for player in missed]
+    while len(shown) > 1 and width(", ".join(shown)) > _NAMES_IN_A_LINE:
+        shown.pop()
+    listed = ", ".join(shown) + (f" +{more}" if (more := len(missed) - len(shown)) else "")
+    return f"{_NO_PICK} {phrase('Did not pick: {names}', names=listed)}"
 
 
 def _expectation(played: PartyRound) -> str:

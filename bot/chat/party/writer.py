@@ -6,9 +6,9 @@ import math
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
+from http import HTTPStatus
 
-import discord
-
+from ..request import Request
 from ..sending import wire
 from ..sending.delivery import SEND_ERRORS
 from ..ui.screen import Screen
@@ -20,31 +20,33 @@ _OVERTAKE_AFTER_S = 2.0
 _EDIT_TIMEOUT_S = 20.0
 _KEEP_TRYING_S = 30.0
 _TOKENS_KEPT = 5
+_AUTOMOD = 200000
 
 
 class Writer:
-    """Edits a message at most once a second, through the token of the latest of `interactions`.
+    """Edits a message at most once a second, through the token of the latest of `requests`.
 
     A slow edit is overtaken, but not cancelled: its reply tells when it has landed on a newer one.
     """
 
     def __init__(
         self,
-        interaction: discord.Interaction,
         draw: Callable[[], Awaitable[Screen]],
-        on_refusal: Callable[[], None],
+        on_blocked: Callable[[], None],
         on_give_up: Callable[[], None],
+        on_idle: Callable[[], None],
     ) -> None:
-        """A refused edit calls `on_refusal`, and is drawn again for another token if there is one.
+        """A refused edit is drawn again, after `on_blocked` if its text may be the cause.
 
         `on_give_up` is called when Discord refuses that too, or has failed for too long.
         """
-        self.interactions = deque([interaction], _TOKENS_KEPT)
-        """Each was answered by making or updating the message. Append a newer one."""
-        self._in_use: list[discord.Interaction] = []
+        self.requests: deque[Request] = deque(maxlen=_TOKENS_KEPT)
+        """Append each once Discord has taken its answer, which made or updated the message."""
+        self._in_use: list[Request] = []
         self.shown: Screen | None = None
         """What the latest edit that Discord confirmed has put there."""
-        self._draw, self._on_refusal, self._on_give_up = draw, on_refusal, on_give_up
+        self._draw, self._on_blocked = draw, on_blocked
+        self._on_give_up, self._on_idle = on_give_up, on_idle
         self._newest: Screen | None = None
         self._is_stale = self._is_writing = self._was_refused = False
         self._sent_at, self._failing_since = -math.inf, math.inf
@@ -60,6 +62,17 @@ class Writer:
             self._is_writing = True
             self._spawn(self._write())
 
+    def retire(self, last: Screen) -> None:
+        """Leaves the message showing this, if it can, and calls back no more."""
+        self._draw = lambda: asyncio.sleep(0, last)
+        self._on_blocked = self._on_give_up = self._on_idle = lambda: None
+        self.redraw()
+
+    def drop(self, request: Request) -> None:
+        """Stops using its token, unless there is no other."""
+        if request in self.requests and len(self.requests) > 1:
+            self.requests.remove(request)
+
     async def finish(self, within_s: float) -> None:
         """Waits for the edits in hand, and cancels those that take longer."""
         deadline = time.monotonic() + within_s
@@ -71,8 +84,13 @@ class Writer:
     def _spawn(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
         self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(self._done)
         return task
+
+    def _done(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not self._tasks:
+            self._on_idle()
 
     async def _write(self) -> None:
         while self._is_stale:
@@ -87,18 +105,21 @@ class Writer:
         self._is_writing = False
 
     async def _edit(self, screen: Screen) -> None:
+        if not self.requests:
+            self._failed(TimeoutError(), None, is_last_try=False)
+            return
         # discord.py sends one request at a time for each token, so overtaking takes another.
-        interaction = min(reversed(self.interactions), key=self._in_use.count)
-        self._in_use.append(interaction)
+        request = min(reversed(self.requests), key=self._in_use.count)
+        self._in_use.append(request)
         is_last_try = self._was_refused
         try:
             async with asyncio.timeout(_EDIT_TIMEOUT_S):
-                await interaction.edit_original_response(**wire.as_edit(screen))
+                await request.edit_answer(**wire.as_edit(screen))
         except SEND_ERRORS as error:
-            self._failed(error, interaction, is_last_try)
+            self._failed(error, request, is_last_try)
             return
         finally:
-            self._in_use.remove(interaction)
+            self._in_use.remove(request)
         self.shown, self._failing_since, self._was_refused = screen, math.inf, False
         if screen != self._newest:
             self.redraw()
@@ -106,17 +127,17 @@ class Writer:
     def _may_retry(self) -> bool:
         return time.monotonic() < self._failing_since + _KEEP_TRYING_S
 
-    def _failed(self, error: Exception, through: discord.Interaction, is_last_try: bool) -> None:
+    def _failed(self, error: Exception, through: Request | None, is_last_try: bool) -> None:
         self._failing_since = min(self._failing_since, time.monotonic())
-        is_refusal = isinstance(error, discord.HTTPException) and not isinstance(
-            error, discord.DiscordServerError
-        )
-        if is_refusal and not is_last_try:
-            log.warning("Drawing a party again, without names: %s", error)
+        status, code = getattr(error, "status", None), getattr(error, "code", None)
+        is_blocked = status == HTTPStatus.BAD_REQUEST or code == _AUTOMOD
+        is_refusal = is_blocked or status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.NOT_FOUND)
+        if through and is_refusal and not is_last_try:
+            log.warning("Drawing a party again: %s", error)
             self._was_refused = True
-            if through in self.interactions and len(self.interactions) > 1:
-                self.interactions.remove(through)
-            self._on_refusal()
+            self.drop(through)
+            if is_blocked:
+                self._on_blocked()
             self.redraw()
         elif is_refusal or not self._may_retry():
             log.warning("Could not draw a party: %s", str(error) or "no reply in time")

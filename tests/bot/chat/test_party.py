@@ -1,7 +1,10 @@
 """Parties, as a channel sees them."""
 
+import asyncio
+import gc
 import hashlib
 import re
+import weakref
 from dataclasses import replace
 
 import discord
@@ -11,10 +14,12 @@ from bot.chat import party as parties
 from bot.chat.party import screens, writer
 from bot.text.language import speaking
 from rps import THROWS, Decision, Throw
+from rps.errors import Unavailable
 from rps.rules.party import LAST_ROUND, MOST_PLAYERS, BotThrow, Party
 from rps.rules.results import Result
 from rps.rules.seals import Seal
 from rps.services.party_bot import PartyBot
+from tests.support import new_game
 
 PICKED, LIFE, JUST_LOST = "\u2705", "\u2764\ufe0f", "\U0001f494"
 BOTS_ROCK = BotThrow(
@@ -59,6 +64,11 @@ async def refusal(chat, who, message, label):
     return chat.text(answer) + " ".join(chat.buttons(answer))
 
 
+def manager(chat):
+    role = chat.server.create_role("Staff", permissions=discord.Permissions(manage_guild=True))
+    return chat.member("boss", roles=[role])
+
+
 def row(chat, message, name):
     return re.search(rf"^.* {name}$", chat.text(message), re.MULTILINE)[0]
 
@@ -89,10 +99,15 @@ async def test_each_round_opens_the_seal_that_was_shown_before_it(chat):
         if number == 1:
             await pick(message, {chat.a: "Start"})
         text = chat.text(message)
-        opened, throw = re.search(r"`((\w+):\w+)`", text).groups()
-        assert hashlib.sha256(opened.encode()).hexdigest() == seal
+        proof = await chat.press(chat.member("c"), message, "Proof")
+        opened, throw = re.search(r"`((\w+):\w+)`", chat.text(proof)).groups()
+        assert proof.ephemeral
+        assert opened not in text
+        assert hashlib.sha256(opened.encode()).hexdigest() == seal == chat.seal(proof)
         assert f"**{throw}**" in text
         assert ("was random" in text) == (number == 1) == ("I expected" not in text)
+    await chat.restart()
+    assert chat.seal(await chat.press(chat.a, message, "Proof")) == seal
 
 
 async def test_a_pick_is_ticked_but_hidden_and_final(chat, always_rock):
@@ -103,15 +118,26 @@ async def test_a_pick_is_ticked_but_hidden_and_final(chat, always_rock):
     assert "already picked scissors" in await refusal(chat, chat.a, message, "Paper")
 
 
-async def test_a_round_closes_by_itself_and_the_bot_wins_if_nobody_picks(chat, always_rock):
+async def test_a_round_closes_by_itself_and_one_with_no_pick_calls_it_off(chat, always_rock):
     message = await chat.rps(chat.a, "party")
-    await pick(message, {chat.a: "Rock", chat.b: "Rock"})
-    for seconds, number in (120, 1), (20, 2), (20, 3), (20, 4):
+    await pick(message, {chat.b: "Rock"})
+    for seconds, number, last in (120, 1, ""), (20, 2, "Everyone picked"), (20, 3, "not pick: b"):
         assert f"<t:{int(chat.env.now().timestamp()) + seconds}:R>" in chat.text(message)
+        assert last in chat.text(message)
+        await pick(message, {chat.a: "Rock"} if number < 3 else {})
         await chat.env.advance_time(seconds - 1)
         assert chat.title(message) == f"Party: round {number}"
         await chat.env.advance_time(1)
+    assert "No pick reached me" in chat.text(message)
+    assert not chat.results
+
+
+async def test_the_bot_wins_if_the_last_players_fall_together(chat, always_rock):
+    message = await started(chat, picks := {chat.a: "Scissors", chat.b: "Scissors"})
+    await pick(message, picks)
+    await pick(message, picks)
     assert "I win the party" in chat.text(message)
+    assert "Round 3" in chat.text(await chat.press(chat.a, message, "Proof"))
     assert [result.winners for result in chat.results] == [()]
 
 
@@ -145,6 +171,7 @@ async def test_a_rounds_time_runs_from_when_it_is_shown(chat, always_rock, monke
 )
 async def test_an_outage_costs_nobody_a_life(chat, always_rock, lost, back):
     message = await started(chat, {chat.a: "Rock", chat.b: "Rock"})
+    await pick(message, {chat.a: "Rock"})
     for events, seconds in (lost, 70), ([back], 29):
         for event in events:
             chat.env.bot.dispatch(*event)
@@ -165,13 +192,115 @@ async def test_a_long_outage_calls_it_off(chat, always_rock):
 
 async def test_it_needs_two_players_and_only_its_starter_can_start_it(chat):
     message = await chat.rps(chat.a, "party")
-    await pick(message, {chat.b: "Rock"})
+    assert "Pick a throw first" in await refusal(chat, chat.a, message, "Start")
+    await pick(message, {chat.a: "Rock"})
     assert "needs two players" in await refusal(chat, chat.a, message, "Start")
     assert "Only whoever began" in await refusal(chat, chat.b, message, "Start")
     await chat.env.advance_time(120)
     assert "Fewer than two players" in chat.text(message)
     assert not chat.results
     assert not (await chat.rps(chat.b, "party")).ephemeral
+
+
+async def test_a_manager_can_start_a_party_without_joining_it(chat):
+    message = await chat.rps(chat.a, "party")
+    await pick(message, {chat.b: "Rock", chat.member("c"): "Rock"})
+    assert "Pick a throw first" in await refusal(chat, chat.a, message, "Start")
+    await pick(message, {manager(chat): "Start"})
+    assert chat.title(message) == "Party: round 2"
+
+
+@pytest.mark.parametrize("name", ["a", "boss"])
+@pytest.mark.parametrize("is_under_way", [False, True])
+async def test_its_starter_or_a_manager_calls_it_off_once_sure(chat, name, is_under_way):
+    who, picks = chat.a if name == "a" else manager(chat), {chat.a: "Rock", chat.b: "Rock"}
+    message = await (started(chat, picks) if is_under_way else chat.rps(chat.a, "party"))
+    assert "Only whoever began" in await refusal(chat, chat.b, message, "Call off")
+    first, second = [await chat.press(who, message, "Call off") for _ in range(2)]
+    assert first.ephemeral
+    assert "Rock" in chat.buttons(message)
+    await pick(first, {who: "Yes, call it off"})
+    assert "is over" in await refusal(chat, who, second, "Yes, call it off")
+    assert f"called off.** {name} ended it" in chat.text(message)
+    assert not chat.results
+    assert "round 1" in chat.text(await chat.press(chat.b, message, "Play again"))
+
+
+async def test_the_command_moves_a_party_once_a_round_for_each_who_has_a_part(chat, always_rock):
+    old = await chat.rps(chat.a, "party")
+    await pick(old, {chat.a: "Rock"})
+    seal, message = chat.seal(old), await chat.rps(chat.b, "party")
+    assert ("has moved" in chat.text(old), chat.buttons(old)) == (True, {})
+    assert chat.seal(message) == seal
+    assert "already moved" in chat.text(await chat.rps(chat.b, "party"))
+    await pick(message, {chat.b: "Rock", chat.a: "Start"})
+    assert "started without you" in chat.text(await chat.rps(chat.member("c"), "party"))
+    for who in chat.b, manager(chat):
+        await chat.env.advance_time(19)
+        message = await chat.rps(who, "party")
+        assert chat.title(message) == "Party: round 2"
+    await pick(message, {chat.a: "Rock", chat.b: "Rock"})
+    assert chat.title(message) == "Party: round 3"
+
+
+async def test_one_person_has_one_party_at_a_time(chat):
+    await chat.rps(chat.a, "party")
+    chat.channel = chat.server.create_text_channel("second")
+    assert "in another channel" in chat.text(await chat.rps(chat.a, "party"))
+    await chat.env.advance_time(120)
+    assert not (await chat.rps(chat.a, "party")).ephemeral
+
+
+async def test_someone_who_is_forgotten_leaves_the_party(chat, always_rock):
+    await chat.forget(chat.b)  # which is no reason to keep them out later
+    gone = chat.member("Zelda")
+    message = await chat.rps(gone, "party")
+    await pick(message, {chat.a: "Rock", chat.b: "Rock", gone: "Rock"})
+    await chat.forget(gone)
+    assert "Zelda" not in chat.text(message)
+    await pick(message, {chat.a: "Start"})
+    await chat.forget(chat.a)
+    assert "b wins the party" in chat.text(message)
+    assert chat.results == [Result("party", (chat.b.id,), (chat.b.id,), chat.server.id)]
+
+
+async def test_a_deletion_by_another_process_is_noticed_at_the_next_pick(chat, always_rock):
+    gone = chat.member("Zelda")
+    message = await started(chat, {chat.a: "Rock", chat.b: "Rock", gone: "Rock"})
+    await new_game(chat.store).forget(gone.id)
+    await pick(message, {chat.a: "Rock"})
+    assert "Zelda" not in chat.text(message)
+    assert chat.title(message) == "Party: round 2"
+
+
+@pytest.mark.parametrize("stalls", [False, True])
+async def test_it_goes_on_without_the_store(chat, always_rock, monkeypatch, stalls):
+    async def deletion_of(*_):
+        await asyncio.sleep(3600 * stalls)
+        raise Unavailable("it is down")
+
+    message = await chat.rps(chat.a, "party")
+    monkeypatch.setattr(chat.env.bot.game, "deletion_of", deletion_of)
+    await pick(message, picks := {chat.a: "Rock", chat.b: "Rock"})
+    await pick(message, {chat.a: "Start"})
+    await pick(message, picks)
+    assert chat.title(message) == "Party: round 3"
+
+
+async def test_a_party_is_not_kept_in_memory_once_its_end_is_shown(chat, monkeypatch):
+    kept = weakref.WeakSet()
+
+    def first_throw(bot):
+        kept.add(bot)
+        return BOTS_ROCK
+
+    monkeypatch.setattr(PartyBot, "first_throw", first_throw)
+    await chat.rps(chat.a, "party")
+    await chat.rps(chat.b, "party")
+    assert len(kept) == 1
+    await chat.env.advance_time(120)
+    gc.collect()
+    assert not kept
 
 
 async def test_someone_who_is_late_or_out_is_offered_a_game_of_their_own(chat, always_rock):
@@ -192,7 +321,7 @@ async def test_a_channel_has_one_party_and_a_process_only_so_many(chat, monkeypa
     assert "has a party already" in await refusal(chat, chat.a, home, "Party")
     for name, is_refused in ("second", False), ("third", True):
         chat.channel = chat.server.create_text_channel(name)
-        answer = await chat.rps(chat.b, "party")
+        answer = await chat.rps(chat.member(name), "party")
         assert answer.ephemeral == ("too many parties" in chat.text(answer)) == is_refused
 
 
