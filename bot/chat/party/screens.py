@@ -26,7 +26,7 @@ _NO_PICK, _NOT_IN = "\U0001f4a4", "\u2796"
 # More players than this stand two to a line, in small print. Widths are in units of `width`.
 _MOST_IN_ONE_COLUMN = 12
 _NAME_IN_ONE_COLUMN, _NAME_IN_TWO = 9.0, 4.9
-_NAMES_IN_A_LINE = 11.0
+_NAMES_IN_A_LINE = 9.5
 _LETTERS_IN_TWO = 14  # so that fifty narrow names, each letter escaped, fit one message
 _HALF_SPACE = "\u2002"
 
