@@ -45,7 +45,7 @@ def party_screen(prefix: str, party: Party, names: Names, closes_at: float) -> S
         closing = phrase("Picks close {when}.", when=when)
         content = paragraphs([title, *_last_round(party, names)], closing)
     else:
-        starter = shown_name(party.starter, names[party.starter])
+        starter = shown_name(party.starter, names[party.starter], among=names.values())
         closing = phrase("It starts {when}, or when {name} presses Start.", when=when, name=starter)
         joined = _table(dict.fromkeys(party.lives, _PICKED), names)
         content = paragraphs([title, *_invitation()], joined, closing)
@@ -79,7 +79,7 @@ def call_off_question(prefix: str) -> Screen:
 def _called_off(by: Cause | int | None, names: Names) -> str:
     match by:
         case int():
-            name = shown_name(by, names[by])
+            name = shown_name(by, names[by], among=names.values())
             why = phrase("**This party is called off.** {name} ended it.", name=name)
         case Cause.TOO_FEW:
             why = phrase("**This party is called off.** Fewer than two players joined.")
@@ -95,7 +95,7 @@ def _end(party: Party, names: Names) -> Screen:
         case []:
             verdict = phrase("**I win the party.** The last players fell together.")
         case [winner]:
-            name = shown_name(winner, names[winner])
+            name = shown_name(winner, names[winner], among=names.values())
             verdict = f"{_WINNER} {phrase('**{name} wins the party.**', name=name)}"
         case winners:
             verdict = f"{_WINNER} " + counted(
@@ -158,7 +158,7 @@ def _who_missed(played: PartyRound, names: Names) -> str:
     missed = sorted(played.losers - played.picks.keys(), key=lambda p: names[p].casefold())
     if not missed:
         return phrase("Everyone picked.")
-    shown = [shown_name(player, names[player], _NAME_IN_ONE_COLUMN) for player in missed]
+    shown = [_name(player, names) for player in missed]
     while len(shown) > 1 and width(", ".join(shown)) > _NAMES_IN_A_LINE:
         shown.pop()
     listed = ", ".join(shown) + (f" +{more}" if (more := len(missed) - len(shown)) else "")
@@ -197,14 +197,18 @@ def _players(party: Party, names: Names) -> list[str]:
     return _table(marks, names)
 
 
+def _name(player: int, names: Names) -> str:
+    return shown_name(player, names[player], _NAME_IN_ONE_COLUMN, names.values())
+
+
 def _table(marks: Mapping[int, str], names: Names) -> list[str]:
     """In alphabetical order, so that a player finds their name, and always in the same place."""
     players = sorted(marks, key=lambda player: names[player].casefold())
     if len(players) <= _MOST_IN_ONE_COLUMN:
-        return [f"{marks[p]} {shown_name(p, names[p], _NAME_IN_ONE_COLUMN)}" for p in players]
+        return [f"{marks[p]} {_name(p, names)}" for p in players]
 
     def cell(player: int, *, padded: bool = False) -> str:
-        name = shown_name(player, names[player][:_LETTERS_IN_TWO], _NAME_IN_TWO)
+        name = shown_name(player, names[player], _NAME_IN_TWO, names.values(), _LETTERS_IN_TWO)
         padding = round(2 * (_NAME_IN_TWO - width(name))) if padded else 0
         return f"{marks[player]} {name}{_HALF_SPACE * padding}"
 

@@ -363,3 +363,10 @@ def test_any_room_fits_a_message_and_keeps_its_number_of_lines(players, name, la
     assert max(len(text.encode("utf-16-le")) // 2 for text in texts) <= 4000
     assert len({text.count("\n") for text in texts[:-1]}) == 1
     assert texts[-1].count("\U0001f3c6") == players  # all but the first, and the verdict
+
+
+async def test_long_names_that_begin_alike_can_be_told_apart(chat):
+    twins = [chat.member(f"xX_DarkSlayer_{year}_Xx") for year in (2009, 2010)]
+    message = await chat.rps(chat.a, "party")
+    await pick(message, dict.fromkeys(twins, "Rock"))
+    assert len({line for line in chat.text(message).splitlines() if PICKED in line}) == 2
