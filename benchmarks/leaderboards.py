@@ -49,7 +49,14 @@ def content() -> Iterator[tuple[Kind[Any], int, Any]]:
     days = range(monday_of(today) - 7, today + 1)
     for n in range(PLAYERS):
         player, rungs = FIRST + n, RNG.randint(1, 9)
-        yield PLAYER, player, RNG.choice(records).seen(DEFAULT_GUILD, f"Script {n}")
+        name = f"Script {n}"
+        yield (
+            PLAYER,
+            player,
+            RNG.choice(records)
+            .seen(DEFAULT_GUILD, name, today - 7)
+            .seen(DEFAULT_GUILD, name, today),
+        )
         points, tries = tuple((day, RNG.randint(5, 30)) for day in days), RNG.randint(rungs, 40)
         puzzles = PuzzleRecord(0, points=points, rungs_passed=rungs, attempts_at_last_pass=tries)
         yield PUZZLE, player, puzzles
@@ -75,7 +82,8 @@ async def fill_database(url: str) -> None:
         row = key, 1, documents.encode(documents.dump(kind, value)).decode()
         if kind is PLAYER:
             ranked = documents.encode(value.ranked.results).decode()
-            rows[kind].append((*row, list(value.ranked.servers), ranked))
+            attendance = documents.encode(value.attendance).decode()
+            rows[kind].append((*row, list(value.ranked.servers), ranked, attendance))
         else:
             rows[kind].append((*row, list(kind.players(key, value)), None))
     with psycopg.connect(url) as connection:

@@ -12,9 +12,10 @@ from rps.errors import Conflict, Damaged, Unavailable, Unconfirmed
 from rps.records.kinds import LEARNED, OLD_ROUNDS, PLAYER, Kind, scored_kinds, standalone_kinds
 from rps.records.player import PlayerRecord, SavedState
 from rps.records.store import ANY_REVISION, Store, Stored
+from rps.rules.attendance import Member
 from rps.rules.history import History
 from rps.rules.rankings import Standing
-from rps.rules.scores import Sums, Total, members_of
+from rps.rules.scores import Sums, Total
 from storage import documents
 from storage.postgres import scores
 from storage.postgres.connections import Connections, transaction
@@ -59,8 +60,11 @@ class PostgresStore(Store):
     async def save(
         self, player: int, record: PlayerRecord, revision: int | None, parts: Mapping[int, History]
     ) -> int:
-        ranked = documents.encode(record.ranked.results).decode()
-        columns = {"servers": list(record.ranked.servers), "ranked": ranked}
+        columns = {
+            "servers": list(record.ranked.servers),
+            "ranked": documents.encode(record.ranked.results).decode(),
+            "attendance": documents.encode(record.attendance).decode(),
+        }
 
         def write(connection: Connection, saved: int) -> None:
             with transaction(connection) if parts else nullcontext():
@@ -135,13 +139,19 @@ class PostgresStore(Store):
                    WHERE servers @> ARRAY[$1::bigint]"""
         return {row[0] for row in await self._fetch(query, server)}.intersection(specs)
 
-    async def board_totals(self, board: str, server: int, best: int | None = None) -> list[Total]:
-        query = scores.board_totals_query(best)
-        return await self._four_columns(query, board, server, members_of(server))
+    async def members(self, server: int) -> list[Member]:
+        query = """SELECT id, coalesce(last_day, 0), coalesce(days, 0), coalesce(is_old, true)::int
+                   FROM players,
+                   jsonb_to_record(attendance -> $2) AS t(last_day int, days int, is_old boolean)
+                   WHERE servers @> ARRAY[$1::bigint]"""
+        return await self._four_columns(query, server, str(server))
+
+    async def board_totals(self, board: str, server: int) -> list[Total]:
+        return await self._four_columns(scores.board_totals_query(), board, server)
 
     async def board_distinct(self, board: str, server: int) -> list[Total]:
-        query = scores.board_totals_query(None, scores.SUMS_AND_DISTINCT)
-        return await self._four_columns(query, board, server, members_of(server))
+        query = scores.board_totals_query(scores.SUMS_AND_DISTINCT)
+        return await self._four_columns(query, board, server)
 
     async def player_total(self, board: str, player: int) -> Sums:
         [(first, second, third)] = await self._fetch(scores.player_total_query(), board, player)

@@ -16,6 +16,7 @@ from rps.locks import KeyedLocks
 from rps.records.kinds import LEARNED, OLD_ROUNDS, PLAYER, PROFILE, PUZZLE, Kind, scored_kinds
 from rps.records.player import PlayerRecord, SavedState
 from rps.records.store import ANY_REVISION, Missing, Store, Stored
+from rps.rules.attendance import Member
 from rps.rules.history import History
 from rps.rules.rankings import Standing
 from rps.rules.scores import Score, Sums, Total, summed
@@ -136,8 +137,11 @@ class TinyDBStore(Store):
     async def standings(self, server: int, spec: str) -> list[Standing]:
         return await self._index.standings(server, spec)
 
-    async def board_totals(self, board: str, server: int, best: int | None = None) -> list[Total]:
-        return await self._index.board_totals(board, server, best)
+    async def board_totals(self, board: str, server: int) -> list[Total]:
+        return await self._index.board_totals(board, server)
+
+    async def members(self, server: int) -> list[Member]:
+        return await self._index.members(server)
 
     async def board_distinct(self, board: str, server: int) -> list[Total]:
         return await self._index.board_distinct(board, server)

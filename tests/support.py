@@ -12,6 +12,7 @@ from unittest.mock import patch
 
 from rps import THROWS, Decision, Round, Strategy, Throw
 from rps.records.player import NEW_PLAYER
+from rps.records.store import ANY_REVISION
 from rps.rules.seals import Seal
 from rps.services.game import Game, Visit
 from rps.services.opponents import Opponents
@@ -76,8 +77,13 @@ async def throw_all(game, letters, player=1, server=None):
     return await game.record(player)
 
 
-async def seen(game, visit):
-    await game.members.seen(visit.player, visit.server, visit.name)
+async def attended(store, player, server, name, days):
+    """Notes that the player played on that server on each of those days."""
+    stored = await store.load(player)
+    record = stored.value if stored else NEW_PLAYER
+    for day in days:
+        record = record.seen(server, name, day)
+    await store.save(player, record, ANY_REVISION, {})
 
 
 async def start_duel(duels, key, challenger, rival, first_to):

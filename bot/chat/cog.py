@@ -19,17 +19,18 @@ from rps.services.game import Game
 from rps.services.ranking_service import WEEK
 
 from ..text.language import prepare, speaking
+from . import admin as admin_pages
 from . import board, duel, leaderboard, opponent, pages, privacy, puzzle
+from .admin import ChatOption
+from .admin.settings import settings_page
 from .board import play_page, typed_throw
 from .buttons import COG_NAME
 from .duel import duel_page
 from .help import help_page
 from .home import home_page
-from .leaderboard import leaderboard_page, remove_page
-from .morning import admin
-from .morning.admin import ChannelOption, channel_page
+from .leaderboard import leaderboard_page
 from .morning.poster import Poster
-from .opponent import opponent_page, server_default_page, suggestions
+from .opponent import opponent_page, suggestions
 from .party import Parties
 from .privacy import export_page, forget_page
 from .puzzle import daily_page, ladder_page
@@ -51,7 +52,7 @@ _BOARDS = [
     app_commands.Choice(name=described("ladder"), value=LADDER),
     app_commands.Choice(name=described("duels"), value=DUELS),
 ]
-_FEATURES = (board, pages, puzzle, duel, leaderboard, opponent, privacy, admin)
+_FEATURES = (board, pages, puzzle, duel, leaderboard, opponent, privacy, admin_pages)
 
 
 class RpsCog(commands.Cog, name=COG_NAME):
@@ -102,7 +103,10 @@ class RpsCog(commands.Cog, name=COG_NAME):
 
     @commands.Cog.listener()
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        await self.morning_posts.left(guild.id)
+        try:
+            await self.game.servers.left(guild.id)
+        except StoreError as error:
+            log.warning("Could not delete the settings of server %d: %s", guild.id, error)
 
     # A sharded bot has both kinds of event, and only the second says which connection it means.
     @commands.Cog.listener("on_disconnect")
@@ -120,6 +124,7 @@ class RpsCog(commands.Cog, name=COG_NAME):
     @tasks.loop(minutes=30)
     async def _sweep(self) -> None:
         try:
+            await self.game.members.start()
             await self.game.duels.sweep()
         except StoreError as error:
             log.warning("Could not clear up expired duels and pings: %s", error)
@@ -179,7 +184,7 @@ class RpsCog(commands.Cog, name=COG_NAME):
     async def home(self, interaction: Interaction) -> None:
         await self._answer(interaction, Reply.PRIVATE, home_page)
 
-    @rps.command(description=described("Today's puzzle: work out my secret rule"))
+    @rps.command(description=described("Today's puzzle: work out my secret rules"))
     async def daily(self, interaction: Interaction) -> None:
         await self._answer(interaction, Reply.PRIVATE, daily_page)
 
@@ -249,20 +254,44 @@ class RpsCog(commands.Cog, name=COG_NAME):
     @admin.command(description=described("Set the opponent for players here who chose none"))
     @app_commands.describe(name=described("Leave it out for the host's default"))
     async def default(self, interaction: Interaction, name: str | None = None) -> None:
-        await self._answer(interaction, Reply.PRIVATE, partial(server_default_page, typed=name))
+        await self._manage(interaction, partial(admin_pages.default_page, typed=name))
+
+    @admin.command(description=described("See this server's settings, and how many people play"))
+    async def settings(self, interaction: Interaction) -> None:
+        await self._manage(interaction, settings_page)
 
     @admin.command(description=described("Choose where I post the daily puzzle's results"))
-    @app_commands.describe(channel=described("Leave it out to see this server's settings"))
-    async def channel(self, interaction: Interaction, channel: ChannelOption | None = None) -> None:
-        page = partial(channel_page, channel=channel)
-        await self._answer(interaction, Reply.PRIVATE, page)
-
-    @admin.command(
-        description=described("Take someone off this server's leaderboards until they play again")
+    @app_commands.describe(
+        channel=described("Leave it out to see this server's settings"),
+        hour=described("The hour of the post, in the time zone of my host. At first it is 8"),
     )
-    @app_commands.describe(user=described("Their record stays"))
-    async def remove(self, interaction: Interaction, user: discord.User) -> None:
-        await self._answer(interaction, Reply.PRIVATE, partial(remove_page, user=user))
+    async def channel(
+        self,
+        interaction: Interaction,
+        channel: ChatOption | None = None,
+        hour: app_commands.Range[int, 1, 23] | None = None,
+    ) -> None:
+        await self._manage(interaction, partial(admin_pages.channel_page, chat=channel, hour=hour))
+
+    @admin.command(description=described("Choose a role for each week's winners"))
+    @app_commands.describe(role=described("Leave it out to see this server's settings"))
+    async def prize(self, interaction: Interaction, role: discord.Role | None = None) -> None:
+        await self._manage(interaction, partial(admin_pages.prize_page, role=role))
+
+    @admin.command(description=described("Make boards, stats and leaderboards private here"))
+    @app_commands.describe(on=described("Duels, parties, shares and the morning post stay public"))
+    async def quiet(self, interaction: Interaction, on: bool) -> None:
+        await self._manage(interaction, partial(admin_pages.quiet_page, on=on))
+
+    @admin.command(description=described("Keep someone out of this server's contests"))
+    @app_commands.describe(user=described("They can still play alone, in private"))
+    async def block(self, interaction: Interaction, user: discord.User) -> None:
+        await self._manage(interaction, partial(admin_pages.block_page, user=user))
+
+    @admin.command(description=described("Let someone who is blocked take part again"))
+    @app_commands.describe(user=described("They come back with all their results"))
+    async def unblock(self, interaction: Interaction, user: discord.User) -> None:
+        await self._manage(interaction, partial(admin_pages.unblock_page, user=user))
 
     @opponent.autocomplete("name")
     @default.autocomplete("name")
@@ -290,6 +319,9 @@ class RpsCog(commands.Cog, name=COG_NAME):
         await prepare(interaction.locale.value)
         with speaking(interaction.locale.value):
             return suggestions(self.game.opponents, typed)
+
+    async def _manage(self, interaction: Interaction, page: Page) -> None:
+        await self._answer(interaction, Reply.PRIVATE, partial(admin_pages.for_managers, page))
 
     async def _answer(
         self,

@@ -22,7 +22,7 @@ async def help_page(request: Request) -> Screen:
     )
     games = [
         phrase("`/rps play`: one tap a round. Add `first_to` for a match."),
-        phrase("`/rps daily`: work out today's secret rule."),
+        phrase("`/rps daily`: work out my secret rules."),
         phrase("`/rps duel`: play a friend, or anyone here."),
         phrase("`/rps party`: the whole channel against me."),
         phrase("`/rps home`: where you stand, and everything else."),

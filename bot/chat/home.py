@@ -25,6 +25,7 @@ from .ui.navigation import go_button
 from .ui.screen import NEUTRAL, Button, Screen, paragraphs, plain
 
 MATCH_LENGTHS = (3, 5, 10)
+ALLOW_PINGS = "rps:pings:on"
 _TROPHY, _SWORDS = "\U0001f3c6", "\u2694\ufe0f"
 _DUELS_SHOWN, _ROOM_FOR_A_RIVAL = 3, 8.0
 
@@ -34,6 +35,7 @@ async def home_page(request: Request) -> Screen:
     record, duels = await game.record(player), await game.duels.results(player)
     puzzles = await game.puzzles.record(player)
     owner = player if record.rounds or puzzles else None
+    no_daily_until = await game.puzzles.no_daily_until(player)
     match = record.matches.get(record.open_match or "")
     rivals = _rivals_waiting(player, await game.duels.open_of(player))
 
@@ -55,7 +57,7 @@ async def home_page(request: Request) -> Screen:
         f"**{phrase('Against the bot')}**",
         score,
         _match_line(match) if match else None,
-        *_daily_lines(game.puzzles, puzzles),
+        *_daily_lines(game.puzzles, puzzles, no_daily_until),
         f"**{phrase('Ladder')}**",
         _rung_line(puzzles),
         f"**{phrase('Duels')}**",
@@ -70,7 +72,7 @@ async def home_page(request: Request) -> Screen:
         [
             play("play", phrase("Play")),
             # Translators: A short button that opens the daily puzzle.
-            play("daily", phrase("Daily")),
+            play("daily", phrase("Daily"))._replace(disabled=no_daily_until is not None),
             play("ladder", phrase("Ladder")),
         ],
         [
@@ -90,6 +92,8 @@ async def home_page(request: Request) -> Screen:
         ],
         [button("verify", phrase("Proof")), button("help", phrase("Help"))],
     ]
+    if await game.duels.pings.is_muted(player):
+        rows.append([Button(ALLOW_PINGS, phrase("Turn duel pings on"), ButtonStyle.secondary)])
     if _beat_the_ladder(puzzles):
         rows[1].append(button("share-ladder", phrase("Share my ladder")))
     go_on = ButtonStyle.success
@@ -148,11 +152,15 @@ def _as_label(name: str) -> str:
     return f"{_SWORDS} " + re.sub(r"\\(.)", r"\1", name)
 
 
-def _daily_lines(service: PuzzleService, record: PuzzleRecord | None) -> list[str]:
+def _daily_lines(
+    service: PuzzleService, record: PuzzleRecord | None, none_until: int | None
+) -> list[str]:
     """The title and the state of the puzzle that the Daily button opens."""
     puzzle = record.daily_at(service.clock(), service.calendar) if record else None
-    if puzzle is None or not puzzle.player:
-        state = phrase("Work out today's secret rule.")
+    if none_until:
+        state = phrase("Next puzzle: {when}", when=f"<t:{none_until}:R>")
+    elif puzzle is None or not puzzle.player:
+        state = phrase("Work out my secret rules.")
     elif puzzle.over:
         state = counted("Done today: {count} point", "Done today: {count} points", puzzle.points)
     else:

@@ -1,9 +1,7 @@
-"""`/rps opponent` and `/rps-admin default`."""
+"""`/rps opponent`, and the choices that it suggests."""
 
 from discord import ButtonStyle, SelectOption, app_commands
 
-from rps.errors import Refused
-from rps.rules.sentences import say
 from rps.services.opponents import DEFAULT_WORD, Opponents, name_of, normal_name
 
 from ..text.language import phrase
@@ -47,23 +45,9 @@ async def opponent_page(request: Request, typed: str | None = None) -> Screen:
         colour=NEUTRAL,
         buttons=[go_button("play", phrase("Play"), style=ButtonStyle.primary)],
         menus=[Menu("rps:opponent", phrase("Pick another opponent"), options)],
-        small_print=_technical_name(spec),
+        small_print=technical_name(spec),
     )
     return with_home(request, screen)
-
-
-async def server_default_page(request: Request, typed: str | None) -> Screen:
-    """`/rps-admin default`."""
-    game, server = request.game, request.server
-    if not request.manages_server:
-        raise Refused(say("That takes Manage Server. `/rps opponent` sets your own opponent."))
-    spec = await game.servers.set_default(server, name_for(game.opponents, typed))
-    text = phrase(
-        "This server's default opponent is now **{opponent}**. "
-        "Players who chose their own keep theirs.",
-        opponent=plain(label_of(spec)),
-    )
-    return Screen(text, small_print=_technical_name(spec))
 
 
 def suggestions(opponents: Opponents, typed: str) -> list[app_commands.Choice[str]]:
@@ -77,7 +61,7 @@ def suggestions(opponents: Opponents, typed: str) -> list[app_commands.Choice[st
     ][:_MOST_CHOICES]
 
 
-def _technical_name(spec: str) -> str:
+def technical_name(spec: str) -> str:
     return phrase("Technical name: {name}", name=plain(spec))
 
 

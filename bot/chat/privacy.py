@@ -84,7 +84,7 @@ async def forget_page(request: Request) -> Screen:
         "everywhere? This cannot be undone. `/rps export` gives you a copy first."
     )
     return Screen(
-        paragraphs(question, _what_else()),
+        paragraphs(question, _what_else(), phrase("You will get no daily puzzle until tomorrow.")),
         buttons=[
             Button(f"rps:forget:{player}:yes", phrase("Delete my data"), ButtonStyle.danger),
             Button(f"rps:forget:{player}:no", phrase("Cancel"), ButtonStyle.secondary),

@@ -9,6 +9,7 @@ from typing import Any
 import discord
 
 from rps.errors import Refused
+from rps.records.server import NO_SETTINGS, ServerSettings
 from rps.rules.results import Result
 from rps.rules.sentences import say
 from rps.services.game import Game, Visit
@@ -29,6 +30,8 @@ class Request:
     """The named parts of the pressed button's id."""
     arrived_at: float = field(default_factory=lambda: time.time())
     deadline: Deadline = field(default_factory=Deadline)
+    settings: ServerSettings = NO_SETTINGS
+    """Those of the server, if it came from one."""
     is_public: bool = False
     """Whether the answer is a new message for everyone in the channel."""
     follow_up: discord.WebhookMessage | None = None
@@ -67,6 +70,10 @@ class Request:
         """A server can show an admin's command to anyone, so Discord's filter is not enough."""
         held = self.interaction.permissions
         return held.manage_guild or held.administrator
+
+    @property
+    def is_blocked(self) -> bool:
+        return self.player in self.settings.blocked
 
     @property
     def pressed_in_private(self) -> bool:

@@ -7,7 +7,6 @@ import discord
 from rps import THROWS
 from rps.rules.habits import Habits
 from rps.rules.throws import BY_LETTER
-from rps.services.game import Game
 
 from ..text import words
 from ..text.language import phrase
@@ -27,7 +26,7 @@ async def stats_page(request: Request, user: discord.User | None = None) -> Scre
     """The player's own totals and read. Of another `user`, nothing of how they throw."""
     person = user or request.interaction.user
     player, name = person.id, name_or_mention(person.id, person.display_name)
-    totals = await _totals(request.game, player)
+    totals = await _totals(request, player)
     top = [f"### {phrase('Stats: {player}', player=name)}", *totals]
     if player != request.player and totals:
         screen = Screen(paragraphs(top), colour=NEUTRAL)
@@ -41,6 +40,7 @@ async def stats_page(request: Request, user: discord.User | None = None) -> Scre
         screen = replace(
             no_read_screen(), content=phrase("No rounds yet. Play a few, and I will read you.")
         )
+    screen = replace(screen, aside=player != request.player and player in request.settings.blocked)
     return with_home(request, screen, player if totals else None)
 
 
@@ -79,11 +79,14 @@ def _frequency_table(habits: Habits) -> list[str]:
     return [f"**{phrase('What you did most often')}**", f"-# {key}", *rows]
 
 
-async def _totals(game: Game, player: int) -> list[str]:
+async def _totals(request: Request, player: int) -> list[str]:
     """A line or two for each kind of game that they have played."""
+    game = request.game
+    weeks = await game.awards.weeks_won(player, request.interaction.guild_id)
     record, puzzles = await game.record(player), await game.puzzles.record(player)
     return [
         *(words.summary(record) if record.rounds else []),
         *(words.puzzle_totals(puzzles, game.puzzles.days_in_a_row(puzzles)) if puzzles else []),
+        *([f"\U0001f3c6 {phrase('Weeks won: {n}', n=weeks)}"] if weeks else []),
         *words.contests(phrase("Duels"), await game.duels.results(player)),
     ]

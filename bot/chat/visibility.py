@@ -1,18 +1,20 @@
 """Decides whether an answer may be public. No other module does.
 
 A command or a button asks for a kind of reply, by where it was used. What its asker may do there
-can make that private, and so can Discord, which says so only once it has the answer.
+can make that private, as can the server's settings. So can Discord, which says so only afterwards.
 """
 
+import asyncio
 from enum import Enum, auto
 
 import discord
 
-from rps.errors import Refused
+from rps.errors import Refused, StoreError
 from rps.rules.sentences import Sentence, say
 
 from .request import Request
 
+_SETTINGS_WITHIN_S = 1.5
 HIDDEN_BY_DISCORD = say(
     "Discord showed that to you alone, as it does in slowmode, so I dropped it. "
     "Try again in a moment, or in another channel."
@@ -29,13 +31,29 @@ class Reply(Enum):
     """Replace the message whose button was pressed."""
 
 
-def allowed_reply(request: Request, wanted: Reply) -> Reply:
-    """The kind of reply to give. Raises Refused if there is none that would be of use."""
-    if wanted in (Reply.PUBLIC, Reply.EVERYONE) and (why := why_no_post(request.interaction)):
-        if wanted is Reply.EVERYONE:
+async def allowed_reply(request: Request, wanted: Reply, *, is_pick: bool) -> Reply:
+    """The kind of reply to give. Raises Refused if there is none that would be of use.
+
+    It also reads the server's settings into the request. `is_pick` is for a duel or a party.
+    """
+    is_post = wanted in (Reply.PUBLIC, Reply.EVERYONE)
+    why = why_no_post(request.interaction) if is_post else None
+    try:
+        async with asyncio.timeout(_SETTINGS_WITHIN_S):
+            request.settings = await request.game.servers.settings(request.interaction.guild_id)
+    except (StoreError, TimeoutError):  # so the server may have asked for privacy
+        why = why or say("I cannot use my storage right now. Please try again soon.")
+    if request.is_blocked:
+        why = say(
+            "This server has blocked you from duels, parties and sharing. You can play alone."
+        )
+        if is_pick:
             raise Refused(why)
-        return Reply.PRIVATE
-    return wanted
+        if wanted is Reply.EDIT and not request.pressed_in_private:
+            return Reply.PRIVATE
+    if why and wanted is Reply.EVERYONE:
+        raise Refused(why)
+    return Reply.PRIVATE if wanted is Reply.PUBLIC and (why or request.settings.quiet) else wanted
 
 
 def why_no_post(interaction: discord.Interaction) -> Sentence | None:

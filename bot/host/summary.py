@@ -4,20 +4,24 @@ import json
 import sys
 import time
 from collections import defaultdict
+from collections.abc import AsyncIterator
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from arena.intervals import estimate
 from arena.tables import paragraph, table, with_margin
 from rps.errors import Damaged, Unreadable
+from rps.records.kinds import DUEL, PUZZLE, Kind
 from rps.records.player import PlayerRecord
 from rps.records.store import Store
+from rps.rules.duels import EXPIRES_AFTER_S
 
 from ..errors import Failure
 from ..settings import Settings
 from ..stores import open_to_read
 from ..text import words
 
+T = TypeVar("T")
 _OPENINGS = {"first_20": 20, "first_50": 50}
 _DAY_S = 24 * 60 * 60
 
@@ -35,15 +39,22 @@ class Summary:
 
     def __init__(self, now: float) -> None:
         self._now = now
-        self.players = self.rounds = self.active_day = self.active_week = self.unreadable = 0
+        self.rounds = self.unreadable = 0
+        self._last_played: dict[int, float] = {}
         self._opponents: dict[str, _Opponent] = defaultdict(_Opponent)
 
-    def add(self, record: PlayerRecord, openings: dict[str, list[int]]) -> None:
-        idle = self._now - _last_played(record)
-        self.players += 1
+    @property
+    def players(self) -> int:
+        return len(self._last_played)
+
+    def active(self, days: int) -> int:
+        return sum(self._now - at <= days * _DAY_S for at in self._last_played.values())
+
+    def add_player(self, player: int, played_at: float) -> None:
+        self._last_played[player] = max(played_at, self._last_played.get(player, 0))
+
+    def add_rounds(self, record: PlayerRecord, openings: dict[str, list[int]]) -> None:
         self.rounds += record.rounds
-        self.active_day += idle <= _DAY_S
-        self.active_week += idle <= 7 * _DAY_S
         for spec, payoffs in openings.items():
             opponent, tally = self._opponents[spec], record.by_opponent[spec]
             opponent.rounds += tally.rounds
@@ -51,12 +62,16 @@ class Summary:
             for span, rounds in _OPENINGS.items():
                 opponent.edges[span].append(sum(payoffs[:rounds]) / len(payoffs[:rounds]))
 
+    def leave_out(self, error: Exception) -> None:
+        print(error, file=sys.stderr)
+        self.unreadable += 1
+
     def as_json(self) -> dict[str, Any]:
         return {
             "players": self.players,
             "rounds": self.rounds,
-            "active_last_day": self.active_day,
-            "active_last_week": self.active_week,
+            "active_last_day": self.active(1),
+            "active_last_week": self.active(7),
             "unreadable": self.unreadable,
             "opponents": {
                 spec: {
@@ -82,8 +97,8 @@ class Summary:
         return "\n\n".join(
             [
                 f"{words.count(self.players, 'player')}, {words.count(self.rounds, 'round')}. "
-                f"Active in the last day: {self.active_day:,}. "
-                f"In the last week: {self.active_week:,}.",
+                f"Active in the last day: {self.active(1):,}. "
+                f"In the last week: {self.active(7):,}.",
                 table(["Opponent", "Players", "Rounds", *spans, "All"], rows),
                 paragraph(
                     "The last three columns are the live edge: the opponent's wins minus its "
@@ -98,17 +113,32 @@ class Summary:
 
 
 async def summarise(store: Store, now: float) -> Summary:
-    """Of everyone who has thrown. A record that cannot be read is named, and left out."""
+    """Of all who have thrown, in puzzles and duels too. What cannot be read is named."""
     summary = Summary(now)
     for player in await store.players():
         try:
             if (stored := await store.load(player)) and stored.value.rounds:
-                summary.add(stored.value, await _openings(store, player, stored.value))
+                summary.add_rounds(stored.value, await _openings(store, player, stored.value))
+                summary.add_player(player, _last_played(stored.value))
         except (Damaged, Unreadable) as error:
             if not await _is_gone(store, player):
-                print(error, file=sys.stderr)
-                summary.unreadable += 1
+                summary.leave_out(error)
+    async for player, puzzles in _documents(store, PUZZLE, summary):
+        if puzzles.last_at:
+            summary.add_player(player, puzzles.last_at)
+    async for _, duel in _documents(store, DUEL, summary):
+        for duellist in filter(None, duel.players if duel.rounds else ()):
+            summary.add_player(duellist, duel.expires_at - EXPIRES_AFTER_S)
     return summary
+
+
+async def _documents(store: Store, kind: Kind[T], summary: Summary) -> AsyncIterator[tuple[int, T]]:
+    for key in await store.document_keys(kind):
+        try:
+            if stored := await store.load_document(kind, key):
+                yield key, stored.value
+        except (Damaged, Unreadable) as error:
+            summary.leave_out(error)
 
 
 async def show_summary(settings: Settings, *, as_json: bool) -> None:
@@ -117,7 +147,7 @@ async def show_summary(settings: Settings, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(summary.as_json(), indent=2))
     else:
-        nobody = f"No rounds against the bot yet. {settings.storage()}"
+        nobody = f"Nobody has played yet. {settings.storage()}"
         print(summary.as_text() if summary.players else nobody)
     if summary.unreadable:
         records = words.count(summary.unreadable, "record")

@@ -15,6 +15,7 @@ from rps.rules.throws import BY_LETTER
 from rps.services.board import Board
 
 from .language import counted, phrase, translate
+from .read_words import counted_in
 
 RESULTS = {Outcome.WIN: say("You win"), Outcome.LOSS: say("You lose"), Outcome.DRAW: say("Draw")}
 MATCH_RESULTS = {Outcome.WIN: say("You win the match"), Outcome.LOSS: say("You lose the match")}
@@ -137,7 +138,10 @@ def how_it_read(board: Board) -> list[str]:
             match.guesses,
             right=match.right_guesses,
         )
-    return [guesses, translate(tell.sentence)] if tell else [guesses]
+    if tell is None:
+        return [guesses]
+    rounds = counted_in(tell.first_round, tell.last_round)
+    return [guesses, f"{translate(tell.pattern.sentence)} {rounds}"]
 
 
 def proof(reveal: Reveal) -> str:

@@ -4,17 +4,18 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Generic, TypeVar
 
+from rps.records.awards import Awards, award_scores, export_awards
 from rps.records.crowd import Newcomer, StoredCrowd
 from rps.records.deletion import Deletion
 from rps.records.duels import duel_continues, duel_scores, export_duels
+from rps.records.members import CountingStart, MemberProfile
 from rps.records.player import PlayerRecord, SavedState
-from rps.records.profile import MemberProfile
 from rps.records.puzzles import PuzzleRecord, export_puzzles, puzzle_scores
-from rps.records.server import ServerSettings
+from rps.records.server import ServerSettings, resume_posts
 from rps.rules.duels import Duel
 from rps.rules.history import History
 from rps.rules.pings import Pings
-from rps.rules.scores import Score, members_of, summed
+from rps.rules.scores import Score, summed
 
 T = TypeVar("T")
 Document = dict[str, Any]
@@ -85,7 +86,7 @@ PLAYER = Kind(
     PlayerRecord,
     upgrades=(
         only_gained_defaults,  # a seal's wording, from which its reason is translated
-        only_gained_defaults,  # sealed_for
+        only_gained_defaults,  # sealed_for and attendance
     ),
     without_secrets=lambda record: replace(record, pending=None),
     continues=lambda later, earlier: later.saves > earlier.saves,
@@ -110,17 +111,23 @@ DUEL = Kind(
 PINGS = Kind(
     "ping",
     Pings,
+    upgrades=(only_gained_defaults,),  # muted and chosen_at
     players=lambda player, pings: (player,),
     export=lambda player, found: [at for pings in found for at, _ in pings.sent],
     export_key="duel_pings",
-    continues=lambda later, earlier: later.sent[-1:] > earlier.sent[-1:],
+    continues=lambda later, earlier: (
+        (later.chosen_at, later.sent[-1:]) > (earlier.chosen_at, earlier.sent[-1:])
+    ),
 )
 SERVER = Kind(
     "server",
     ServerSettings,
-    upgrades=(only_gained_defaults,),  # the morning post's channel and posted_day
-    # The day's post may have gone out by the time it is restored.
-    without_secrets=lambda settings: replace(settings, posted_day=None),
+    upgrades=(
+        only_gained_defaults,  # the morning post's channel and posted_day
+        resume_posts,
+    ),
+    # The week's result may have gone out by the time it is restored.
+    without_secrets=lambda settings: replace(settings, announced_day=None),
     continues=lambda later, earlier: later.changed_at > earlier.changed_at,
 )
 PROFILE = Kind(
@@ -129,7 +136,17 @@ PROFILE = Kind(
     players=lambda player, profile: (player,),
     export=lambda player, profiles: [asdict(profile) for profile in profiles],
     continues=lambda later, earlier: later.changed_at > earlier.changed_at,
-    scores=lambda player, profile: [Score(members_of(int(s)), player) for s in profile.names],
+)
+COUNTING_START = Kind(
+    "start", CountingStart, continues=lambda later, earlier: later.day <= earlier.day, derived=True
+)
+AWARDS = Kind(
+    "award",
+    Awards,
+    players=lambda player, awards: (player,),
+    export=export_awards,
+    continues=lambda later, earlier: later.changed_at > earlier.changed_at,
+    scores=award_scores,
 )
 PUZZLE = Kind(
     "puzzle",
@@ -172,6 +189,8 @@ KINDS: list[Kind[Any]] = [
     DUEL,
     SERVER,
     PROFILE,
+    COUNTING_START,
+    AWARDS,
     PINGS,
     PUZZLE,
     CROWD,

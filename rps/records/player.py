@@ -7,7 +7,7 @@ import zlib
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rps.records.profile import with_name, without_server
+from rps.rules.attendance import OLD_ATTENDANCE, Attendance
 from rps.rules.habits import SEQUENCE_LENGTH, Habits
 from rps.rules.history import NO_HISTORY, History
 from rps.rules.matches import Match
@@ -22,6 +22,7 @@ PART_SIZE = 1000
 RECENT_KEPT = 100
 REVEALS_KEPT = 5
 EVENTS_KEPT = 100
+_LONGEST_NAME = 64  # twice what Discord allows
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +63,8 @@ class PlayerRecord:
     """The interaction that drew their first board."""
     sealed_for: tuple[int | None, str] | None = None
     """Where `pending` was last offered, and which opponent was asked for there."""
+    attendance: dict[str, Attendance] = field(default_factory=dict)
+    """By the server's id. A server of `ranked` that is not here has an old one."""
 
     @property
     def rounds(self) -> int:
@@ -69,7 +72,7 @@ class PlayerRecord:
 
     @property
     def has_had_a_board(self) -> bool:
-        """False for a record that holds nothing but a choice of opponent."""
+        """False for a record that holds only a choice of opponent, or servers."""
         return bool(self.rounds or self.pending or self.first_event)
 
     @property
@@ -119,21 +122,32 @@ class PlayerRecord:
             reveals=(*self.reveals, reveal)[-REVEALS_KEPT:],
         )
 
-    def seen(self, server: int | None, name: str | None) -> "PlayerRecord":
-        """The record on that server's boards under that name. The same one if it already is."""
+    def seen(self, server: int | None, name: str | None, day: int) -> "PlayerRecord":
+        """The record of having played there on that day. The same one if it says so already."""
         if server is None:
             return self
-        names, ranked = with_name(self.names, server, name), self.ranked
-        if server not in ranked.servers:
-            ranked = replace(ranked, servers=(*ranked.servers, server))
-        elif names is self.names:
-            return self
-        return replace(self, names=names, ranked=ranked)
+        before = self.attendance_on(server)
+        if (after := before.add(day)) is before:
+            return self.renamed(server, name)
+        return self._on_server(server, after).renamed(server, name)
 
-    def removed_from(self, server: int) -> "PlayerRecord":
-        servers = tuple(other for other in self.ranked.servers if other != server)
-        names = without_server(self.names, server)
-        return replace(self, names=names, ranked=replace(self.ranked, servers=servers))
+    def seen_long_ago(self, server: int, name: str) -> "PlayerRecord":
+        """The record of having played there under an earlier release."""
+        record = self._on_server(server, replace(self.attendance_on(server), is_old=True))
+        return record.renamed(server, self.names.get(str(server)) or name)
+
+    def renamed(self, server: int, name: str | None) -> "PlayerRecord":
+        """With that name on a server that lists them. A nickname stays where it is from."""
+        if not name or name == self.names.get(str(server)) or server not in self.ranked.servers:
+            return self
+        # Half of a surrogate pair cannot be stored.
+        names = self.names | {str(server): name[:_LONGEST_NAME].encode(errors="ignore").decode()}
+        return self if names == self.names else replace(self, names=names)
+
+    def attendance_on(self, server: int) -> Attendance:
+        if known := self.attendance.get(str(server)):
+            return known
+        return OLD_ATTENDANCE if server in self.ranked.servers else Attendance()
 
     def events_with(self, event: str | None) -> dict[str, int]:
         """Its events with that one marked as done, so that a repeat of it changes nothing."""
@@ -159,6 +173,14 @@ class PlayerRecord:
             recent=self.recent.cut(count * PART_SIZE) if count else self.recent,
         )
         return stored, parts
+
+    def _on_server(self, server: int, attendance: Attendance) -> "PlayerRecord":
+        servers = tuple(dict.fromkeys([*self.ranked.servers, server]))
+        return replace(
+            self,
+            ranked=replace(self.ranked, servers=servers),
+            attendance=self.attendance | {str(server): attendance},
+        )
 
     def validate(self) -> None:
         """Raises ValueError if the fields contradict each other."""

@@ -5,29 +5,49 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
+POST_HOUR = 8
+MOST_BLOCKED = 1000
 # A change of the host's time zone can move the date back by this much.
 _MOST_DAYS_AHEAD = 2
 
 
-class StopReason(StrEnum):
-    """Why the bot has stopped a server's morning posts."""
+class PostProblem(StrEnum):
+    """Why a day's post was skipped."""
 
     DELETED = "the channel was deleted"
     CANNOT_VIEW = "the bot cannot view the channel"
     CANNOT_SEND = "the bot cannot send messages in the channel"
-    LEFT = "the bot left the server"
+    REFUSED = "Discord refused the post"
+
+
+class PrizeProblem(StrEnum):
+    """Why the prize role could not be given or taken."""
+
+    WINNER_LEFT = "a winner has left the server"
+    TWO_FACTOR = "the server demands two-factor login of the bot's owner"
+    FAILED = "the role could not be moved"
 
 
 @dataclass(frozen=True, slots=True)
 class PostChannel:
-    """Where a server's morning post goes."""
+    """Where and when a server's morning post goes."""
 
     id: int
     language: str
     """That of whoever chose it."""
-    chosen_at: float
-    """By Discord's clock, to compare with when the bot joined."""
-    stopped: StopReason | None = None
+    hour: int = POST_HOUR
+    is_thread: bool = False
+    problem: PostProblem | None = None
+    """Of the latest post."""
+
+
+@dataclass(frozen=True, slots=True)
+class Prize:
+    role: int
+    due_day: int | None = None
+    """The Monday on which the role has yet to be moved."""
+    problem: PrizeProblem | None = None
+    """Of the latest move."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,18 +56,35 @@ class ServerSettings:
     changed_at: float
     channel: PostChannel | None = None
     posted_day: int | None = None
-    """The latest day that needs no more post. None if that is not known."""
+    """The latest day that needs no more post."""
+    announced_day: int | None = None
+    """The latest day that needs no more `week` result. None if that is not known."""
+    prize: Prize | None = None
+    quiet: bool = False
+    blocked: tuple[int, ...] = ()
 
     def changed(self, **fields: Any) -> "ServerSettings":
         """With a later `changed_at`, whatever the clock says: of two copies, the later is kept."""
         return replace(self, changed_at=max(time.time(), self.changed_at + 0.001), **fields)
 
-    def has_posted(self, day: int) -> bool:
+    def is_post_due(self, day: int) -> bool:
         """A mark that lies far ahead came from a wrong clock, and is ignored."""
-        return self.posted_day is not None and 0 <= self.posted_day - day <= _MOST_DAYS_AHEAD
+        posted = self.posted_day is not None and 0 <= self.posted_day - day <= _MOST_DAYS_AHEAD
+        return self.channel is not None and not posted
 
-    def with_posted(self, day: int) -> "ServerSettings":
-        return self if self.has_posted(day) else self.changed(posted_day=day)
+    def is_prize_due(self, day: int) -> bool:
+        return self.prize is not None and self.prize.due_day == day
 
 
 NO_SETTINGS = ServerSettings(None, 0.0)
+
+
+def resume_posts(document: dict[str, Any]) -> dict[str, Any]:
+    """The upgrade from version 2, in which a problem stopped the posts for good."""
+    channel = document.get("channel")
+    if channel and channel.get("stopped") == "the bot left the server":
+        channel = None
+    return document | {
+        "channel": channel and channel | {"problem": channel.get("stopped")},
+        "announced_day": document.get("posted_day"),
+    }

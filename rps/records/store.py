@@ -12,6 +12,7 @@ from rps.errors import Damaged, Unavailable, Unreadable
 from rps.records.deletion import Deletion, deletion_key
 from rps.records.kinds import DELETION, Kind
 from rps.records.player import PART_SIZE, PlayerRecord, SavedState
+from rps.rules.attendance import Member
 from rps.rules.history import History
 from rps.rules.rankings import Standing
 from rps.rules.scores import Sums, Total
@@ -144,12 +145,15 @@ class Store(ABC):
         return found
 
     @abstractmethod
-    async def board_totals(self, board: str, server: int, best: int | None = None) -> list[Total]:
+    async def board_totals(self, board: str, server: int) -> list[Total]:
         """The sums of a board's rows, for each of the server's members who has any, in no order.
 
-        Its members are those whose record or profile names it. With `best`, only that many, by
-        their first number.
+        Its members are all whose record names it, however long ago they played there.
         """
+
+    @abstractmethod
+    async def members(self, server: int) -> list[Member]:
+        """Each of them with their attendance there, in no order."""
 
     @abstractmethod
     async def board_distinct(self, board: str, server: int) -> list[Total]:

@@ -1,7 +1,7 @@
 """How often one person may be pinged about duels, and may cause a ping."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 
@@ -32,15 +32,21 @@ class Pings:
     An id would have to go when its owner is forgotten, who could then ping afresh. A tag has 16
     bits: enough to tell a few people apart, and too few to say who they are.
     """
+    muted: bool = False
+    """They have asked for no pings at all."""
+    chosen_at: float = 0.0
+    """When they last changed that."""
 
     def recent(self, now: float) -> "Pings":
-        return Pings(tuple(ping for ping in self.sent if is_within(_KEPT_S, ping[0], now)))
+        return replace(self, sent=tuple(p for p in self.sent if is_within(_KEPT_S, p[0], now)))
 
     def with_ping(self, sender: int, receiver: int, now: float) -> "Pings | None":
         """None if one more would be too many."""
+        if self.muted:
+            return None
         tag = int.from_bytes(hashlib.sha256(f"{sender}:{receiver}".encode()).digest()[:2])
         for limit in _LIMITS:
             tags = [by for at, by in self.sent if is_within(limit.within_s, at, now)]
             if len(tags) >= limit.from_all or tags.count(tag) >= limit.from_one:
                 return None
-        return Pings((*self.recent(now).sent, (now, tag)))
+        return replace(self, sent=(*self.recent(now).sent, (now, tag)))

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 
@@ -59,6 +59,10 @@ class Ranking:
     @property
     def shown(self) -> list[Row]:
         return [*self.top, self.own] if self.own and self.own not in self.top else self.top
+
+
+def only(players: Container[int], totals: Iterable[Total]) -> list[Total]:
+    return [total for total in totals if total[0] in players]
 
 
 def wins_per_hundred(wins: int, rounds: int) -> int:

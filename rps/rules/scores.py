@@ -51,8 +51,13 @@ def duels_against(rival: int) -> str:
 
 
 def members_of(server: int) -> str:
-    """A row says only that its player is on that server's boards."""
+    """The numbers of each player's Attendance on that server."""
     return f"members:{server}"
+
+
+def holders_on(server: int) -> str:
+    """A row says only that its player holds that server's prize role."""
+    return f"holders:{server}"
 
 
 def summed(rows: Iterable[Score]) -> list[Score]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rps.records.player import PlayerRecord
 from rps.rules.matches import GLANCE, Match
-from rps.rules.read.patterns import Pattern
+from rps.rules.read.reads import Tell
 from rps.rules.seals import Reveal
 from rps.rules.tallies import Tally
 from rps.rules.throws import Outcome
@@ -27,7 +27,7 @@ class Board:
     """The press was for a round that is already played, so this only redraws."""
     repeated: bool = False
     """The stale press was a second tap for a round that this very board has played."""
-    tell: Pattern | None = None
+    tell: Tell | None = None
     """The player's strongest, on the board of a finished match."""
     chosen: str | None = None
     """The name of the opponent that the player chose, which may not be on offer any more."""

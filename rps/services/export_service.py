@@ -8,10 +8,11 @@ from functools import cache
 from typing import Any
 
 from rps.errors import Damaged
-from rps.records.kinds import PLAYER, PUZZLE, Kind, standalone_kinds
+from rps.records.kinds import PINGS, PLAYER, PUZZLE, Kind, standalone_kinds
 from rps.records.player import NEW_PLAYER, PlayerRecord, export_reveal
 from rps.records.puzzles import export_progress
-from rps.records.store import Store
+from rps.records.store import Missing, Store
+from rps.rules.calendar import date_of
 from rps.rules.history import NO_HISTORY, History
 from rps.rules.throws import BY_LETTER
 from rps.services.heavy_work import HeavyWork
@@ -28,12 +29,14 @@ class ExportService:
 
     async def of(self, player: int) -> dict[str, Any]:
         async with self._heavy.job(player) as turn:
-            whole = await self._store.load_with_history(player)
+            gaps: dict[Kind[Any], list[int]] = {}
+            try:
+                whole = await self._store.load_with_history(player)
+            except Missing as error:
+                log.error("%s", error)
+                whole, gaps[PLAYER] = None, [player]
             record, history = whole or (NEW_PLAYER, NO_HISTORY)
             documents: dict[Kind[Any], list[Any]] = {}
-            gaps: dict[Kind[Any], list[int]] = {
-                PLAYER: await self._store.lost_documents(PLAYER, player)
-            }
             for kind in standalone_kinds():
                 if kind.export:
                     documents[kind], gaps[kind] = await self._documents_and_gaps(kind, player)
@@ -43,6 +46,7 @@ class ExportService:
         return stored | {
             "readable": read.readable,
             "tells": list(map(str, read.tells)),
+            "tells_from_round": read.first_round,
             "missing": [{"kind": kind.name, "id": str(key)} for kind in gaps for key in gaps[kind]],
         }
 
@@ -73,6 +77,10 @@ def export_all(
     return {
         "user_id": str(player),
         "names": record.names,
+        "days_played": {
+            server: [date_of(day).isoformat() for day in attendance.listed()]
+            for server, attendance in record.attendance.items()
+        },
         "chosen_opponent": record.opponent,
         "totals": asdict(record.totals),
         "streaks": asdict(record.streaks),
@@ -88,6 +96,7 @@ def export_all(
             if kind.export
         },
         "puzzle_progress": next(map(export_progress, documents.get(PUZZLE, ())), None),
+        "duel_pings_stopped": any(pings.muted for pings in documents.get(PINGS, ())),
         "next_seal": pending and {"seal": pending.digest, "strategy": pending.strategy},
         "next_seal_offered": record.sealed_for and list(map(str, filter(None, record.sealed_for))),
         "opened_seals": [export_reveal(reveal) for reveal in record.reveals],

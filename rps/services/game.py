@@ -11,7 +11,6 @@ from typing import Any, Self
 
 from rps.errors import Damaged, Deleted
 from rps.records.deletion import Deletion
-from rps.records.kinds import PROFILE
 from rps.records.player import NEW_PLAYER, PlayerRecord
 from rps.records.store import Store
 from rps.rules.calendar import UTC_CALENDAR, Calendar
@@ -22,6 +21,7 @@ from rps.rules.seals import Reveal, Seal
 from rps.rules.sentences import say
 from rps.rules.sittings import NO_SITTING
 from rps.rules.throws import Throw
+from rps.services.award_service import AwardService
 from rps.services.board import Board
 from rps.services.duel_service import DuelService
 from rps.services.export_service import ExportService
@@ -57,10 +57,11 @@ class Game:
         self.opponents = opponents
         self.servers = ServerService(store, opponents)
         self.duels = DuelService(store)
-        self.members = MemberService(store, self._records)
-        self.rankings = RankingService(store, opponents, self.servers, self.members, calendar)
         self.puzzles = PuzzleService(store, opponents.catalog, rng or SystemRandom(), calendar)
-        self.posts = PostService(store, self.members, self.puzzles)
+        self.members = MemberService(store, self._records, self.servers, self.puzzles.today)
+        self.rankings = RankingService(store, opponents, self.servers, self.members)
+        self.awards = AwardService(store)
+        self.posts = PostService(store, self.servers, self.members, self.awards, self.puzzles)
         self.crowd = CrowdService(store)
         self.heavy = HeavyWork()
         self.forget_listeners: list[Callable[[int], None]] = []
@@ -123,7 +124,7 @@ class Game:
                 # A throw that was sent before its seal could be seen proves nothing.
                 if queued or seal is not record.pending or seal.made_at > arrived:
                     seal = replace(seal, shown=False)
-                record = _play_round(record, visit, throw, seal)
+                record = self._play_round(record, visit, throw, seal)
             record = await self._with_next_seal(visit, record)
             visit.deadline.check()
             return record
@@ -144,7 +145,7 @@ class Game:
             stale, played = visit.event not in record.events, False
             if stale and pending and pending.is_named_by(seal) and record.can_play(match):
                 stale, played = False, True
-                record = _play_round(record, visit, throw, replace(pending, shown=True), match)
+                record = self._play_round(record, visit, throw, replace(pending, shown=True), match)
             elif record.sitting.score.rounds and record.sitting.at(time.time()) is NO_SITTING:
                 record = replace(record, sitting=NO_SITTING)
             record = await self._with_next_seal(visit, record)
@@ -165,25 +166,19 @@ class Game:
 
     async def press_in_puzzle(self, visit: Visit, throw: Throw, key: str, seal: str) -> PuzzleBoard:
         """Plays a puzzle's round, and puts the player on this server's boards."""
+        visit = visit.arrived()
         board = await self.puzzles.throw(visit, key, seal, throw)
         if not board.missed:
-            await self._seen_in_puzzle(visit)
+            await self.members.seen(visit)
         return board
 
     async def open_daily(self, visit: Visit) -> PuzzleBoard:
         """Opens today's daily. A finished one has no throw left, so this brings its points here."""
+        visit = visit.arrived()
         board = await self.puzzles.daily(visit.player, visit.event)
         if board.over and board.history:
-            await self._seen_in_puzzle(visit)
+            await self.members.seen(visit)
         return board
-
-    async def _seen_in_puzzle(self, visit: Visit) -> None:
-        if visit.server is not None:
-
-            async def still_stored() -> bool:
-                return await self.puzzles.record(visit.player) is not None
-
-            await self.members.seen(visit.player, visit.server, visit.name, still_stored)
 
     async def never_shown(self, board: Board) -> None:
         """Says that a board did not reach its player, so its seal is no proof."""
@@ -260,7 +255,6 @@ class Game:
             return bool(
                 await self._store.load(player)
                 or await self.puzzles.record(player)
-                or await self._store.load_document(PROFILE, player)
                 or await self.duels.keys_of(player)
             )
         return True
@@ -279,6 +273,14 @@ class Game:
             if record.pending:
                 await self._strategies.save_if_due(player, record.pending.strategy)
             return record
+
+    def _play_round(
+        self, record: PlayerRecord, visit: Visit, throw: Throw, seal: Seal, match: str | None = None
+    ) -> PlayerRecord:
+        record = record.seen(visit.server, visit.name, self.members.today())
+        sitting = record.sitting.add(throw.against(seal.throw), time.time(), visit.message)
+        played = record.play(throw, seal, visit.server, match)
+        return replace(played, events=played.events_with(visit.event), sitting=sitting)
 
     async def _with_next_seal(
         self, visit: Visit, record: PlayerRecord, *, shown: bool = True
@@ -321,12 +323,3 @@ class Game:
 
 def _with_first_event(record: PlayerRecord, visit: Visit) -> PlayerRecord:
     return record if record.has_had_a_board else replace(record, first_event=visit.event)
-
-
-def _play_round(
-    record: PlayerRecord, visit: Visit, throw: Throw, seal: Seal, match: str | None = None
-) -> PlayerRecord:
-    record = record.seen(visit.server, visit.name)
-    sitting = record.sitting.add(throw.against(seal.throw), time.time(), visit.message)
-    played = record.play(throw, seal, visit.server, match)
-    return replace(played, events=played.events_with(visit.event), sitting=sitting)

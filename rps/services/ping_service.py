@@ -1,10 +1,13 @@
 """Counts the pings about duels, and says which may be sent."""
 
 import logging
+import time
+from contextlib import suppress
+from dataclasses import replace
 
 from cachetools import LRUCache
 
-from rps.errors import Conflict, Damaged, StoreError, Unreadable
+from rps.errors import Damaged, StoreError, Unreadable
 from rps.locks import KeyedLocks
 from rps.records.kinds import DUEL, PINGS
 from rps.records.store import Store
@@ -36,15 +39,31 @@ class PingService:
                 return False
             return allowed
 
+    async def is_muted(self, player: int) -> bool:
+        with suppress(Damaged, Unreadable):
+            if stored := await self._store.load_document(PINGS, player):
+                return stored.value.muted
+        return False
+
+    async def set_muted(self, player: int, muted: bool) -> None:
+        async def edit(pings: Pings | None) -> Pings | None:
+            if pings is None and not muted:
+                return None
+            return replace(pings or Pings(), muted=muted, chosen_at=time.time())
+
+        await update_document(self._store, PINGS, player, edit)
+
     async def sweep(self, now: float) -> None:
         """Deletes the pings that no longer count toward a limit."""
+
+        async def drop_old(pings: Pings | None) -> Pings | None:
+            if pings is None or (recent := pings.recent(now)).sent:
+                return pings
+            return None if not pings.muted else recent if pings.sent else pings
+
         for player in await self._store.document_keys(PINGS):
             try:
-                stored = await self._store.load_document(PINGS, player)
-                if stored and not stored.value.recent(now).sent:
-                    await self._store.delete_document(PINGS, player, stored.revision)
-            except Conflict:
-                continue  # they have just been pinged again
+                await update_document(self._store, PINGS, player, drop_old)
             except (Damaged, Unreadable) as error:
                 log.error("%s", error)
 
@@ -54,7 +73,7 @@ class PingService:
 
         async def take_back(pings: Pings | None) -> Pings | None:
             others = tuple(ping for ping in pings.sent if ping[0] != now) if pings else ()
-            return Pings(others) if others else None
+            return replace(pings, sent=others) if pings and (others or pings.muted) else None
 
         if not (await update_document(self._store, PINGS, receiver, add)).changed:
             return False

@@ -11,7 +11,6 @@ from rps.records.deletion import Deletion
 from rps.records.player import NEW_PLAYER, PlayerRecord
 from rps.records.store import Store, Stored
 from rps.rules.sentences import say
-from rps.services import profiles
 
 LIVE_PLAYERS = 1000
 """How many are kept in memory."""
@@ -53,11 +52,10 @@ class PlayerRecords:
             if stored is None:
                 await self._refuse_if_forgotten(player, arrived_at)
             before = stored.value if stored else NEW_PLAYER
-            earlier_names = {} if stored else await profiles.read_names(store, player)
             try:
                 after = await edit(before)
                 if after is not before:
-                    after, parts = profiles.with_servers(after, earlier_names).for_saving()
+                    after, parts = after.for_saving()
                     revision = stored.revision if stored else None
                     stored = Stored(after, await store.save(player, after, revision, parts))
                     break
@@ -70,10 +68,14 @@ class PlayerRecords:
                 if not cached and await store.load(player) == stored:
                     raise
             cached = None
+        if stored and before is NEW_PLAYER:
+            try:  # another process may have forgotten them between the load and the save
+                await self._refuse_if_forgotten(player, arrived_at)
+            except DeletedMeanwhile:
+                await store.delete(player)
+                raise
         if stored:
             self._cache[player] = stored
-        if len(after.names) > len(before.names):
-            await profiles.drop_names(store, player, after.names)
         return before, after
 
     async def forget(self, player: int, mark: Deletion) -> bool:

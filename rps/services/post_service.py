@@ -1,24 +1,23 @@
-"""Keeps each server's choice of channel, and works out its morning post."""
+"""Works out each server's morning post, and keeps what has been sent."""
 
 import logging
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from rps.errors import Damaged, Unreadable
 from rps.records.kinds import SERVER
-from rps.records.server import NO_SETTINGS, PostChannel, ServerSettings, StopReason
+from rps.records.server import PostChannel, PostProblem, Prize, PrizeProblem, ServerSettings
 from rps.records.store import Store
 from rps.rules import rankings
-from rps.rules.rankings import Row
+from rps.rules.rankings import Row, only
 from rps.rules.results import Result
 from rps.rules.scores import Total, day_board, monday_of, week_board
-from rps.services.documents import update_document
+from rps.services.award_service import AwardService
 from rps.services.member_service import MemberService
 from rps.services.puzzles.puzzle_service import PuzzleService
+from rps.services.server_service import ServerService
 
 log = logging.getLogger(__name__)
 
-POST_HOUR = 8
 _BEST_OF_DAY, _BEST_OF_WEEK = 5, 3
 
 
@@ -53,85 +52,118 @@ class Morning:
 
 
 class PostService:
-    def __init__(self, store: Store, members: MemberService, puzzles: PuzzleService) -> None:
+    def __init__(
+        self,
+        store: Store,
+        servers: ServerService,
+        members: MemberService,
+        awards: AwardService,
+        puzzles: PuzzleService,
+    ) -> None:
         self._store = store
+        self._servers = servers
         self._members = members
+        self._awards = awards
         self._puzzles = puzzles
+        self._day: int | None = None
+        self._hours: dict[int, int] = {}
+        """The hour of each server that has yet to get its post or its prize on that day."""
 
-    def latest_morning(self) -> int:
-        """The latest day on which the hour of the post has come: today or yesterday."""
-        calendar, now = self._puzzles.calendar, self._puzzles.clock()
-        today = calendar.day_at(now)
-        return today if now >= calendar.time_on(today, POST_HOUR) else today - 1
-
-    def next_time(self) -> int:
-        return self._puzzles.calendar.time_on(self.latest_morning() + 1, POST_HOUR)
-
-    async def channel(self, server: int) -> PostChannel | None:
-        stored = await self._store.load_document(SERVER, server)
-        return stored.value.channel if stored else None
+    def next_time(self, hour: int) -> int:
+        """When the host's clocks next show that hour."""
+        calendar, today = self._puzzles.calendar, self._puzzles.today()
+        return calendar.time_on(today + self._has_come(hour), hour)
 
     async def choose(self, server: int, channel: PostChannel) -> None:
-        """The first post there is the next morning's."""
-        day = self.latest_morning()
-        await self._change(server, lambda old: old.with_posted(day).changed(channel=channel))
-
-    async def turn_off(self, server: int) -> None:
-        await self._change(server, lambda old: old.changed(channel=None) if old.channel else old)
-
-    async def stop(self, server: int, reason: StopReason, only: PostChannel | None = None) -> None:
-        """Stops the posts and keeps the reason. With `only`, a newer choice is left alone."""
+        """A server's first post comes at its next hour. A change of channel or hour loses none."""
+        today = self._puzzles.today()
 
         def edit(old: ServerSettings) -> ServerSettings:
-            if old.channel is None or old.channel.stopped or only not in (None, old.channel):
-                return old
-            return old.changed(channel=replace(old.channel, stopped=reason))
+            skips_today = old.channel is None and self._has_come(channel.hour)
+            posted_day = today if skips_today else old.posted_day
+            announced_day = old.announced_day if old.channel else old.announced_day or 0
+            return old.changed(channel=channel, posted_day=posted_day, announced_day=announced_day)
 
-        if await self._change(server, edit):
-            log.warning("Stopped the morning post of server %d: %s", server, reason)
+        await self._servers.change(server, edit)
+        self._hours[server] = channel.hour
 
-    async def waiting(self, day: int) -> list[int]:
-        """The servers that have yet to get that day's post.
+    async def due(self, today: int) -> list[int]:
+        """The servers whose hour has come, until `finish`. It asks the store once a day."""
+        if today != self._day:
+            for server in await self._store.document_keys(SERVER):
+                try:
+                    settings = await self._servers.load(server)
+                except (Damaged, Unreadable) as error:
+                    log.error("%s; that server gets no morning post", error)
+                    continue
+                if settings.channel and (
+                    settings.is_post_due(today) or settings.is_prize_due(today)
+                ):
+                    self._hours[server] = settings.channel.hour
+            self._day = today
+        come = {hour for hour in set(self._hours.values()) if self._has_come(hour)}
+        return [server for server, hour in self._hours.items() if hour in come]
 
-        One whose mark is not known may have had it, so it is marked now and waits for the next.
-        """
-        found = []
-        for server in await self._store.document_keys(SERVER):
-            try:
-                stored = await self._store.load_document(SERVER, server)
-            except (Damaged, Unreadable) as error:
-                log.error("%s; that server gets no morning post", error)
-                continue
-            if stored and _is_due(stored.value, day):
-                if stored.value.posted_day is None:
-                    await self.claim(server, day)
-                else:
-                    found.append(server)
-        return found
-
-    async def claim(self, server: int, day: int) -> PostChannel | None:
-        """Marks the day as posted, and returns where to post. Of all who ask, one gets that."""
-        channel = None
-
-        def edit(old: ServerSettings) -> ServerSettings:
-            nonlocal channel
-            channel = old.channel if _is_due(old, day) else None
-            return old.with_posted(day) if channel else old
-
-        await self._change(server, edit)
-        return channel
+    def finish(self, server: int, day: int) -> None:
+        if day == self._day:
+            self._hours.pop(server, None)
 
     async def morning(self, server: int, day: int) -> Morning | None:
         """That day's post. None if there is nothing to tell."""
-        played = await self._store.board_totals(day_board(day - 1), server)
-        week = []
+        members, store, week = await self._members.of(server), self._store, []
+        played = await store.board_totals(day_board(day - 1), server)
         if day == monday_of(day):
-            week = await self._store.board_totals(week_board(day - 1), server)
-        yesterday = await self._best(server, played, _BEST_OF_DAY)
-        last_week = await self._best(server, [total for total in week if total[1]], _BEST_OF_WEEK)
-        if not (yesterday or last_week):
-            return None
-        return Morning(server, day, yesterday, last_week)
+            week = [
+                total for total in await store.board_totals(week_board(day - 1), server) if total[1]
+            ]
+        yesterday = await self._best(
+            server, only(members.listed(day - 1, day - 1), played), _BEST_OF_DAY
+        )
+        last_week = await self._best(
+            server, only(members.listed(day - 7, day - 1), week), _BEST_OF_WEEK
+        )
+        return Morning(server, day, yesterday, last_week) if yesterday or last_week else None
+
+    async def close_week(self, result: Result, monday: int) -> bool:
+        """Counts the week for its winners, and makes the prize due. True for only one caller."""
+        assert result.guild_id is not None
+        for winner in result.winners:
+            await self._awards.add_week(winner, result.guild_id, monday - 7)
+        is_first = False
+
+        def edit(old: ServerSettings) -> ServerSettings:
+            nonlocal is_first
+            is_first = old.announced_day not in (None, monday)
+            if old.announced_day == monday or old.channel is None:
+                return old
+            prize = old.prize and replace(old.prize, due_day=monday)
+            return old.changed(announced_day=monday, prize=prize)
+
+        return await self._servers.change(result.guild_id, edit) and is_first
+
+    async def mark_posted(
+        self, server: int, day: int, channel: PostChannel, problem: PostProblem | None
+    ) -> None:
+        """Notes that the day needs no more post. A newer choice of channel keeps no `problem`."""
+
+        def edit(old: ServerSettings) -> ServerSettings:
+            kept = replace(channel, problem=problem) if old.channel == channel else old.channel
+            return old.changed(posted_day=day, announced_day=day, channel=kept) if kept else old
+
+        await self._servers.change(server, edit)
+
+    async def mark_prize(self, server: int, problem: PrizeProblem | None, *, done: bool) -> None:
+        def edit(old: ServerSettings) -> ServerSettings:
+            if old.prize is None:
+                return old
+            prize = Prize(old.prize.role, None if done else old.prize.due_day, problem)
+            return old if prize == old.prize else old.changed(prize=prize)
+
+        await self._servers.change(server, edit)
+
+    def _has_come(self, hour: int) -> bool:
+        puzzles = self._puzzles
+        return puzzles.clock() >= puzzles.calendar.time_on(puzzles.today(), hour)
 
     async def _best(self, server: int, totals: list[Total], most: int) -> Best | None:
         if not (rows := rankings.by_points(totals, None).top[:most]):
@@ -140,16 +172,3 @@ class PostService:
         as_good = sum(points >= rows[-1].figure for _, points, _, _ in totals)
         winners = tuple(row.player for row in rankings.winners(totals))
         return Best(rows, names, len(totals), as_good - len(rows), winners)
-
-    async def _change(self, server: int, edit: Callable[[ServerSettings], ServerSettings]) -> bool:
-        """False if the edit returned its argument, which stores nothing."""
-
-        async def edit_stored(stored: ServerSettings | None) -> ServerSettings | None:
-            settings = edit(stored or NO_SETTINGS)
-            return stored if settings is NO_SETTINGS else settings
-
-        return (await update_document(self._store, SERVER, server, edit_stored)).changed
-
-
-def _is_due(settings: ServerSettings, day: int) -> bool:
-    return bool(settings.channel and not settings.channel.stopped and not settings.has_posted(day))

@@ -1,15 +1,13 @@
 """A server's leaderboards."""
 
 import asyncio
-import time
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from rps.records.store import Store
 from rps.rules import rankings
-from rps.rules.calendar import Calendar
-from rps.rules.rankings import Ranking, Row
-from rps.rules.scores import DUEL_WINS, DUELS, LADDER, day_board, week_board
+from rps.rules.attendance import LAPSES_AFTER_DAYS, Members
+from rps.rules.rankings import Ranking, Row, only
+from rps.rules.scores import DUEL_WINS, DUELS, LADDER, Total, day_board, monday_of, week_board
 from rps.services.member_service import MemberService
 from rps.services.opponents import Opponents
 from rps.services.server_service import ServerService
@@ -36,80 +34,86 @@ class View:
 
 
 class RankingService:
+    """A day's or a week's leaderboard lists those who played here then, and the others lately."""
+
     def __init__(
-        self,
-        store: Store,
-        opponents: Opponents,
-        servers: ServerService,
-        members: MemberService,
-        calendar: Calendar,
+        self, store: Store, opponents: Opponents, servers: ServerService, members: MemberService
     ) -> None:
-        self._calendar = calendar
         self._store = store
         self._opponents = opponents
         self._servers = servers
         self._members = members
-        self.clock: Callable[[], float] = lambda: time.time()
 
     async def leaderboard(self, server: int, name: str, asker: int | None) -> View:
         """`name` is one of `LEADERBOARDS`."""
-        return await self._named(server, await self._leaderboard(server, name, asker))
+        members = await self._members.of(server)
+        return await self._named(server, await self._leaderboard(server, members, name, asker))
 
     async def against(self, server: int, typed: str | None, asker: int | None) -> View:
         """Raises Refused for a name that is no opponent's."""
         name = self._opponents.read(typed)
         spec = self._opponents.spec(name) or await self._servers.default(server)
-        return await self._named(server, await self._against(server, spec, asker))
+        members = await self._members.of(server)
+        return await self._named(server, await self._against(server, members, spec, asker))
 
     async def most_useful(self, server: int, asker: int | None) -> View:
         """The first leaderboard with anyone on it. Opponents' come last, as they reward luck."""
-        views = []
+        members, views = await self._members.of(server), []
         for name in LEADERBOARDS:
-            views.append(await self._leaderboard(server, name, asker))
+            views.append(await self._leaderboard(server, members, name, asker))
             if views[-1].ranking.players:
                 return await self._named(server, views[-1])
         specs = map(self._opponents.spec, self._opponents.summaries())
         for spec in dict.fromkeys([await self._servers.default(server), *filter(None, specs)]):
-            if (view := await self._against(server, spec, asker)).ranking.players:
+            if (view := await self._against(server, members, spec, asker)).ranking.players:
                 return await self._named(server, view)
         return await self._named(server, views[0])
 
+    async def of_day(self, day: int, server: int, asker: int) -> Ranking | None:
+        """By the points in that day's puzzle. None if it would have to wait for the store."""
+        if not (self._store.leaderboards_ready and self._members.is_ready):
+            return None
+        listed = (await self._members.of(server)).listed(day, day)
+        totals = await self._store.board_totals(day_board(day), server)
+        return rankings.by_points(only(listed, totals), asker)
+
     async def opponents_played(self, server: int) -> list[str]:
-        """The names of the opponents whose boards have anyone on them."""
+        """The names of the opponents against whom anyone here has played."""
         specs = {name: self._opponents.spec(name) or name for name in self._opponents.summaries()}
         played = await self._store.specs_played(server, specs.values())
         return [name for name, spec in specs.items() if spec in played]
 
-    async def _against(self, server: int, spec: str, asker: int | None) -> View:
-        standings = await self._store.standings(server, spec)
+    def _lately(self, members: Members) -> set[int]:
+        today = self._members.today()
+        return members.listed(today - LAPSES_AFTER_DAYS, today)
+
+    async def _against(self, server: int, members: Members, spec: str, asker: int | None) -> View:
+        standings = only(self._lately(members), await self._store.standings(server, spec))
         return View(None, rankings.by_wins_per_hundred(standings, asker), spec)
 
-    async def _leaderboard(self, server: int, name: str, asker: int | None) -> View:
+    async def _leaderboard(
+        self, server: int, members: Members, name: str, asker: int | None
+    ) -> View:
         if name == WEEK:
-            return await self._week(server, asker)
+            return await self._week(server, members, asker)
         if name == LADDER:
-            return View(
-                name, rankings.by_rungs(await self._store.board_totals(name, server), asker)
-            )
+            totals = await self._store.board_totals(LADDER, server)
+            return View(name, rankings.by_rungs(only(self._lately(members), totals), asker))
         wins = await self._store.board_distinct(DUEL_WINS, server)
-        return View(name, rankings.by_people_beaten(wins, asker))
+        return View(name, rankings.by_people_beaten(only(self._lately(members), wins), asker))
 
-    async def _week(self, server: int, asker: int | None) -> View:
-        day, store = self._calendar.day_at(self.clock()), self._store
-        totals, winners = await asyncio.gather(
-            store.board_totals(week_board(day), server), self._winners(server, week_board(day - 7))
-        )
-        ranking, today = rankings.by_points(totals, asker), {}
+    async def _week(self, server: int, members: Members, asker: int | None) -> View:
+        async def totals(monday: int) -> list[Total]:
+            rows = await self._store.board_totals(week_board(monday), server)
+            return only(members.listed(monday, monday + 6), rows)
+
+        day = self._members.today()
+        this, last = await asyncio.gather(totals(monday_of(day)), totals(monday_of(day) - 7))
+        ranking, today = rankings.by_points(this, asker), {}
         for row in ranking.shown:
-            if points := (await store.player_total(day_board(day), row.player))[0]:
+            if points := (await self._store.player_total(day_board(day), row.player))[0]:
                 today[row.player] = points
-        return View(WEEK, ranking, today=today, winners=winners)
-
-    async def _winners(self, server: int, week: str) -> list[Row]:
-        winners = rankings.winners(await self._store.board_totals(week, server, WINNERS_NAMED + 1))
-        if len(winners) > WINNERS_NAMED:  # so there may be still more
-            winners = rankings.winners(await self._store.board_totals(week, server))
-        return winners
+        return View(WEEK, ranking, today=today, winners=rankings.winners(last))
 
     async def _named(self, server: int, view: View) -> View:
         winners = view.winners if len(view.winners) <= WINNERS_NAMED else []

@@ -8,10 +8,9 @@ from random import Random
 from rps.records.player import PlayerRecord
 from rps.records.store import Store
 from rps.rules.history import History
-from rps.rules.read.patterns import Pattern
 from rps.rules.read.progress import LATEST, find_habits
 from rps.rules.read.readability import Bettor, counts_give_away, stretch_level
-from rps.rules.read.reads import HABIT_FROM, STRETCH_STEP, Read, band_of, stretch_of
+from rps.rules.read.reads import HABIT_FROM, STRETCH_STEP, Read, Tell, band_of, stretch_of
 from rps.rules.throws import THROWS
 from rps.services.heavy_work import HeavyWork
 from rps.services.opponents import Catalog
@@ -81,7 +80,7 @@ class ReadService:
             return False
 
 
-async def strongest_tell(record: PlayerRecord) -> Pattern | None:
+async def strongest_tell(record: PlayerRecord) -> Tell | None:
     """The read's first tell. It loads nothing.
 
     If part of the stretch is archived, it goes by the latest rounds, which show no dropped tell.
@@ -89,7 +88,8 @@ async def strongest_tell(record: PlayerRecord) -> Pattern | None:
     start = stretch_of(record.rounds) * STRETCH_STEP - record.archived_rounds
     history = record.recent.cut(start if start >= 0 else -LATEST)
     found = await asyncio.to_thread(find_habits, history, record.habits)
-    return found.tells[0] if found.tells else None
+    first = record.rounds - len(found.rounds) + 1
+    return Tell(found.tells[0], first, record.rounds) if found.tells else None
 
 
 def bet_on(history: History, forecaster: Strategy, bettor: Bettor) -> Iterator[None]:

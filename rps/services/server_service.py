@@ -1,13 +1,15 @@
-"""What belongs to a server: its default opponent."""
+"""Keeps each server's settings."""
 
 import logging
+from collections.abc import Callable
 
 from cachetools import TTLCache
 
-from rps.errors import Damaged, Unreadable
+from rps.errors import Damaged, Refused, Unreadable
 from rps.records.kinds import SERVER
-from rps.records.server import NO_SETTINGS, ServerSettings
+from rps.records.server import MOST_BLOCKED, NO_SETTINGS, ServerSettings
 from rps.records.store import Store
+from rps.rules.sentences import say
 from rps.services.documents import update_document
 from rps.services.opponents import Opponents
 
@@ -18,41 +20,79 @@ _TRUST_FOR_S = 60
 
 
 class ServerService:
+    """A change raises Damaged, and changes nothing, if what is stored cannot be read."""
+
     def __init__(self, store: Store, opponents: Opponents) -> None:
         self._store = store
         self._opponents = opponents
-        self._choices: TTLCache[int, ServerSettings] = TTLCache(10_000, _TRUST_FOR_S)
-
-    async def default(self, server: int | None) -> str:
-        """The spec that a player meets here if they chose none."""
-        return (
-            self._opponents.spec((await self.settings(server)).opponent) or self._opponents.default
-        )
-
-    async def set_default(self, server: int, typed: str | None) -> str:
-        """Stores the server's default opponent, and returns its spec.
-
-        Raises Damaged, and changes nothing, if what is stored cannot be read.
-        """
-        name = self._opponents.read(typed)
-
-        async def edit(settings: ServerSettings | None) -> ServerSettings:
-            return (settings or NO_SETTINGS).changed(opponent=name)
-
-        update = await update_document(self._store, SERVER, server, edit)
-        self._choices[server] = update.after or NO_SETTINGS
-        return await self.default(server)
+        self._known: TTLCache[int, ServerSettings] = TTLCache(10_000, _TRUST_FOR_S)
 
     async def settings(self, server: int | None) -> ServerSettings:
         """From memory if they were read lately. Unreadable ones count as none."""
         if server is None:
             return NO_SETTINGS
-        if (known := self._choices.get(server)) is None:
-            try:
-                stored = await self._store.load_document(SERVER, server)
-            except (Damaged, Unreadable) as error:
-                log.error("%s; that server gets the host's default", error)
-                stored = None
-            # An admin may have chosen while this was loading.
-            known = self._choices.setdefault(server, stored.value if stored else NO_SETTINGS)
-        return known
+        try:
+            return self._known[server]
+        except KeyError:
+            pass
+        try:
+            settings = await self.load(server)
+        except (Damaged, Unreadable) as error:
+            log.error("%s; that server gets the host's default", error)
+            settings = NO_SETTINGS
+        return self._known.setdefault(server, settings)  # an admin may have chosen meanwhile
+
+    async def load(self, server: int) -> ServerSettings:
+        stored = await self._store.load_document(SERVER, server)
+        return stored.value if stored else NO_SETTINGS
+
+    async def change(self, server: int, edit: Callable[[ServerSettings], ServerSettings]) -> bool:
+        """Stores the edit. False if it returned its argument. NO_SETTINGS deletes them all."""
+
+        async def edit_stored(stored: ServerSettings | None) -> ServerSettings | None:
+            settings = edit(stored or NO_SETTINGS)
+            return None if settings is NO_SETTINGS else settings
+
+        update = await update_document(self._store, SERVER, server, edit_stored)
+        self._known[server] = update.after or NO_SETTINGS
+        return update.changed
+
+    async def default(self, server: int | None) -> str:
+        """The spec that a player meets here if they chose none."""
+        chosen = (await self.settings(server)).opponent
+        return self._opponents.spec(chosen) or self._opponents.default
+
+    async def set_default(self, server: int, typed: str | None) -> str:
+        """Stores the server's default opponent, and returns its spec."""
+        name = self._opponents.read(typed)
+        await self.change(server, lambda old: old.changed(opponent=name))
+        return await self.default(server)
+
+    async def set_blocked(self, server: int, player: int, *, blocked: bool) -> bool:
+        """False if the player was so already."""
+
+        def edit(old: ServerSettings) -> ServerSettings:
+            if (player in old.blocked) == blocked:
+                return old
+            if not blocked:
+                return old.changed(blocked=tuple(p for p in old.blocked if p != player))
+            if len(old.blocked) >= MOST_BLOCKED:
+                raise Refused(
+                    say(
+                        "This server has blocked {most} people, and that is the limit. "
+                        "Unblock someone first.",
+                        most=MOST_BLOCKED,
+                    )
+                )
+            return old.changed(blocked=(*old.blocked, player))
+
+        return await self.change(server, edit)
+
+    async def left(self, server: int) -> None:
+        """Deletes the settings of a server that has removed the bot, but for who is blocked."""
+
+        def edit(old: ServerSettings) -> ServerSettings:
+            kept = ServerSettings(None, old.changed_at).changed(blocked=old.blocked)
+            return kept if old.blocked else NO_SETTINGS
+
+        await self.change(server, edit)

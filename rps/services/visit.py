@@ -2,7 +2,7 @@
 
 import math
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 
 class TooLate(Exception):
@@ -35,3 +35,7 @@ class Visit:
     arrived_at: float | None = None
     """When the request came in, if it has had to wait since."""
     deadline: Deadline = field(default_factory=Deadline, compare=False)
+
+    def arrived(self) -> "Visit":
+        """With a time of arrival, so that a later step can tell of a deletion meanwhile."""
+        return self if self.arrived_at else replace(self, arrived_at=time.time())

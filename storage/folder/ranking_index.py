@@ -10,13 +10,14 @@ import logging
 import sqlite3
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import msgspec
 
 from rps.errors import StoreError, Unavailable
 from rps.records.kinds import PLAYER, PUZZLE, Kind, scored_kinds
+from rps.rules.attendance import OLD_ATTENDANCE, Attendance, Member
 from rps.rules.rankings import Ranked, Standing
 from rps.rules.scores import Score, Sums, Total, members_of
 from storage.folder import tinydb_file
@@ -40,7 +41,6 @@ _ROWS = "SELECT player, first, second, third FROM scores WHERE board = ?"
 _TOTALS = """
 SELECT player, sum(first), sum(second), sum(third) FROM scores
 WHERE board = ? AND player IN (SELECT player FROM scores WHERE board = ?) GROUP BY player"""
-_BEST_TOTALS = f"{_TOTALS} ORDER BY 2 DESC LIMIT ?"
 _DISTINCT = _TOTALS.replace("sum(third)", "count(DISTINCT third)")
 _PLAYER_TOTAL = """
 SELECT player, sum(first), sum(second), sum(third) FROM scores
@@ -54,6 +54,7 @@ class _RankedPart:
     """All that the index needs of a record."""
 
     ranked: Ranked
+    attendance: dict[str, Attendance] = field(default_factory=dict)
 
 
 def _standings_board(server: int, spec: str) -> str:
@@ -62,7 +63,8 @@ def _standings_board(server: int, spec: str) -> str:
 
 def _player_scores(player: int, record: _RankedPart) -> Iterator[Score]:
     for server in record.ranked.servers:
-        yield Score(members_of(server), player)
+        here = record.attendance.get(str(server), OLD_ATTENDANCE)
+        yield Score(members_of(server), player, here.last_day, here.days, here.is_old)
         for spec, tally in record.ranked.results.items():
             board = _standings_board(server, spec)
             yield Score(board, player, tally.wins, tally.losses, tally.draws)
@@ -71,8 +73,8 @@ def _player_scores(player: int, record: _RankedPart) -> Iterator[Score]:
 _RANKED_PART = Kind(PLAYER.name, _RankedPart, PLAYER.upgrades)
 # These kinds' rounds give no rows, and parsing them would take most of a fill's time.
 _FIELDS_READ = {
-    PLAYER.name: ["ranked"],
-    PUZZLE.name: [field.name for field in fields(PUZZLE.type) if field.name != "puzzles"],
+    PLAYER.name: ["ranked", "attendance"],
+    PUZZLE.name: [each.name for each in fields(PUZZLE.type) if each.name != "puzzles"],
 }
 
 
@@ -105,10 +107,11 @@ class RankingIndex:
     async def standings(self, server: int, spec: str) -> list[Standing]:
         return await self._four_columns(_ROWS, _standings_board(server, spec))
 
-    async def board_totals(self, board: str, server: int, best: int | None) -> list[Total]:
-        if best is None:
-            return await self._four_columns(_TOTALS, board, members_of(server))
-        return await self._four_columns(_BEST_TOTALS, board, members_of(server), best)
+    async def board_totals(self, board: str, server: int) -> list[Total]:
+        return await self._four_columns(_TOTALS, board, members_of(server))
+
+    async def members(self, server: int) -> list[Member]:
+        return await self._four_columns(_ROWS, members_of(server))
 
     async def board_distinct(self, board: str, server: int) -> list[Total]:
         return await self._four_columns(_DISTINCT, board, members_of(server))

@@ -10,7 +10,7 @@ from typing import Any
 from psycopg import Connection
 
 from rps.errors import Damaged
-from rps.records.kinds import PROFILE, Kind, scored_kinds
+from rps.records.kinds import Kind, scored_kinds
 from rps.rules.scores import Score
 from storage import documents
 from storage.postgres.connections import transaction
@@ -90,14 +90,11 @@ def with_rows(
     return query, [*values, *columns]
 
 
-def board_totals_query(best: int | None, figures: str = _SUMS) -> str:
-    """Takes the board, the server, and the board of that server's members."""
-    query = f"""
-        SELECT player, {figures} FROM {_all_rows()} WHERE board = $1 AND player IN (
-            SELECT id FROM players WHERE servers @> ARRAY[$2::bigint]
-            UNION ALL SELECT player FROM {table_of(PROFILE)} WHERE board = $3
-        ) GROUP BY player"""
-    return query if best is None else f"{query} ORDER BY 2 DESC LIMIT {best:d}"
+def board_totals_query(figures: str = _SUMS) -> str:
+    """Takes the board and the server."""
+    return f"""
+        SELECT player, {figures} FROM {_all_rows()} WHERE board = $1
+        AND player IN (SELECT id FROM players WHERE servers @> ARRAY[$2::bigint]) GROUP BY player"""
 
 
 def player_total_query() -> str:

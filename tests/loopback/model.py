@@ -19,6 +19,7 @@ FILE_LIMIT = 10 * 1024 * 1024
 
 ADMINISTRATOR = 1 << 3
 MANAGE_GUILD = 1 << 5
+MANAGE_ROLES = 1 << 28
 # View channel, send messages, embed links, attach files, read history, use commands.
 MEMBER = 1 << 10 | 1 << 11 | 1 << 14 | 1 << 15 | 1 << 16 | 1 << 31
 

@@ -13,6 +13,7 @@ from tests.loopback.model import (
     DEFAULT_GUILD,
     DISCORD_EPOCH_MS,
     JOINED,
+    MANAGE_ROLES,
     MEMBER,
     OWNER_ID,
     Json,
@@ -23,6 +24,10 @@ from tests.loopback.model import (
 def channel_of(guild: int | None, user: int = 0) -> int:
     """Every guild has one text channel, and every user one DM channel."""
     return user + 2 if guild is None else guild + 1
+
+
+def prize_of(guild: int) -> int:
+    return guild + 2
 
 
 def guild_of(channel: int) -> int:
@@ -47,6 +52,8 @@ class Payloads:
         self.names: dict[int, str] = {APP_ID: "Bot"}  # display names by user id
         self.bots = {APP_ID}
         self.community_locales: dict[int, str] = {}  # by guild, as the gateway tells them
+        self.with_prize: set[int] = set()  # guilds that have a `prize_of`, which the bot may give
+        self.held_roles: set[tuple[int, int]] = set()  # user and role
         self.set_clock(0)
 
     def set_clock(self, offset: float) -> None:
@@ -98,6 +105,11 @@ class Payloads:
         }
 
     def _guild_json(self, guild: int) -> Json:
+        roles, me = [self._role_json(guild, "@everyone")], self._member_json(APP_ID)
+        if guild in self.with_prize:
+            own = self._role_json(guild + 3) | {"position": 2, "permissions": str(MANAGE_ROLES)}
+            roles += [self._role_json(prize_of(guild)) | {"position": 1}, own]
+            me["roles"] = [own["id"]]
         return {
             "id": str(guild),
             "name": f"Guild {guild}",
@@ -106,9 +118,9 @@ class Payloads:
             "joined_at": JOINED,
             "preferred_locale": self.community_locales.get(guild, "en-US"),
             "features": ["COMMUNITY"] if guild in self.community_locales else [],
-            "roles": [self._role_json(guild, "@everyone")],
+            "roles": roles,
             "channels": [self._channel_json(guild)],
-            "members": [self._member_json(APP_ID)],
+            "members": [me],
         }
 
     def _message_json(self, message: Message) -> Json:

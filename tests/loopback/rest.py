@@ -73,6 +73,7 @@ class Rest(Middleware):
         self.syncs: list[int | None] = []  # the scope of each bulk overwrite, or upsert of /rps
         self.posts: list[Message] = []  # the messages that answer no interaction
         self.read_only: set[int] = set()  # channels in which the bot may not send
+        self.global_limit_s = 0.0  # the next post meets a global rate limit of so long
         self._nonces: dict[object, Message] = {}
 
     def application(self) -> web.Application:
@@ -89,6 +90,8 @@ class Rest(Middleware):
             ("POST", hook, self._followup),
             ("*", hook + "/messages/{message}", self._webhook_message),
             ("POST", API + "/channels/{channel}/messages", self._post),
+            ("GET", API + "/guilds/{guild}/members/{user}", self._get_member),
+            ("*", API + "/guilds/{guild}/members/{user}/roles/{role}", self._member_role),
             ("*", "/{path:.*}", self._unknown),
         ):
             app.router.add_route(method, path, handler)
@@ -169,8 +172,23 @@ class Rest(Middleware):
             raise ApiError(400, 30032, "Maximum number of application commands reached (100)")
         self.commands[guild] = commands
 
+    async def _get_member(self, request: web.Request) -> web.Response:
+        user = int(request.match_info["user"])
+        roles = [str(role) for holder, role in self.held_roles if holder == user]
+        return json_response(self._member_json(user) | {"roles": roles})
+
+    async def _member_role(self, request: web.Request) -> web.Response:
+        if int(request.match_info["guild"]) not in self.with_prize:
+            raise ApiError(403, 50013, "Missing Permissions")
+        held = int(request.match_info["user"]), int(request.match_info["role"])
+        (self.held_roles.add if request.method == "PUT" else self.held_roles.discard)(held)
+        return web.Response(status=204)
+
     async def _post(self, request: web.Request) -> web.Response:
         data, files = await _read_body(request)
+        if seconds := self.global_limit_s:
+            self.global_limit_s = 0
+            return json_response({"message": "", "retry_after": seconds, "global": True}, 429)
         channel = int(request.match_info["channel"])
         if (guild := guild_of(channel)) not in self.guilds:
             raise ApiError(403, 50001, "Missing Access")

@@ -5,11 +5,15 @@ from collections import Counter
 
 import pytest
 
+from rps.records.server import Prize
 from rps.rules.scores import DAY_S
+from storage.postgres_store import PostgresStore
 from tests.loopback.clock import Clock
 from tests.loopback.model import DEFAULT_GUILD, MANAGE_GUILD
-from tests.loopback.payloads import channel_of
+from tests.loopback.payloads import channel_of, prize_of
 from tests.process.members import MONDAY_NOON, play_daily
+from tests.process.test_answers import bot_after
+from tests.support import new_game
 
 ON_SHARD_1 = 1 << 22
 
@@ -65,7 +69,7 @@ async def test_a_week_of_posts_tells_what_the_members_boards_showed(discord, clo
     assert not discord.errors
 
 
-async def test_each_server_gets_its_own_language_or_its_reason_for_stopping(discord, clock, start):
+async def test_each_server_gets_its_own_language_or_its_reason_for_skipping(discord, clock, start):
     german, community, closed, left, retried = servers = range(500, 550, 10)
     bot = await start()
     await play_daily(discord, 1, 1)
@@ -78,51 +82,55 @@ async def test_each_server_gets_its_own_language_or_its_reason_for_stopping(disc
     discord.read_only.add(channel_of(closed))
     await discord.leave_guild(left)
     await discord.join_guild(left)
-    await bot.until(lambda: f"post of server {left}" in bot.output)
+    assert "It is off" in await settings(discord, left)
     discord.inject("drop", path=f"POST /channels/{channel_of(retried)}/", applied=True)
     discord.posts.clear()
 
     await restart_at(bot, clock, MONDAY_NOON + DAY_S)
+    await bot.until(
+        lambda: f"server {retried} must wait" in bot.output and "no morning" in bot.output
+    )
+    await bot.restart()
     sent = ("POST", f"/channels/{channel_of(retried)}/messages", 200)
     await bot.until(lambda: discord.requests.count(sent) == 2)  # the greeting, and the retry
     assert sorted((post.guild, "gestern" in post.text) for post in discord.posts) == [
         *((german, True), (community, False), (retried, False))
     ]
-    assert f"post of server {closed}: the bot cannot send" in bot.output
     assert "Send Messages" in await settings(discord, closed)
-    assert "I was removed" in await settings(discord, left)
     assert [error.code for error in discord.errors] == [50013]
 
 
-async def test_neither_an_outage_nor_a_clean_stop_loses_the_post(discord, clock, start):
-    bot = await start()
-    await choose(discord)
-    await play_daily(discord, 1, 1)
-    discord.inject("drop", path=r"/users/\d|/channels/", times=100)
-    await restart_at(bot, clock, MONDAY_NOON + DAY_S)
-    await bot.until(lambda: "The morning posts must wait" in bot.output)
-    discord.clear_faults()
-    first_try = discord.inject("drop", path="POST /channels/")
-    await bot.restart()
-    await bot.until(lambda: not first_try.times)
-    assert await bot.terminate() == 0
-    assert len(discord.posts) == 2
+async def test_giving_up_on_a_global_rate_limit_blocks_no_later_request(discord, tmp_path):
+    impatient = "import bot.chat.admin; bot.chat.admin._GREET_WITHIN_S = 0.3"
+    bot = await discord.start_bot(bot_after(impatient), cwd=tmp_path)
+    discord.global_limit_s = 1.0
+    assert "did not take my greeting" in (await choose(discord)).text
+    await bot.until(lambda: discord.posts)
+    assert "It goes to" in (await choose(discord)).text
 
 
-async def test_processes_on_one_database_each_post_to_their_own_servers(
+async def test_processes_on_one_database_each_serve_their_own_servers_once(
     discord, clock, start, database_url
 ):
     guilds = [DEFAULT_GUILD, ON_SHARD_1]
+    discord.with_prize.update(guilds)
+    clock.set(MONDAY_NOON - DAY_S)
     env = {"RPS_DATABASE_URL": database_url, "RPS_SHARD_COUNT": "2"}
     bots = [await start(env=env | {"RPS_SHARD_IDS": str(n)}, shards=[n]) for n in (0, 1)]
     for user, guild in enumerate(guilds, 1):
         await choose(discord, guild)
-        await play_daily(discord, user, 1, guild=guild)
+        assert await play_daily(discord, user, 30, guild=guild)
+    async with await PostgresStore.connect(database_url) as store:
+        for guild in guilds:
+            prize = Prize(prize_of(guild))
+            await new_game(store).servers.change(guild, lambda old, p=prize: old.changed(prize=p))
     await bots[1].kill()
-    await restart_at(bots[0], clock, MONDAY_NOON + DAY_S)
+    await restart_at(bots[0], clock, MONDAY_NOON)
     await bots[0].until(lambda: len(discord.posts) >= 3)
     await bots[1].start()
-    await bots[1].until(lambda: len(discord.posts) >= 4)
+    await bots[1].until(lambda: len(discord.held_roles) == 2)
+    assert discord.held_roles == {(user, prize_of(guild)) for user, guild in enumerate(guilds, 1)}
+    assert sum("/roles/" in path for _, path, _ in discord.requests) == 2
     assert [post.guild for post in discord.posts] == guilds * 2
 
 

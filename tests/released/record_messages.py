@@ -106,7 +106,9 @@ class Recorder:
         await self.command("rps home", BUSY, "newcomer's home")
         await self.command("rps opponent markov", MATCHED, "opponent chosen")
         await self.command("rps-admin default", VETERAN, "default", permissions=MANAGER)
-        await self.command(f"rps-admin remove {BUSY}", VETERAN, "removed", permissions=MANAGER)
+        await self.command(f"rps-admin block {ABSENT}", VETERAN, "blocked", permissions=MANAGER)
+        await self.command(f"rps-admin unblock {ABSENT}", VETERAN, "back", permissions=MANAGER)
+        await self.command("rps-admin settings", VETERAN, "settings", permissions=MANAGER)
         for *way, page in (
             ("read",),
             ("read", "share-read"),
@@ -241,7 +243,7 @@ async def record(home):
     (home / "messages.json").write_text(_one_a_line(messages))
     (home / "expected.json").write_text(_one_a_line({"recorded_at": time.time(), **played}))
     rps_bot("backup", "backup.jsonl.gz", cwd=home, env=bot.env, check=True)
-    for needless in (home / "clock", home / "data/bot.lock", *home.glob("data/ranking-index.*")):
+    for needless in (home / "clock", home / "data/bot.lock"):
         needless.unlink(missing_ok=True)
 
 

@@ -104,8 +104,14 @@ async def assert_whole(game, release, comparable=lambda export: export):
         (player, results[0], sum(results)) for player, *results in known["standings"]
     ]
     assert await game.servers.default(SERVER) == "markov:n=3"
+    for server, settings in without(known.get("servers", {}), {"announced_day"}).items():
+        assert_holds(asdict(await game.servers.load(int(server))), settings)
+    for player in known.get("forgotten", []):
+        assert await game.deletion_of(player)
     for server, channel in known.get("channels", {}).items():
-        assert_holds(asdict(await game.posts.channel(int(server))), channel)
+        kept = asdict((await game.servers.load(int(server))).channel)
+        # Format 3 had `stopped` for `problem`, and a `chosen_at` that `posted_day` makes needless.
+        assert_holds(kept | {"stopped": kept["problem"]}, without(channel, {"chosen_at"}))
 
 
 async def assert_plays_on(game, release):

@@ -21,7 +21,7 @@ from tests.support import doc_blocks, new_game
 
 # What CHANGELOG.md says has broken since, as `interface.json` spells it: a Python name, a flag, a
 # setting, a slash command, a metric or a JSON key. Empty it at each release.
-BREAKS = []
+BREAKS = ["/rps-admin remove"]
 
 
 def promised(names):

@@ -124,8 +124,11 @@ async def test_the_few_recorded_messages_of_a_format_play_on(bot, folder):
     assert (await bot.duel_results(1001))[0] == "win"
 
     before = len((await bot.export(1001))["rounds"])
-    await bot.discord.click(await bot.tap("board", ":paper"), "Rock", user=1001)
-    assert len((await bot.export(1001))["rounds"]) == before + 2
+    board = await bot.tap("board", ":paper")
+    # Format 1's seal is from before the server chose its opponent, so that tap only redraws.
+    counted = int(folder.name != "format-1")
+    await bot.discord.click(board, "Rock", user=1001)
+    assert len((await bot.export(1001))["rounds"]) == before + counted + 1
 
     offer = await bot.tap("offer", "rps:start")
     assert (await bot.export(1003))["next_seal"]["seal"] in offer.text
@@ -192,7 +195,7 @@ async def the_leaderboards_keep_their_figures(bot):
 async def a_throw_counts_against_the_seal_that_its_board_showed(bot):
     """A player's boards all show one seal, so only the first press on any of them counts."""
     played = set()
-    for name in (*BOARDS, "rematch", "match under way", "first board"):
+    for name in (*BOARDS, "match under way", "first board"):
         if board := bot.messages.get(name):
             reply = await bot.tap(name, ":paper" if board.user in played else ":scissors")
             played.add(board.user)
@@ -200,7 +203,14 @@ async def a_throw_counts_against_the_seal_that_its_board_showed(bot):
             assert export["rounds"][:-1] == bot.expected[str(board.user)]["rounds"], name
             assert export["rounds"][-1]["player"] == "scissors", name
             assert export["opened_seals"][-1]["seal"] in board.text, name
-            assert name == "rematch" or export["next_seal"]["seal"] in reply.text, name
+            assert export["next_seal"]["seal"] in reply.text, name
+
+    # This player chose another opponent after the board was drawn, so a tap only redraws it.
+    reply = await bot.tap("rematch", ":scissors")
+    export = await bot.export(MATCHED)
+    assert export["rounds"] == bot.expected[str(MATCHED)]["rounds"]
+    assert export["next_seal"]["strategy"].startswith("markov")
+    assert export["next_seal"]["seal"] in reply.text
 
 
 async def open_puzzles_play_on(bot):

@@ -13,21 +13,22 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import asdict
 from pathlib import Path
 
 from rps import Throw
-from rps.records.server import PostChannel, StopReason
+from rps.records.server import PostChannel, PostProblem, Prize
+from rps.rules.scores import monday_of
 from rps.services.game import Visit
 from storage.tinydb_store import TinyDBStore
 from tests.loopback import RPS_BOT_RUN, LoopbackDiscord
 from tests.postgres import Postgres, find_binaries
 from tests.released.fixtures import exported_by
 from tests.rps.puzzles.playing import play as play_puzzle
-from tests.support import new_game, pick, rps_bot, seen, start_duel, store_long_record, throw_all
+from tests.support import new_game, pick, rps_bot, start_duel, store_long_record, throw_all
 
 VETERAN, NEWCOMER, STRANGER, SERVER, MATCH, DUEL = 1001, 1002, 1003, 456, "77", 90
+FORGOTTEN, BLOCKED, ROLE = 1005, 1006, 55
 _FAR_FUTURE = 4e9  # so that the duel never expires
 _NOT_NEEDED = ("--", "SET ", "SELECT pg_catalog", "\\", "CREATE SCHEMA", "COMMENT ON")
 
@@ -47,11 +48,11 @@ async def play(store):
         await game.crowd.save()
         await throw_all(game, "P", 2011)
     await game.servers.set_default(SERVER, "markov")
-    await seen(game, Visit(NEWCOMER, SERVER, name="A script with a record"))
-    await seen(game, Visit(STRANGER + 1, SERVER, name="A script with a profile"))
-    for server in SERVER, SERVER + 1:
-        await game.posts.choose(server, PostChannel(server + 1, "de", time.time()))
-    await game.posts.stop(SERVER + 1, StopReason.DELETED)
+    await game.members.seen(Visit(NEWCOMER, SERVER, name="A script with a record"))
+    await game.members.seen(Visit(STRANGER + 1, SERVER, name="A script with no round"))
+    await set_up_servers(game)
+    await game.duels.pings.set_muted(VETERAN, True)
+    await game.forget(FORGOTTEN)
     await start_duel(
         game.duels, DUEL - 1, NEWCOMER, STRANGER + 1, 2
     )  # its leader wins it by expiry
@@ -72,6 +73,19 @@ async def play(store):
         await game.puzzles.hint(VETERAN, puzzle.key, 1)
         await game.puzzles.throw(Visit(VETERAN), puzzle.key, puzzle.next_seal, Throw.ROCK)
     await play_puzzle(game.puzzles, await game.puzzles.ladder(NEWCOMER, "79"), "W" * 8)
+
+
+async def set_up_servers(game):
+    """One has every setting and a winner, and the other a post that failed."""
+    await game.members.start()
+    await game.posts.choose(SERVER, PostChannel(SERVER + 1, "de", 18, is_thread=True))
+    await game.servers.change(SERVER, lambda old: old.changed(prize=Prize(ROLE)))
+    await game.servers.set_blocked(SERVER, BLOCKED, blocked=True)
+    await game.awards.add_week(NEWCOMER, SERVER, monday_of(game.members.today()) - 7)
+    await game.awards.set_role(NEWCOMER, SERVER, ROLE)
+    await game.posts.choose(SERVER + 1, channel := PostChannel(SERVER + 2, "de"))
+    await game.posts.mark_posted(SERVER + 1, game.members.today(), channel, PostProblem.DELETED)
+    await game.servers.change(SERVER + 1, lambda old: old.changed(quiet=True))
 
 
 async def open_messages(home):
@@ -103,9 +117,8 @@ async def expected(store, messages):
     return {
         "exports": {p: await exported_by(new_game(store), p) for p in (VETERAN, NEWCOMER)},
         "standings": await store.standings(SERVER, "adaptive"),
-        "channels": {
-            s: asdict(await new_game(store).posts.channel(s)) for s in (SERVER, SERVER + 1)
-        },
+        "servers": {s: asdict(await new_game(store).servers.load(s)) for s in (SERVER, SERVER + 1)},
+        "forgotten": [FORGOTTEN],
         "match_button": rock_button("match"),
         "duel_button": rock_button("duel"),
     }

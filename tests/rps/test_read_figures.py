@@ -14,8 +14,9 @@ from rps.rules.history import History
 from rps.rules.read.patterns import SITUATIONS, Pattern
 from rps.rules.read.reads import Read
 from rps.rules.read.tells import _AVOIDABLE, choices_made, habits_in
+from rps.services.read_service import strongest_tell
 from tests.rps.counting import count, figure_in
-from tests.rps.scripts import dice, loop, repeats_after_a_loss, sometimes, then
+from tests.rps.scripts import dice, loop, played, repeats_after_a_loss, sometimes, then
 
 LAPS = st.text("RPS", min_size=2, max_size=12)
 
@@ -106,3 +107,12 @@ def test_a_habit_from_before_the_stretch_is_counted_in_the_rounds_named():
     said = str(change.before)
     assert first == 1
     assert figure_in(said) == count(said, game.player[:last], game.bot[:last])
+
+
+@pytest.mark.parametrize(("rounds", "first"), [(30, 1), (450, 201), (1120, 1021)])
+async def test_the_tell_under_a_match_is_counted_in_the_rounds_that_it_names(rounds, first):
+    record = played(repeats_after_a_loss(1), rounds)
+    tell, game = await strongest_tell(record.for_saving()[0]), record.recent.cut(first - 1)
+    assert (tell.first_round, tell.last_round) == (first, rounds)
+    said = str(tell.pattern)
+    assert figure_in(said) == count(said, game.player, game.bot)

@@ -3,6 +3,7 @@
 import errno
 import json
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ from bot.host import upkeep
 from bot.host.reports import show_stats
 from bot.host.summary import show_summary
 from rps.errors import Damaged, Unavailable
-from rps.records.kinds import DUEL, PROFILE, PUZZLE
+from rps.records.kinds import DUEL, PUZZLE
 from rps.records.kinds import PLAYER as PLAYER_KIND
 from rps.records.store import ANY_REVISION
 from rps.services.game import Visit
@@ -21,7 +22,7 @@ from storage import files
 from storage.folder.layout import Layout
 from storage.tinydb_store import TinyDBStore
 from tests.storage.tampering import cut_short, settings_of, tamper
-from tests.support import new_game, seen, start_duel, store_long_record, throw_all
+from tests.support import new_game, start_duel, store_long_record, throw_all
 
 PLAYER, RIVAL, BACKUP = 123456789012345678, 2, Path("backup.gz")
 DOCUMENTS = pytest.mark.parametrize(
@@ -29,15 +30,14 @@ DOCUMENTS = pytest.mark.parametrize(
     [
         (PUZZLE, PLAYER, "Your puzzles are missing.\nThe file has the rest: 1 duel."),
         (DUEL, 5, "1 duel is missing.\nThe file has the rest: 1 puzzle."),
-        (PROFILE, PLAYER, "your names there is missing.\nThe file has the rest: 1 puzzle, 1 duel."),
     ],
-    ids=["puzzle", "duel", "profile"],
+    ids=["puzzle", "duel"],
 )
 
 
 async def fill(store):
     game = new_game(store)
-    await seen(game, Visit(PLAYER, 7, name="Name"))
+    await game.members.seen(Visit(PLAYER, 7, name="Name"))
     await game.puzzles.daily(PLAYER)
     await start_duel(game.duels, 5, PLAYER, RIVAL, 3)
 
@@ -109,7 +109,9 @@ async def test_play_cannot_hide_a_deleted_file(folder, capsys, kind, mend):
     else:
         await upkeep.forget(settings, PLAYER)
     async with TinyDBStore(folder) as store:
-        await play(game := new_game(store))
+        game = new_game(store)
+        game.puzzles.clock = lambda: time.time() + 2 * 24 * 3600  # forgetting ends the day's daily
+        await play(game)
         assert ((await game.record(PLAYER)).rounds >= 2500) == (mend == "restore")
     await upkeep.check(settings)
 
@@ -133,15 +135,9 @@ async def test_a_deleted_record_is_damage_to_every_reader(tinydb, folder, capsys
 async def test_the_export_does_not_pass_a_deleted_record_off_as_empty(tinydb, folder):
     await store_long_record(tinydb, PLAYER, 1200)
     Layout(folder).player(PLAYER).unlink()
-    with pytest.raises(Damaged, match="is missing"):
-        await exported(tinydb)
-
-
-async def test_a_deleted_profile_is_not_replaced_by_the_next_visit(tinydb, folder):
-    await fill(tinydb)
-    Layout(folder).document(PROFILE, PLAYER).unlink()
-    await seen(new_game(tinydb), Visit(PLAYER, 8, name="Name"))
-    assert await tinydb.lost_documents(PROFILE) == [PLAYER]
+    text, missing = await exported(tinydb)
+    assert "Your rounds against me are missing." in text
+    assert missing == [{"kind": "player", "id": str(PLAYER)}]
 
 
 async def test_a_crash_at_any_step_of_a_save_or_deletion_looks_like_no_loss(

@@ -8,22 +8,24 @@ from bot.errors import Failure
 from bot.host import upkeep
 from rps.errors import Damaged, NewerFormat
 from rps.records.crowd import Newcomer, StoredCrowd
-from rps.records.kinds import CROWD, DUEL, KINDS, NEWCOMER
+from rps.records.kinds import CROWD, DUEL, KINDS, NEWCOMER, PROFILE
+from rps.records.members import MemberProfile
 from rps.records.store import ANY_REVISION
-from rps.services.game import Visit
 from storage.transfer import items
 from tests.storage.tampering import cut_short, newer, settings_of, tamper, texts
-from tests.support import new_game, seen, store_long_record, throw_all, traces
+from tests.support import new_game, store_long_record, throw_all, traces
 
 PLAYER, BACKUP = 123456789012345678, Path("backup.gz")
 TABLES = ["players", "history_parts", "learned", "duels", "servers", "profiles", "pings"]
-TABLES += ["puzzles", "crowds", "newcomers", "deletions"]
+TABLES += ["puzzles", "crowds", "newcomers", "deletions", "starts", "awards"]
 
 
 async def fill(store):
-    await seen(new_game(store), Visit(PLAYER, 7))
     await store_long_record(store, PLAYER, 1200)
     game = new_game(store)
+    await game.members.start()
+    await game.awards.add_week(PLAYER, 7, 4)
+    await store.save_document(PROFILE, PLAYER, MemberProfile({"7": "Name"}, 1), None)
     await game.forget(9)
     await throw_all(game, "R", PLAYER)
     await game.duels.challenge(5, (2, PLAYER), 3)
@@ -59,7 +61,7 @@ async def test_restore_leaves_it_even_behind_a_damaged_record(store, place):
     await upkeep.backup(settings_of(place), str(BACKUP))
     before = [await tamper(place, "players", cut_short)]
     before += [await tamper(place, table, newer) for table in TABLES[1:]]
-    with pytest.raises(Failure, match="9 records not restored"):
+    with pytest.raises(Failure, match="10 records not restored"):
         await upkeep.restore(settings_of(place), BACKUP, replace=True, missing=False)
     assert [await texts(place, table) for table in TABLES] == before
 

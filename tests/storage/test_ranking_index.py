@@ -18,7 +18,7 @@ from rps.services.game import Visit
 from storage import files
 from storage.folder.layout import Layout
 from storage.tinydb_store import TinyDBStore
-from tests.support import new_game, seen, store_long_record, throw_all, traces
+from tests.support import new_game, store_long_record, throw_all, traces
 
 SPEC = "fixed:throws=R"
 
@@ -71,7 +71,7 @@ async def test_only_leaderboards_wait_for_the_fill(folder, reads):
         await game.puzzles.daily(3)
         assert await store.player_total(DUELS, 1) == (1, 0, 0)
         assert await store.keys_on_board(DUEL, OPEN_DUELS, 1) == [6, 7, 8]
-        assert await game.puzzles.ranking(game.puzzles.today(), 7, 3) is None
+        assert await game.rankings.of_day(game.puzzles.today(), 7, 3) is None
         assert not store.leaderboards_ready
         assert not waiting.done()
         reads.may_go_on.set()
@@ -117,7 +117,7 @@ async def test_a_lazy_index_reads_nothing_until_it_is_asked(folder, reads, optio
     async with TinyDBStore(folder, **{option: True}) as store:
         assert await store.player_total(DUELS, 1) == (1, 0, 0)
         assert reads.paths == []
-        assert await store.board_totals(DUELS, 7, 1) == [(1, 1, 0, 0)]
+        assert sorted(await store.board_totals(DUELS, 7))[0] == (1, 1, 0, 0)
 
 
 async def test_a_fill_that_failed_is_tried_again(folder, reads, monkeypatch):
@@ -158,7 +158,7 @@ async def test_many_saves_reach_the_index_without_a_question(folder, reads, monk
         await store.standings(7, SPEC)
         reads.held_at = "any"
         await store_long_record(store, 3, 5, server=7)
-        await seen(new_game(store), Visit(4, 7))
+        await new_game(store).members.seen(Visit(4, 7))
         assert reads.is_held.wait(30)
         reads.may_go_on.set()
 

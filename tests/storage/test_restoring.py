@@ -22,7 +22,7 @@ from storage.transfer import items
 from storage.transfer.backup import write_backup
 from storage.transfer.move import move
 from tests.storage.tampering import cut_short, settings_of, tamper
-from tests.support import new_game, pick, seen, start_duel, store_long_record, throw_all, traces
+from tests.support import new_game, pick, start_duel, store_long_record, throw_all, traces
 
 THROWER, PUZZLER, DUELLIST = EVERYONE = [123456789012345670 + n for n in range(3)]
 RIVAL, BACKUP = 2, Path("backup.gz")
@@ -50,11 +50,11 @@ async def other(tmp_path):
 
 
 async def play(store, letters="RP", duel=5):
-    """One player has only a record, one only puzzles and a profile, and one only a duel."""
+    """One player has only a record, one puzzles and a name, and one only a duel."""
     game = new_game(store)
     await throw_all(game, letters, THROWER, 7)
     await game.puzzles.daily(PUZZLER)
-    await seen(game, Visit(PUZZLER, 7, name="Name"))
+    await game.members.seen(Visit(PUZZLER, 7, name="Name"))
     await game.duels.challenge(duel, (RIVAL, DUELLIST), 3)
     for player in (RIVAL, DUELLIST):
         await pick(game.duels, duel, player, 1, Throw.ROCK)

@@ -8,7 +8,7 @@ import pytest
 from rps import Throw
 from rps.errors import Conflict
 from rps.records import kinds
-from rps.records.kinds import DUEL, PROFILE, Kind
+from rps.records.kinds import DUEL, Kind
 from rps.records.player import NEW_PLAYER
 from rps.records.store import ANY_REVISION
 from rps.rules.duels import Duel
@@ -20,7 +20,7 @@ from storage.transfer import items
 from storage.transfer.backup import read_backup, write_backup
 from storage.transfer.move import move
 from tests.postgres import execute
-from tests.support import new_game, seen, traces
+from tests.support import new_game, traces
 
 A, B, C = 111111111111111111, 222222222222222222, 333333333333333333
 HERE, THERE = 7, 8
@@ -68,8 +68,8 @@ async def totals(store, board=DUELS, server=HERE):
 async def three_duels(store):
     game = new_game(store)
     await game.throw(Visit(A, HERE, name="Name of A"), Throw.ROCK)
-    await seen(game, Visit(B, HERE, name="Name of B"))
-    await seen(game, Visit(C, THERE))
+    await game.members.seen(Visit(B, HERE, name="Name of B"))
+    await game.members.seen(Visit(C, THERE))
     for key, pair in enumerate([(A, B), (A, B), (C, A)]):
         await win(store, key, *pair)
     return [(A, 2, 1, 0), (B, 0, 2, 0)]
@@ -79,15 +79,13 @@ async def test_duels_are_summed_for_a_servers_members_and_for_one_player(store):
     expected = await three_duels(store)
     await store.save_document(DUEL, 9, Duel.new(A, B, 1, 0), None)
     assert await totals(store) == expected
-    assert await store.board_totals(DUELS, HERE, 1) == expected[:1]
     assert await totals(store, server=THERE) == [(C, 1, 0, 0)]
     assert await store.player_total(duels_against(B), A) == (2, 0, 0)
     assert await store.player_total(duels_against(B), C) == (0, 0, 0)
-    assert await store.players() == [A]
 
 
 async def test_rows_follow_each_save_and_deletion(store):
-    await seen(new_game(store), Visit(A, HERE))
+    await new_game(store).members.seen(Visit(A, HERE))
     first = await store.save_document(CARD, A, Card((("x", 1), ("x", 2), ("y", 5))), None)
     assert await totals(store, "x") == [(A, 3, 2, 0)]
     await store.save_document(CARD, A, Card((("x", 4), ("z", 1))), first)
@@ -124,7 +122,7 @@ async def test_rows_and_names_survive_a_backup_and_a_move(tinydb, database, tmp_
         assert await totals(restored) == await totals(database) == expected
         game = new_game(restored)
         assert (await game.export(A))["names"] == {"7": "Name of A"}
-        assert (await game.export(B))["profiles"][0]["names"] == {"7": "Name of B"}
+        assert (await game.export(B))["names"] == {"7": "Name of B"}
 
 
 async def test_duels_that_an_earlier_release_wrote_gain_their_rows(database, database_url):
@@ -139,15 +137,14 @@ async def test_duels_that_an_earlier_release_wrote_gain_their_rows(database, dat
 async def test_being_seen_writes_only_what_is_new(store):
     game = new_game(store)
     await game.throw(Visit(A, HERE, name="a"), Throw.ROCK)
-    await seen(game, Visit(B, HERE, name="b"))
-    before = await store.load(A), await store.load_document(PROFILE, B)
+    await game.members.seen(Visit(B, HERE, name="b"))
+    before = await store.load(A), await store.load(B)
     for visit in (Visit(A, HERE, name="a"), Visit(B, HERE)):
-        await seen(game, visit)
-    assert (await store.load(A), await store.load_document(PROFILE, B)) == before
-    assert await store.document_keys(PROFILE) == [B]
+        await game.members.seen(visit)
+    assert (await store.load(A), await store.load(B)) == before
     for player in (A, B):
-        await seen(game, Visit(player, HERE, name="new \ud800"))
-        await seen(game, Visit(player, THERE, name="nickname"))
+        await game.members.seen(Visit(player, HERE, name="new \ud800"))
+        await game.members.seen(Visit(player, THERE, name="nickname"))
         assert await game.members.name(player, HERE) == "new "
 
 

@@ -8,16 +8,17 @@ from functools import partial
 from discord import ButtonStyle
 
 from rps import Throw
-from rps.errors import Deleted, StoreError
+from rps.errors import Deleted, Refused, StoreError
 from rps.rules.duels import EXPIRES_AFTER_S, Duel
 from rps.rules.results import Result
+from rps.rules.sentences import say
 from rps.rules.tallies import Tally
 from rps.services.duel_service import Pick, TooManyDuels
 from rps.services.game import Game
 
 from ...text.language import counted, phrase, prepare, speaking, translate
 from ..buttons import THROW_FIELD, ButtonHandler
-from ..home import home_page
+from ..home import ALLOW_PINGS, home_page
 from ..reach import Person, require_reach
 from ..request import Request
 from ..sending.answers import ThrowKind
@@ -32,6 +33,7 @@ log = logging.getLogger(__name__)
 
 _DUEL_ID = r"rps:duel:(?P<key>\d+)"
 _CANCEL_ALL = "rps:duel:cancel-all"
+_STOP_PINGS = "rps:pings:off"
 
 
 async def duel_page(request: Request, rival: Person | None = None, first_to: int = 1) -> Screen:
@@ -56,6 +58,8 @@ async def _challenge(
     request: Request, rival: int | None, name: str | None, first_to: int, follows: int | None = None
 ) -> Screen:
     duels, interaction = request.game.duels, request.interaction
+    if rival in request.settings.blocked:
+        raise Refused(say("That person cannot take part in duels on this server."))
     try:
         duel, may_ping = await duels.challenge(
             interaction.id,
@@ -72,9 +76,7 @@ async def _challenge(
     with await _for_everyone(request, duel):
         screen = challenge_screen(interaction.id, duel, duels.clock(), may_ping=may_ping)
         if may_ping and rival is not None:
-            screen = replace(
-                screen, if_sent=partial(send_ping, request, rival, ping_line(duel, rival))
-            )
+            screen = replace(screen, if_sent=partial(send_ping, request, rival, _ping(duel, rival)))
     return replace(screen, if_lost=partial(duels.withdraw, interaction.id), undone_if_lost=True)
 
 
@@ -98,9 +100,8 @@ async def _pick(request: Request) -> Screen:
         players = tuple(player for player in duel.players if player is not None)
         request.announce(Result("duel", players, (duel.winner,), visit.server))
     has_played = visit.player in duel.players and (duel.is_open(now) or duel.winner is not None)
-    if has_played and visit.server is not None:
-        still_stored = partial(game.duels.exists, key)
-        await game.members.seen(visit.player, visit.server, visit.name, still_stored)
+    if has_played:
+        await game.members.seen(visit)
     head_to_head = await _head_to_head(game, duel)
     with await _for_everyone(request, duel):
         screen = replace(duel_screen(key, duel, now, head_to_head), only_redraws=not pick.changed)
@@ -108,13 +109,18 @@ async def _pick(request: Request) -> Screen:
             return screen
         absent = duel.players[1 - duel.side_of(visit.player)]
         assert absent is not None
-        line = ping_line(duel, absent)
+        ping = _ping(duel, absent)
 
     async def call_back() -> None:
         if await game.duels.pings.allow(key, visit.player, absent, now):
-            await send_ping(request, absent, line)
+            await send_ping(request, absent, ping)
 
     return replace(screen, if_sent=call_back)
+
+
+def _ping(duel: Duel, player: int) -> Screen:
+    stop = Button(_STOP_PINGS, phrase("Stop pinging me"), ButtonStyle.secondary)
+    return Screen(ping_line(duel, player), buttons=[stop])
 
 
 def _should_ping(request: Request, pick: Pick) -> bool:
@@ -137,7 +143,7 @@ async def _call_off(request: Request) -> Screen:
     async def let_next_press_redraw() -> None:
         duels.called_off.pop(key, None)
 
-    if request.pressed_in_private:  # the public message still shows the challenge
+    if request.pressed_in_private or request.is_blocked:  # so the public message is not redrawn
         await let_next_press_redraw()
     with await _for_everyone(request, duel):
         return replace(called_off_screen(duel, declined=declines), if_lost=let_next_press_redraw)
@@ -147,6 +153,20 @@ async def _home(request: Request) -> Screen:
     if not await request.game.duels.exists(int(request.fields["key"])):
         return _deleted(request, was_played=True)
     return replace(await home_page(request), aside=True)
+
+
+async def _stop_pings(request: Request) -> Screen:
+    await request.game.duels.pings.set_muted(request.player, True)
+    text = phrase(
+        "I will not ping you about duels. "
+        "Home shows those that wait for you, and turns pings back on."
+    )
+    return Screen(text, buttons=[home_button()])
+
+
+async def _allow_pings(request: Request) -> Screen:
+    await request.game.duels.pings.set_muted(request.player, False)
+    return await home_page(request)
 
 
 async def _cancel_all(request: Request) -> Screen:
@@ -203,4 +223,6 @@ BUTTONS = (
     ButtonHandler(rf"{_DUEL_ID}:show", _show),
     ButtonHandler(rf"{_DUEL_ID}:home", _home),
     ButtonHandler(_CANCEL_ALL, _cancel_all),
+    ButtonHandler(_STOP_PINGS, _stop_pings, Reply.PRIVATE),
+    ButtonHandler(ALLOW_PINGS, _allow_pings),
 )

@@ -160,6 +160,6 @@ def _wait(name: str, *, picked: bool) -> str:
 
 def _names(duel: Duel) -> list[str]:
     return [
-        "" if player is None else name_or_mention(player, name)
+        "" if player is None else name_or_mention(player, name, duel.names)
         for player, name in zip(duel.players, duel.names, strict=True)
     ]

@@ -1,21 +1,18 @@
-"""`/rps leaderboard` and `/rps-admin remove`: which board is shown, and to whom."""
+"""`/rps leaderboard`: which board is shown, and to whom."""
 
 from dataclasses import replace
 from functools import partial
-
-import discord
 
 from rps.errors import Refused
 from rps.rules.sentences import say
 from rps.services.ranking_service import LEADERBOARDS, View
 
-from ...text.language import phrase, prepare, speaking
+from ...text.language import prepare, speaking
 from ...text.opponent_words import name_for
 from ..buttons import ButtonHandler, with_home
 from ..home import home_page
 from ..request import Request
 from ..sending.follow_ups import send_privately
-from ..ui.names import name_or_mention
 from ..ui.pressed import lines_of
 from ..ui.screen import Screen
 from .screens import AGAINST, heading, private_screen, public_screen, results_in
@@ -41,29 +38,11 @@ async def leaderboard_page(
         view = await game.rankings.most_useful(server, player)
     else:
         raise Refused(say("I have no such leaderboard. `/rps leaderboard` leads to them all."))
-    if view.ranking.own and not view.names[player]:
-        view = replace(view, names=view.names | {player: request.visit.name})
     if not request.is_public:
-        return with_home(
-            request, private_screen(view, await game.rankings.opponents_played(server))
-        )
+        opponents = await game.rankings.opponents_played(server)
+        return with_home(request, private_screen(view, opponents, is_blocked=request.is_blocked))
     with request.in_language(public=True):
         return public_screen(view, request.interaction.locale.value)
-
-
-async def remove_page(request: Request, user: discord.User) -> Screen:
-    if not request.manages_server:
-        raise Refused(say("That takes Manage Server. Ask someone who runs this server."))
-    name = name_or_mention(user.id, user.display_name)
-    if await request.game.members.remove(user.id, request.server):
-        return Screen(
-            phrase(
-                "{name} is off this server's leaderboards until they play here again. "
-                "Their record stays.",
-                name=name,
-            )
-        )
-    return Screen(phrase("{name} is not on this server's leaderboards.", name=name))
 
 
 async def _pressed(request: Request) -> Screen:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from discord import ButtonStyle, SelectOption
 
 from rps.rules.rankings import Row
-from rps.rules.scores import DUELS, LADDER
+from rps.rules.scores import BEST_DAYS, DUELS, LADDER
 from rps.rules.sentences import say
 from rps.services.opponents import name_of
 from rps.services.ranking_service import WEEK, WINNERS_NAMED, View
@@ -25,7 +25,7 @@ _TITLES = {
     DUELS: say("Best in duels"),
 }
 _ORDERS = {
-    WEEK: say("Daily puzzle points since Monday."),
+    WEEK: say("Daily puzzle points since Monday. Your best {n} days count.", n=BEST_DAYS),
     LADDER: say("Rungs passed, then fewest tries."),
     DUELS: say("Different people beaten, then wins."),
     None: say("Ranked by wins, or from 100 rounds on, by wins per 100 rounds."),
@@ -55,7 +55,7 @@ def public_screen(view: View, language: str) -> Screen:
     )
 
 
-def private_screen(view: View, opponents: Iterable[str]) -> Screen:
+def private_screen(view: View, opponents: Iterable[str], *, is_blocked: bool) -> Screen:
     """Its menu offers the boards of those `opponents`, after the three that every server has."""
     labels = {board: translate(title) for board, title in _TITLES.items()}
     for name in opponents:
@@ -63,7 +63,7 @@ def private_screen(view: View, opponents: Iterable[str]) -> Screen:
             labels[AGAINST + name] = _against(label_of(name))[:_LONGEST_OPTION]
     options = [SelectOption(label=labels[value], value=value) for value in labels][:_MOST_OPTIONS]
     menu = Menu("rps:leaderboard:", phrase("Other leaderboards"), options)
-    return replace(_screen(view, public=False), menus=[menu])
+    return replace(_screen(view, public=False, is_blocked=is_blocked), menus=[menu])
 
 
 def heading(name: str | None, spec: str = "") -> str:
@@ -76,7 +76,7 @@ def results_in(lines: Iterable[str]) -> set[str]:
     return {line for line in lines if "**" in line}
 
 
-def _screen(view: View, *, public: bool) -> Screen:
+def _screen(view: View, *, public: bool, is_blocked: bool = False) -> Screen:
     """A public one has many readers, so it calls nobody "you"."""
     ranking = view.ranking
     rows = [_row(view, row) for row in ranking.top] or [phrase("Nobody is on this board yet.")]
@@ -93,7 +93,9 @@ def _screen(view: View, *, public: bool) -> Screen:
     return Screen(
         paragraphs(
             [heading(view.name, view.spec), f"-# {translate(_ORDERS[view.name])}", *rows],
-            _own(view, public=public),
+            phrase("This server has blocked you from its leaderboards.")
+            if is_blocked
+            else _own(view, public=public),
             _winners(view),
         ),
         colour=NEUTRAL,
@@ -139,7 +141,7 @@ def _figures(view: View, row: Row) -> str:
 
 def _name(view: View, player: int, room: float = _NAME_IN_A_SENTENCE) -> str:
     """Not a mention, which is a bare id to a reader whose client has not met that player."""
-    return shown_name(player, view.names[player], room)
+    return shown_name(player, view.names[player], room, view.names.values())
 
 
 def _own(view: View, *, public: bool) -> list[str]:

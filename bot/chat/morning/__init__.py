@@ -1,1 +1,1 @@
-"""The morning post, and `/rps-admin channel`, which chooses where it goes."""
+"""The morning post, and the weekly prize that goes with it."""

@@ -1,55 +1,56 @@
-"""Sends a message that answers no interaction, and tells when a channel takes no more."""
+"""Sends a message that answers no interaction, and sorts the ways in which that can fail."""
 
 import asyncio
+from collections.abc import Coroutine
+from http import HTTPStatus
+from typing import Any, TypeVar
 
 import aiohttp
 import discord
 
-from rps.records.server import PostChannel, StopReason
+from rps.records.server import PostChannel, PostProblem
 
 from ..sending import wire
 from ..ui.screen import Screen
 
-_PASSING_ERRORS = (discord.DiscordServerError, aiohttp.ClientError, OSError)
-DISCORD_ERRORS = (discord.HTTPException, discord.RateLimited, *_PASSING_ERRORS)
-TIMEOUT_S = 10.0
-# All tries end well within the few minutes for which Discord remembers a nonce.
-_RETRY_AFTER_S = (1.0, 5.0)
-# By Discord's error code. Asking again would count toward a ban.
-_REFUSALS = {
-    10003: StopReason.DELETED,
-    10004: StopReason.LEFT,
-    50001: StopReason.CANNOT_VIEW,
-    50013: StopReason.CANNOT_SEND,
+T = TypeVar("T")
+
+DISCORD_ERRORS = (discord.HTTPException, discord.RateLimited, aiohttp.ClientError, OSError)
+_PROBLEMS_BY_CODE = {
+    10003: PostProblem.DELETED,
+    50001: PostProblem.CANNOT_VIEW,
+    50013: PostProblem.CANNOT_SEND,
 }
 
 
 async def send(client: discord.Client, channel: int, screen: Screen, nonce: str) -> discord.Message:
-    """Raises one of `DISCORD_ERRORS`. A retry is safe: Discord makes one message for a nonce."""
-
-    async def once() -> discord.Message:
-        async with asyncio.timeout(TIMEOUT_S):
-            target = client.get_partial_messageable(channel)
-            message: discord.Message = await target.send(**wire.as_new(screen), nonce=nonce)
-            return message
-
-    for pause in _RETRY_AFTER_S:
-        try:
-            return await once()
-        except _PASSING_ERRORS:
-            await asyncio.sleep(pause)
-    return await once()
+    """Raises one of `DISCORD_ERRORS`. For a few minutes, Discord makes one message of a nonce."""
+    target = client.get_partial_messageable(channel)
+    return await uncancelled(target.send(**wire.as_new(screen), nonce=nonce))
 
 
-def refusal(error: Exception) -> StopReason | None:
-    """Why the channel will take no post, if that is what the error says."""
-    return _REFUSALS.get(error.code) if isinstance(error, discord.HTTPException) else None
+async def uncancelled(request: Coroutine[Any, Any, T]) -> T:
+    """Awaits a request with the bot's token, and lets it go on if the caller gives up.
+
+    To cancel one that waits out a global rate limit would block all later ones, a host's own too.
+    """
+    return await asyncio.shield(request)
 
 
-def lost_channel(guild: discord.Guild, channel: PostChannel) -> StopReason | None:
-    """What has become of a chosen channel, also while the bot was down and heard no event."""
-    if guild.unavailable:
-        return None
-    if guild.me and guild.me.joined_at and guild.me.joined_at.timestamp() > channel.chosen_at:
-        return StopReason.LEFT
-    return None if guild.get_channel(channel.id) else StopReason.DELETED
+def may_pass(error: Exception) -> bool:
+    """Whether to try again later. Repeating a refused request would count toward a ban."""
+    if not isinstance(error, discord.HTTPException):
+        return True
+    return (
+        error.status >= HTTPStatus.INTERNAL_SERVER_ERROR
+        or error.status == HTTPStatus.TOO_MANY_REQUESTS
+    )
+
+
+def problem_of(error: Exception) -> PostProblem:
+    return _PROBLEMS_BY_CODE.get(getattr(error, "code", 0), PostProblem.REFUSED)
+
+
+def is_deleted(guild: discord.Guild, channel: PostChannel) -> bool:
+    """As far as is known without asking: an archived thread is in no cache."""
+    return not (guild.unavailable or channel.is_thread or guild.get_channel(channel.id))

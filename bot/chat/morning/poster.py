@@ -1,21 +1,21 @@
-"""Sends each server its post when the morning comes."""
+"""Sends each server its post when its hour comes, and on Monday moves its prize."""
 
 import asyncio
 import logging
 from contextlib import suppress
 from datetime import timedelta
-from itertools import islice
 
 import discord
 from discord.ext import tasks
 
 from rps.errors import Damaged, StoreError
-from rps.records.server import PostChannel, StopReason
+from rps.records.server import PostChannel, PostProblem, Prize, PrizeProblem
 from rps.services.game import Game
 from rps.services.post_service import Morning
 
 from ...text.language import prepare, speaking
 from . import channels
+from .prize import move_role
 from .screens import post_screen
 
 log = logging.getLogger(__name__)
@@ -24,48 +24,45 @@ log = logging.getLogger(__name__)
 # suspended. A look costs no query unless a post is due.
 CHECK_EVERY_S = 30.0
 _CLOCK_JUMP = timedelta(minutes=2)
-# For all the bot's processes together. Discord allows 50 requests, and a host's own bot needs some.
-_POSTS_A_SECOND = 20
-_BATCH = 20
+# For all the bot's processes together. Discord allows 50, and a host's own bot needs some.
+_REQUESTS_A_SECOND = 30
+_SERVERS_AT_ONCE = 20
 _FINISH_WITHIN_S = 3.0
 
 
 class Poster:
-    """Posts to the servers that this client has, and leaves any others to their own process."""
+    """Posts to the servers that this client has, and leaves any others to their own process.
+
+    A day is marked only once its post is sent or refused. So after any other failure the next
+    check tries again, and a crash at the wrong moment means a second post rather than none.
+    """
 
     def __init__(self, game: Game, client: discord.Client) -> None:
         self._game = game
         self._client = client
-        self._day: int | None = None
-        self._waiting: list[int] = []
-        self._posting: list[asyncio.Task[None]] = []
+        self._in_hand: dict[int, asyncio.Task[None]] = {}
+        self._room = asyncio.Semaphore(_SERVERS_AT_ONCE)
+        self._pace = asyncio.Lock()
 
     def start(self) -> None:
         self._check.start()
 
     async def stop(self) -> None:
-        """Gives the posts in hand a moment, since one that is marked and not sent is lost."""
+        """Gives the posts in hand a moment, since one that is sent and not marked comes again."""
         self._check.cancel()
         if checking := self._check.get_task():
-            in_hand = [checking, *self._posting]
+            in_hand = [checking, *self._in_hand.values()]
             await asyncio.wait(in_hand, timeout=_FINISH_WITHIN_S)
             for task in in_hand:
                 task.cancel()
             await asyncio.gather(*in_hand, return_exceptions=True)
 
-    async def left(self, server: int) -> None:
-        """Stops the posts of a server that the bot has left."""
-        try:
-            await self._game.posts.stop(server, StopReason.LEFT)
-        except StoreError as error:  # they stop anyway: see `lost_channel`
-            log.warning("Could not note that the bot left server %d: %s", server, error)
-
     @tasks.loop(seconds=CHECK_EVERY_S)
     async def _check(self) -> None:
         try:
-            await self._post_due()
-        except (StoreError, *channels.DISCORD_ERRORS) as error:
-            log.warning("The morning posts must wait: %s", str(error) or "no reply in time")
+            await self._start_those_due()
+        except StoreError as error:
+            log.warning("The morning posts must wait: %s", error)
         except Exception:  # which would end the loop for good
             log.exception("The morning posts failed")
         # The loop plans by the wall clock. After a jump it would race to catch up, or oversleep.
@@ -80,73 +77,89 @@ class Poster:
             async with asyncio.timeout(CHECK_EVERY_S):
                 await self._client.wait_until_ready()
 
-    async def _post_due(self) -> None:
-        """Sends what is due now. If the store or Discord fails, it raises, and the rest waits."""
-        if (day := self._game.posts.latest_morning()) != self._day:
-            self._waiting = await self._game.posts.waiting(day)
-            self._day = day
-        while day == self._game.puzzles.today() and (batch := self._next_batch()):
-            await self._require_discord()
-            self._posting = []
-            for guild in batch:
-                self._waiting.remove(guild.id)
-                self._posting.append(asyncio.create_task(self._post(guild, day)))
-                await asyncio.sleep(self._gap_s())
-            await asyncio.wait(self._posting)  # which, unlike gather, leaves them be if cancelled
-            await asyncio.gather(*self._posting)
+    async def _start_those_due(self) -> None:
+        day = self._game.puzzles.today()
+        for server in await self._game.posts.due(day):
+            # A server is unavailable until the client is connected, and during an outage.
+            guild = self._client.get_guild(server)
+            if guild and not guild.unavailable and server not in self._in_hand:
+                await self._room.acquire()
+                self._in_hand[server] = asyncio.create_task(self._serve(guild, day))
 
-    def _next_batch(self) -> list[discord.Guild]:
-        """A server is unavailable until the client is connected, and during an outage."""
-        guilds = map(self._client.get_guild, self._waiting)
-        return list(islice((guild for guild in guilds if guild and not guild.unavailable), _BATCH))
-
-    async def _require_discord(self) -> None:
-        """Raises if Discord cannot be reached, so that an outage marks no post as sent."""
-        assert self._client.user is not None
-        async with asyncio.timeout(channels.TIMEOUT_S):
-            await self._client.fetch_user(self._client.user.id)
-
-    def _gap_s(self) -> float:
-        """The rate limit is the whole bot's, so a process takes the share that its shards have."""
-        client = self._client
-        own = len(client.shards) if isinstance(client, discord.AutoShardedClient) else 1
-        return (client.shard_count or 1) / max(own, 1) / _POSTS_A_SECOND
-
-    async def _post(self, guild: discord.Guild, day: int) -> None:
-        posts = self._game.posts
+    async def _serve(self, guild: discord.Guild, day: int) -> None:
         try:
-            # The mark comes last, so that a failure to read does not cost the post.
-            morning = await posts.morning(guild.id, day)
-            channel = await posts.claim(guild.id, day)
-        except Damaged as error:
-            log.error("%s; server %d gets no morning post", error, guild.id)
-            return
-        except StoreError:
-            self._waiting.append(guild.id)
-            raise
-        if channel and (reason := channels.lost_channel(guild, channel)):
-            await posts.stop(guild.id, reason, channel)
-        elif channel and morning:
-            await self._send(guild, channel, morning)
+            await self._post_and_reward(guild, day)
+        except (StoreError, *channels.DISCORD_ERRORS) as error:
+            why = str(error) or "no reply in time"
+            if not isinstance(error, Damaged):
+                log.warning("The morning post of server %d must wait: %s", guild.id, why)
+                return
+            log.error("%s; server %d gets no morning post", why, guild.id)
+        except Exception:
+            log.exception("The morning post of server %d failed", guild.id)
+        finally:
+            del self._in_hand[guild.id]
+            self._room.release()
+        self._game.posts.finish(guild.id, day)
 
-    async def _send(self, guild: discord.Guild, channel: PostChannel, morning: Morning) -> None:
+    async def _post_and_reward(self, guild: discord.Guild, day: int) -> None:
+        posts, settings = self._game.posts, await self._game.servers.load(guild.id)
+        if not (settings.is_post_due(day) or settings.is_prize_due(day)):
+            return
+        morning = await posts.morning(guild.id, day)
+        result = morning.week_result if morning else None
+        failure = None
+        if (channel := settings.channel) and settings.is_post_due(day):
+            if result and await posts.close_week(result, day):
+                self._client.dispatch("rps_result", result)
+            try:
+                problem = await self._send(guild, channel, morning) if morning else channel.problem
+                await posts.mark_posted(guild.id, day, channel, problem)
+            except channels.DISCORD_ERRORS as error:  # which holds up no prize
+                failure = error
+        settings = await self._game.servers.load(guild.id)
+        if result and settings.prize and settings.is_prize_due(day):
+            await self._reward(guild, settings.prize, result.winners)
+        if failure:
+            raise failure
+
+    async def _send(
+        self, guild: discord.Guild, channel: PostChannel, morning: Morning
+    ) -> PostProblem | None:
+        """Returns why Discord would not take it. Raises a failure that may pass."""
+        if channels.is_deleted(guild, channel):
+            return PostProblem.DELETED
         language = _language(guild, channel)
         await prepare(language)
         with speaking(language):
             screen = post_screen(morning)
+        await self._take_turn()
         try:
             await channels.send(self._client, channel.id, screen, f"{guild.id}{morning.day}")
         except channels.DISCORD_ERRORS as error:
-            if reason := channels.refusal(error):
-                await self._game.posts.stop(guild.id, reason, channel)
-            else:
-                why = str(error) or "no reply in time"
-                log.warning(
-                    "Today's morning post may not have reached server %d: %s", guild.id, why
-                )
-            return
-        if result := morning.week_result:
-            self._client.dispatch("rps_result", result)
+            if channels.may_pass(error):
+                raise
+            log.warning("Server %d gets no morning post today: %s", guild.id, error)
+            return channels.problem_of(error)
+        return None
+
+    async def _reward(self, guild: discord.Guild, prize: Prize, winners: tuple[int, ...]) -> None:
+        game = self._game
+        try:
+            problem = await move_role(guild, prize.role, winners, game.awards, self._take_turn)
+        except channels.DISCORD_ERRORS:
+            await game.posts.mark_prize(guild.id, PrizeProblem.FAILED, done=False)
+            raise
+        if problem:
+            log.warning("The prize of server %d is not where it belongs: %s", guild.id, problem)
+        await game.posts.mark_prize(guild.id, problem, done=True)
+
+    async def _take_turn(self) -> None:
+        """The rate limit is the whole bot's, so a process takes the share that its shards have."""
+        client = self._client
+        own = len(client.shards) if isinstance(client, discord.AutoShardedClient) else 1
+        async with self._pace:
+            await asyncio.sleep((client.shard_count or 1) / max(own, 1) / _REQUESTS_A_SECOND)
 
 
 def _language(guild: discord.Guild, channel: PostChannel) -> str:

@@ -8,6 +8,7 @@ from discord.ext import commands
 
 from rps import THROWS
 from rps.records.kinds import PUZZLE
+from rps.records.player import NEW_PLAYER
 from rps.records.store import ANY_REVISION, Store
 from rps.rules.scores import DAY_S
 from rps.services.game import Game
@@ -25,9 +26,9 @@ def add_sample_post(bot: commands.AutoShardedBot, game: Game, store: Store) -> N
 
     async def post_sample(interaction: discord.Interaction, command: object) -> None:
         server, typed = interaction.guild_id, interaction.namespace.channel
-        if not (server and typed and (channel := await game.posts.channel(server))):
+        if not (server and typed and (channel := (await game.servers.load(server)).channel)):
             return
-        if channel.chosen_at != interaction.created_at.timestamp():  # the command was refused
+        if channel.id != typed.id:  # the command was refused
             return
         await _play_yesterday(game, store, server)
         morning = await game.posts.morning(server, game.puzzles.today())
@@ -54,4 +55,5 @@ async def _play_yesterday(game: Game, store: Store, server: int) -> None:
             knows = len(puzzle.player) >= script * _ROUNDS_APART
             puzzle = puzzle.play(mine.counter if knows else rng.choice(THROWS), mine)
         await store.save_document(PUZZLE, script, record.with_puzzle(puzzle), ANY_REVISION)
-        await game.members.seen(script, server, f"Script {script}")
+        member = NEW_PLAYER.seen(server, f"Script {script}", past.today())
+        await store.save(script, member, ANY_REVISION, {})

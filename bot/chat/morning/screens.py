@@ -4,9 +4,10 @@ from discord import ButtonStyle
 
 from rps.rules.puzzles import daily
 from rps.rules.rankings import Row
+from rps.rules.scores import BEST_DAYS
 from rps.services.post_service import Best, Morning
 
-from ...text.language import counted, phrase
+from ...text.language import counted, phrase, translate
 from ..ui.names import shown_name, width
 from ..ui.navigation import go_button
 from ..ui.screen import NEUTRAL, Screen, paragraphs
@@ -17,9 +18,9 @@ _LINE = 16.5
 
 def greeting_screen(next_time: int) -> Screen:
     title = phrase("The daily puzzle")
-    about = phrase("Each day I follow a new secret rule. Work it out, and win all you can.")
+    about = phrase("Each day you get secret rules of your own. Work them out, and win all you can.")
     promise = phrase(
-        "The next day at {when}, I post this server's best five here and reveal the rule.",
+        "The next day at {when}, I post this server's best five here.",
         when=f"<t:{next_time}:t>",
     )
     return _card(paragraphs([f"### {title}", about], promise))
@@ -38,10 +39,10 @@ def post_screen(morning: Morning) -> Screen:
         blocks.append([f"### {title}", f"-# {played}", *_rows(best)])
     if best := morning.last_week:
         title = phrase("Last week's best")
-        about = phrase("Daily puzzle points, from Monday to Sunday.")
+        about = phrase("Daily puzzle points, from each player's best {n} days.", n=BEST_DAYS)
         blocks.append([f"### \U0001f3c6 {title}", f"-# {about}", *_rows(best)])
-    # Or yesterday's rule, which is in the present tense, would read as a hint for today.
-    return _card(paragraphs(*blocks, phrase("Today I follow a new rule.")))
+    today = phrase("Today's puzzle")
+    return _card(paragraphs(*blocks, [f"**{today}**", translate(daily.kind_of_day(morning.day))]))
 
 
 def _card(text: str) -> Screen:
@@ -51,7 +52,7 @@ def _card(text: str) -> Screen:
 
 
 def _rows(best: Best) -> list[str]:
-    rows = [_row(row, best.names[row.player]) for row in best.rows]
+    rows = [_row(row, best) for row in best.rows]
     if best.tied_below:
         rows.append(
             counted(
@@ -64,8 +65,9 @@ def _rows(best: Best) -> list[str]:
     return rows
 
 
-def _row(row: Row, name: str | None) -> str:
+def _row(row: Row, best: Best) -> str:
     place = phrase("{place}.", place=row.place)
     points = counted("{count} point", "{count} points", row.figure)
     room = _LINE - width(f"{place}  · {points}")
-    return f"**{place}** {shown_name(row.player, name, room)} · **{points}**"
+    name = shown_name(row.player, best.names[row.player], room, best.names.values())
+    return f"**{place}** {name} · **{points}**"

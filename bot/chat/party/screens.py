@@ -15,7 +15,7 @@ from rps.rules.party import LAST_ROUND, LIVES, Cause, Party, PartyRound
 from ...text.language import counted, phrase
 from ..board import seal_line, throw_buttons
 from ..ui.names import shown_name, width
-from ..ui.screen import NEUTRAL, SIGNS, Button, Screen, paragraphs
+from ..ui.screen import NEUTRAL, NEW_TEXT, SIGNS, Button, Screen, paragraphs
 
 START_ID = "rps:party:new"
 PROOF_ID = "rps:party:proof"
@@ -26,6 +26,7 @@ _NO_PICK, _NOT_IN = "\U0001f4a4", "\u2796"
 # More players than this stand two to a line, in small print. Widths are in units of `width`.
 _MOST_IN_ONE_COLUMN = 12
 _NAME_IN_ONE_COLUMN, _NAME_IN_TWO = 9.0, 4.9
+_ROWS_IN_A_TEXT = 10
 _NAMES_IN_A_LINE = 9.5
 _LETTERS_IN_TWO = 14  # so that fifty narrow names, each letter escaped, fit one message
 _HALF_SPACE = "\u2002"
@@ -216,4 +217,6 @@ def _table(marks: Mapping[int, str], names: Names) -> list[str]:
     rows = [f"-# {cell(player, padded=True)}" for player in players[:half]]
     for row, player in enumerate(players[half:]):
         rows[row] += f" {cell(player)}"
+    for row in reversed(range(_ROWS_IN_A_TEXT, half, _ROWS_IN_A_TEXT)):
+        rows.insert(row, NEW_TEXT)
     return rows

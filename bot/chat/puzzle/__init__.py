@@ -79,7 +79,7 @@ async def _show(request: Request, board: PuzzleBoard, *, confirming: bool = Fals
         request.announce(Result("daily", (player,), (), server, board.points))
     if server is not None and board.day is not None and not board.past_midnight:
         with suppress(StoreError):  # the last round has counted, and must be shown
-            ranking = await request.game.puzzles.ranking(board.day, server, player)
+            ranking = await request.game.rankings.of_day(board.day, server, player)
     return end_screen(board, ranking)
 
 

@@ -94,7 +94,7 @@ class Answers:
                 self._report(Answered(is_round, screen, Refused(_BUSY), shown, seconds))
                 return
             try:
-                reply = allowed_reply(request, reply)
+                reply = await allowed_reply(request, reply, is_pick=throw_kind is ThrowKind.PICK)
             except Refused as refusal:
                 reply, page = Reply.PRIVATE, partial(_refuse, refusal)
             request.is_public = reply in (Reply.PUBLIC, Reply.EVERYONE)
@@ -119,6 +119,8 @@ class Answers:
             self._report(Answered(is_round, screen, error, shown, time.monotonic() - began))
             if screen.if_sent and sent is Sent.YES:
                 await screen.if_sent()
+            if is_throw and not (is_round and screen.shows_a_change):  # a round stores the name
+                await request.game.members.rename(request.visit)
 
     async def finish(self) -> None:
         """Takes no more work, and waits for the answers in hand."""
@@ -136,6 +138,8 @@ class Answers:
         self, page: Page, request: Request, delivery: Delivery, is_throw: bool
     ) -> tuple[Screen, Exception | None]:
         try:
+            if not is_throw:
+                await request.game.members.rename(request.visit)
             while True:
                 await delivery.require_in_time()
                 if self._stopping:

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 _WITHIN_S = 5.0
 
 
-async def send_ping(request: Request, user: int, line: str) -> None:
+async def send_ping(request: Request, user: int, ping: Screen) -> None:
     """Notifies `user` with a line, and a link to the answer if they can see that.
 
     The line is plain content, since Components V2 reach a phone as a notification with no text.
@@ -25,14 +25,16 @@ async def send_ping(request: Request, user: int, line: str) -> None:
     only_them = discord.AllowedMentions(
         everyone=False, users=[discord.Object(user)], roles=False, replied_user=False
     )
-    interaction = request.interaction
+    interaction, line = request.interaction, ping.content or ""
     async with _one_try(interaction):
         if request.is_public or not request.pressed_in_private:
             answer = request.follow_up or (None if request.is_public else interaction.message)
             message = answer or await interaction.original_response()
             place = f"{interaction.guild_id or '@me'}/{interaction.channel_id}/{message.id}"
             line += f" https://discord.com/channels/{place}"
-        await interaction.followup.send(line, allowed_mentions=only_them, suppress_embeds=True)
+        await interaction.followup.send(
+            line, view=wire.plain_buttons(ping), allowed_mentions=only_them, suppress_embeds=True
+        )
 
 
 async def send_privately(interaction: discord.Interaction, screen: Screen) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import discord
 from discord import ui
 
-from ..ui.screen import Button, Menu, Screen
+from ..ui.screen import NEW_TEXT, Button, Menu, Screen
 
 # Given each time, since in someone else's bot the client's default is theirs.
 _NO_PINGS = discord.AllowedMentions.none()
@@ -56,6 +56,15 @@ def as_plain_upload(screen: Screen) -> dict[str, Any]:
     }
 
 
+def plain_buttons(screen: Screen) -> ui.View:
+    """Its buttons, for a message without Components V2."""
+    view = ui.View(timeout=None)
+    for button in screen.buttons:
+        view.add_item(_button(button))
+    view.stop()
+    return view
+
+
 def _files(screen: Screen) -> list[discord.File]:
     return [discord.File(io.BytesIO(screen.file[1]), screen.file[0])] if screen.file else []
 
@@ -74,7 +83,7 @@ def _layout(screen: Screen) -> ui.LayoutView:
 
 def _items(screen: Screen) -> Iterator[ui.Item[ui.LayoutView]]:
     if screen.content:
-        yield ui.TextDisplay(screen.content)
+        yield from map(ui.TextDisplay, screen.content.split(f"\n{NEW_TEXT}\n"))
     if screen.file:
         upload = f"attachment://{screen.file[0]}"
         is_picture = upload.endswith(".png")
@@ -99,7 +108,7 @@ def _small(text: str) -> str:
     return "-# " + "\n-# ".join(text.splitlines())
 
 
-def _button(button: Button) -> ui.Button[ui.LayoutView]:
+def _button(button: Button) -> ui.Button[Any]:
     if button.style is discord.ButtonStyle.link:
         return ui.Button(url=button.custom_id, label=button.label)
     return ui.Button(

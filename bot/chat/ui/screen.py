@@ -18,6 +18,9 @@ COLOURS = {
 HANDS = {Throw.ROCK: "\u270a", Throw.PAPER: "\u270b", Throw.SCISSORS: "\u270c\ufe0f"}
 # A row of hands is all one colour, and a pattern in it is hard to see.
 SIGNS = {Throw.ROCK: "\U0001faa8", Throw.PAPER: "\U0001f4c4", Throw.SCISSORS: "\u2702\ufe0f"}
+NEW_TEXT = "\f"
+"""As a line of a screen's content, it begins another text. Of each, Discord's client draws only
+the first 199 emoji, bold spans, timestamps and small lines."""
 # They differ in shape, not only in colour.
 _MARKS = {Outcome.WIN: "\u2705", Outcome.LOSS: "\u274c", Outcome.DRAW: "\u26aa"}
 # But for a lone no-break space, which holds a French colon or a Russian "1 000" together.

@@ -50,6 +50,15 @@ class Read:
     """What the latest rounds show beyond chance. A tell that has grown is `habit`."""
 
 
+@dataclass(frozen=True, slots=True)
+class Tell:
+    """A tell that is shown outside the read, with the rounds that it was counted in."""
+
+    pattern: Pattern
+    first_round: int
+    last_round: int
+
+
 def stretch_of(rounds: int) -> int:
     """The number of the stretch that is read. It starts after that many times STRETCH_STEP rounds.
 

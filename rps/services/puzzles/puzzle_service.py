@@ -19,8 +19,6 @@ from rps.rules.decisions import Decision
 from rps.rules.puzzles import daily
 from rps.rules.puzzles.ladder import RUNGS
 from rps.rules.puzzles.puzzle import STARTS, Puzzle
-from rps.rules.rankings import Ranking, by_points
-from rps.rules.scores import day_board
 from rps.rules.seals import Reveal, Seal
 from rps.rules.sentences import Plural, say
 from rps.rules.throws import THROWS, Throw
@@ -160,12 +158,6 @@ class PuzzleService:
     def days_in_a_row(self, record: PuzzleRecord) -> int:
         """The run that the player has, or can still add to today."""
         return max(record.run_until(self.today()), record.run_before(self.clock(), self.calendar))
-
-    async def ranking(self, day: int, server: int, player: int) -> Ranking | None:
-        """Of a server's members, by their points in that day's puzzle. None if it would wait."""
-        if not self._store.leaderboards_ready:
-            return None
-        return by_points(await self._store.board_totals(day_board(day), server), player)
 
     async def record(self, player: int) -> PuzzleRecord | None:
         stored = await self._store.load_document(PUZZLE, player)

@@ -106,7 +106,7 @@ async def test_no_public_message_has_a_menu(chat):
 async def test_someone_who_has_played_only_dailies_sees_them_everywhere(chat):
     best = await finish_dailies(chat, chat.a, 7)
     for stats in await chat.rps(chat.a, "stats"), await chat.rps(chat.b, "stats", user=chat.a):
-        assert f"Dailies finished: 7. Best: {best} point" in chat.text(stats)
+        assert re.search(rf"Dailies finished: 7\n.*\nBest daily: {best} point", chat.text(stats))
         assert "Days in a row: 7. Best run: 7" in chat.text(stats)
         assert not re.search("No rounds|not played", chat.text(stats))
     assert re.search(r"Done today: .*7 days in a row", chat.text(await chat.rps(chat.a, "home")))
@@ -120,7 +120,8 @@ async def test_dailies_still_count_once_they_are_no_longer_kept(chat, monkeypatc
     monkeypatch.setattr("rps.records.puzzles.PUZZLES_KEPT", 2)
     best = await finish_dailies(chat, chat.a, 4)
     assert len((await chat.env.bot.game.puzzles.record(chat.a.id)).puzzles) == 2
-    assert f"Dailies finished: 4. Best: {best} point" in chat.text(await chat.rps(chat.a, "stats"))
+    stats = chat.text(await chat.rps(chat.a, "stats"))
+    assert re.search(rf"Dailies finished: 4\n.*\nBest daily: {best} point", stats)
 
 
 async def test_beating_the_ladder_shows_on_home_and_is_shared_once(chat, monkeypatch):

@@ -12,6 +12,7 @@ import pytest
 
 from bot.chat import party as parties
 from bot.chat.party import screens, writer
+from bot.chat.sending import wire
 from bot.text.language import speaking
 from rps import THROWS, Decision, Throw
 from rps.errors import Unavailable
@@ -19,9 +20,11 @@ from rps.rules.party import LAST_ROUND, MOST_PLAYERS, BotThrow, Party
 from rps.rules.results import Result
 from rps.rules.seals import Seal
 from rps.services.party_bot import PartyBot
+from tests.loopback.model import walk
 from tests.support import new_game
 
 PICKED, LIFE, JUST_LOST = "\u2705", "\u2764\ufe0f", "\U0001f494"
+DRAWN_APART = re.compile(r"[\u2300-\u27bf\U0001f000-\U0001faff]|\*\*.*?\*\*|<t:|-# |### ")
 BOTS_ROCK = BotThrow(
     Seal.of(Decision(Throw.ROCK), "adaptive", 0, shown=True), dict.fromkeys(THROWS, 16.66)
 )
@@ -350,7 +353,7 @@ async def test_a_fault_in_the_bots_throw_calls_the_party_off(chat, monkeypatch):
 @pytest.mark.parametrize("language", ["en-US", "de", "es-ES", "fr", "pt-BR", "ru"])
 @pytest.mark.parametrize("name", ["|" * 32, "\U0001f389" * 32, "\u05d0" + "|\u0301" * 15, ""])
 @pytest.mark.parametrize("players", [3, 12, 13, MOST_PLAYERS])
-def test_any_room_fits_a_message_and_keeps_its_number_of_lines(players, name, language):
+async def test_any_room_fits_a_message_and_keeps_its_number_of_lines(players, name, language):
     party, names, texts = Party(0, BOTS_ROCK), dict.fromkeys(range(players), name), []
     for number in range(1, LAST_ROUND + 1):
         for player in party.standing or names:
@@ -360,6 +363,8 @@ def test_any_room_fits_a_message_and_keeps_its_number_of_lines(players, name, la
             with speaking(language):
                 screen = screens.party_screen("rps:party:1:de", party, names, 2e9)
             texts.append(screen.content + (screen.small_print or ""))
+            for part in walk(wire.as_new(screen)["view"].to_components()):
+                assert len(DRAWN_APART.findall(part.get("content", ""))) <= 199
     assert max(len(text.encode("utf-16-le")) // 2 for text in texts) <= 4000
     assert len({text.count("\n") for text in texts[:-1]}) == 1
     assert texts[-1].count("\U0001f3c6") == players  # all but the first, and the verdict

@@ -15,7 +15,7 @@ from rps.records.player import NEW_PLAYER
 from rps.rules.seals import Seal
 from rps.services.game import Visit
 from storage.tinydb_store import TinyDBStore
-from tests.support import ROOT, new_game, rps_bot, throw_all
+from tests.support import ROOT, new_game, pick, rps_bot, start_duel, throw_all
 
 DAY = 24 * 60 * 60
 
@@ -51,15 +51,32 @@ async def test_activity_goes_by_the_last_throw_or_else_by_the_seals(tinydb):
         await store_player(tinydb, player, ("a", "R"), at=now - days * DAY)
     await throw_all(new_game(tinydb), "R", player=5)
     summary = await summarise(tinydb, now)
-    assert (summary.players, summary.active_day, summary.active_week) == (5, 2, 4)
+    assert (summary.players, summary.active(1), summary.active(7)) == (5, 2, 4)
+
+
+async def test_someone_who_has_played_only_puzzles_or_duels_counts_once(store):
+    game = new_game(store)
+    await throw_all(game, "R", player=1)
+    for player in (1, 2):
+        board = await game.puzzles.daily(player)
+        await game.press_in_puzzle(Visit(player, 7), Throw.ROCK, board.key, board.next_seal)
+    await start_duel(game.duels, 8, 2, 3, 1)
+    for player in (2, 3):
+        await pick(game.duels, 8, player, 1, Throw.ROCK)
+    await start_duel(game.duels, 9, 1, 4, 1)  # being challenged is no play, and nor is a look
+    await game.puzzles.daily(5)
+    for days, active in (0, (3, 3)), (2, (0, 3)), (8, (0, 0)):
+        summary = await summarise(store, time.time() + days * DAY)
+        assert (summary.players, summary.rounds) == (3, 1)
+        assert (summary.active(1), summary.active(7)) == active
 
 
 async def test_released_records_have_a_time_of_last_play(folder):
     shutil.copytree(ROOT / "tests/fixtures/format-1/data", folder)
     async with TinyDBStore(folder, read_only=True) as store:
         sealed = (await store.load(1001)).value.pending.made_at
-        assert (await summarise(store, sealed + 60)).active_day == 2
-        assert (await summarise(store, sealed + 2 * DAY)).active_day == 0
+        assert (await summarise(store, sealed + 60)).active(1) == 2
+        assert (await summarise(store, sealed + 2 * DAY)).active(1) == 0
 
 
 async def test_it_works_beside_a_writer_and_names_what_it_leaves_out(tinydb, folder):
@@ -86,7 +103,7 @@ async def test_an_empty_or_missing_folder_is_named_and_left_alone(folder, capsys
     if exists:
         folder.mkdir()
     await show_summary(Settings({}), as_json=False)
-    said = f"No rounds against the bot yet. Data folder: {folder.resolve()}\n"
+    said = f"Nobody has played yet. Data folder: {folder.resolve()}\n"
     assert capsys.readouterr().out == said
     await show_summary(Settings({}), as_json=True)
     summary = json.loads(capsys.readouterr().out)

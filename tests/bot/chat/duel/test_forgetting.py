@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from rps.records.kinds import DUEL, PINGS, PROFILE
+from rps.records.kinds import DUEL, PINGS, PLAYER
 from rps.rules.duels import EXPIRES_AFTER_S, Duel
 from rps.rules.tallies import Tally
 from tests.bot.chat.duel.conftest import HOUR, pings_of, play_out
@@ -81,7 +81,7 @@ async def test_a_pick_and_a_deletion_at_the_same_moment_leave_no_trace(chat, pla
         assert traces(place, who.id) == []
 
 
-@pytest.mark.parametrize("kind", [PROFILE, PINGS], ids=lambda kind: kind.name)
+@pytest.mark.parametrize("kind", [PLAYER, PINGS], ids=lambda kind: kind.name)
 async def test_a_deletion_by_another_process_just_before_a_write_leaves_no_trace(
     chat, place, clock, monkeypatch, kind
 ):
@@ -89,13 +89,14 @@ async def test_a_deletion_by_another_process_just_before_a_write_leaves_no_trace
     board = await chat.rps(chat.a, "duel", user=chat.b)
     await chat.press(chat.a, board, "Rock")
     clock.now += HOUR
-    who, save = chat.b if kind is PROFILE else chat.a, chat.store.save_document
+    who, method = (chat.b, "save") if kind is PLAYER else (chat.a, "save_document")
+    save = getattr(chat.store, method)
 
-    async def forget_first(saved_kind, *arguments):
-        if saved_kind is kind:
+    async def forget_first(*arguments):
+        if arguments[0] in (kind, who.id):
             await new_game(chat.store).forget(who.id)
-        return await save(saved_kind, *arguments)
+        return await save(*arguments)
 
-    monkeypatch.setattr(chat.store, "save_document", forget_first)
+    monkeypatch.setattr(chat.store, method, forget_first)
     assert await pings_of(chat.b.click(board, label="Paper")) == []
     assert traces(place, who.id) == []

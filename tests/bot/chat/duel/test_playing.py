@@ -33,7 +33,7 @@ async def test_picks_are_hidden_and_revealed_together_across_a_restart(chat):
     assert "Duels: 1 won, 0 lost" in chat.text(await chat.rps(chat.b, "stats"))
     [duel] = (await chat.export(chat.a))["duels"]
     assert (duel["result"], duel["throws"][0]) == ("loss", {"player": "scissors", "rival": "rock"})
-    assert await chat.store.players() == []
+    assert (await chat.export(chat.b))["rounds"] == []
 
 
 async def test_pressing_twice_picks_once_and_nobody_wins_by_waiting(chat):
@@ -84,7 +84,7 @@ async def test_the_first_other_person_to_pick_is_the_rival_of_an_open_duel(chat)
     await chat.press(chat.b, board, "Paper")
     assert "b wins the duel" in chat.text(board)
     assert await chat.env.bot.game.members.name(chat.b.id, chat.server.id) == "b"
-    assert await chat.store.players() == []
+    assert (await chat.export(chat.b))["rounds"] == []
 
 
 async def test_of_two_strangers_who_join_at_once_one_is_the_rival(store, duels):

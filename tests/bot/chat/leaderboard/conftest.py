@@ -12,8 +12,7 @@ from rps.records.player import NEW_PLAYER
 from rps.records.store import ANY_REVISION
 from rps.rules.scores import DAY_S, Score, day_board, week_board
 from rps.rules.seals import Seal
-from rps.services.game import Visit
-from tests.support import seen
+from tests.support import attended
 
 MONDAY = 20_458  # 5 January 2026
 
@@ -49,10 +48,11 @@ def dailies(points_by_day):
     return rows + [(day_board(day), points) for day, points in points_by_day.items()]
 
 
-async def earn(chat, player, name, *rows):
+async def earn(chat, player, name, *rows, today=None):
     card = Card(tuple(Score(board, player, *numbers) for board, *numbers in rows))
     await chat.store.save_document(CARD, player, card, ANY_REVISION)
-    await seen(chat.env.bot.game, Visit(player, chat.server.id, name=name))
+    today = today or chat.env.bot.game.members.today()
+    await attended(chat.store, player, chat.server.id, name, range(today - 14, today + 8))
 
 
 async def played(chat, player, name, wins, losses, spec=SPEC, server=None):
@@ -61,7 +61,12 @@ async def played(chat, player, name, wins, losses, spec=SPEC, server=None):
     seal = Seal.of(Decision(Throw.ROCK), spec, 0, shown=False)
     for throw in [Throw.PAPER] * wins + [Throw.SCISSORS] * losses:
         record = record.play(throw, seal, server)
-    await chat.store.save(player, record.seen(server, name) if name else record, None, {})
+    await chat.store.save(
+        player,
+        record.seen(server, name, chat.env.bot.game.members.today()) if name else record,
+        None,
+        {},
+    )
 
 
 async def shown(chat, who=None, **options):

@@ -13,7 +13,7 @@ from rps.rules.scores import DUEL_WINS, LADDER
 from rps.services.game import Visit
 from tests.bot.chat.leaderboard.conftest import MONDAY, at, dailies, earn, played, rows_of, shown
 from tests.loopback.model import walk
-from tests.support import seen, traces
+from tests.support import traces
 
 
 async def test_an_opponents_board_shows_names_and_luck_does_not_lead_it(chat, place):
@@ -41,6 +41,7 @@ async def test_an_opponents_board_shows_names_and_luck_does_not_lead_it(chat, pl
 
 
 async def test_the_week_starts_again_on_monday_and_names_last_weeks_winner(chat, monkeypatch):
+    at(monkeypatch, MONDAY)
     await earn(chat, 1, "One", *dailies({MONDAY - 1: 30, MONDAY: 20, MONDAY + 6: 9}))
     await earn(chat, 2, "Two", *dailies({MONDAY - 7: 12, MONDAY + 1: 29}))
     await earn(chat, 3, "Three", *dailies({MONDAY + 6: 0}))
@@ -78,7 +79,7 @@ async def test_the_duel_board_ranks_by_different_people_beaten_and_then_by_wins(
         duel = replace(Duel.new(*pair, 1, 0), rounds=((Throw.PAPER, Throw.ROCK),))
         await chat.store.save_document(DUEL, key, duel, None)
     for player, name in enumerate(["Farmer", "Sociable", "Once", "Beaten"], 1):
-        await seen(chat.env.bot.game, Visit(player, chat.server.id, name=name))
+        await chat.env.bot.game.members.seen(Visit(player, chat.server.id, name=name))
     assert rows_of(await shown(chat, board="duels")) == [
         "1. Sociable · 3 beaten, 3 wins",
         "2. Farmer · 1 beaten, 20 wins",
@@ -161,10 +162,11 @@ async def test_any_press_takes_a_forgotten_player_off_a_public_board(
     chat = tinydb_chat
     at(monkeypatch, MONDAY)
     await earn(chat, 3, "Stays", *dailies({MONDAY: 9}))
-    await earn(chat, chat.b.id, "Gone", *dailies({MONDAY - (role == "last week's winner"): 5}))
-    public = await chat.rps(chat.b if role == "asker" else chat.a, "leaderboard")
+    gone = chat.member("Gone")
+    await earn(chat, gone.id, "Gone", *dailies({MONDAY - (role == "last week's winner"): 5}))
+    public = await chat.rps(gone if role == "asker" else chat.a, "leaderboard")
     assert "Gone" in chat.text(public)
-    await chat.forget(chat.b)
+    await chat.forget(gone)
     [page] = (await chat.member("c").click(public, label=label)).followups
     assert page.ephemeral
     assert rows_of(chat.text(public)) == ["1. Stays · 9 (9 today)"]
@@ -184,8 +186,9 @@ async def test_a_redrawn_board_is_still_the_same_board(tinydb_chat):
 
 async def test_the_week_is_true_after_a_clock_is_put_back(tinydb_chat, monkeypatch):
     chat = tinydb_chat
-    await earn(chat, 1, "One", *dailies({MONDAY - 1: 7, MONDAY: 5, MONDAY + 364: 30}))
+    points = dailies({MONDAY - 1: 7, MONDAY: 5, MONDAY + 364: 30})
     for day, row in (MONDAY + 364, "1. One · 30 (30 today)"), (MONDAY, "1. One · 5 (5 today)"):
+        await earn(chat, 1, "One", *points, today=day)
         at(monkeypatch, day)
         text = await shown(chat, board="week")
         assert (rows_of(text), "UTC" in text) == ([row], False)

@@ -87,3 +87,11 @@ def test_a_shortened_name_ends_a_sentence_with_three_dots(code, name):
     for line in lines:
         assert name in line
         assert "…." not in line.replace("*", "").replace("\u2069", "")
+
+
+async def test_two_leaders_whose_names_differ_late_are_told_apart(tinydb_chat):
+    for player, name in enumerate(SLAYERS):
+        await earn(tinydb_chat, player, name, (DUEL_WINS, 100 - player, 0, 7))
+    first, second = rows_of(await shown(tinydb_chat))
+    assert "200" in first
+    assert "201" in second

@@ -11,7 +11,7 @@ from rps.records.puzzles import PuzzleRecord
 from rps.records.store import ANY_REVISION
 from rps.rules.calendar import Calendar
 from tests.rps.puzzles.playing import MONDAY
-from tests.support import new_game
+from tests.support import attended, new_game
 
 SUNDAY, TUESDAY, WEDNESDAY = MONDAY - 1, MONDAY + 1, MONDAY + 2
 
@@ -19,7 +19,9 @@ SUNDAY, TUESDAY, WEDNESDAY = MONDAY - 1, MONDAY + 1, MONDAY + 2
 class Mornings:
     def __init__(self, chat):
         self.chat, self.calendar, self.results = chat, Calendar(), []
-        role = chat.server.create_role("Host", permissions=discord.Permissions(manage_guild=True))
+        self.prize = chat.server.create_role("Champion")
+        rights = discord.Permissions(manage_guild=True, manage_roles=True)
+        role = chat.server.create_role("Host", permissions=rights, position=5)
         self.admin = chat.member("admin", roles=[role])
         self.news = chat.server.create_text_channel("news")
         self._adopt(chat.env.bot)
@@ -56,13 +58,13 @@ class Mornings:
         await self.chat.env.restart_bot(self._adopt(RpsBot(new_game(self.chat.store))))
         await self.at(day, hour)
 
-    async def command(self, which="channel", **options):
+    async def command(self, which="channel", /, **options):
         result = await self.admin.slash(self.chat.channel, f"rps-admin {which}", **options)
         assert result.response.ephemeral
         return result.response
 
-    async def choose(self, channel=None):
-        return self.chat.text(await self.command(channel=channel or self.news))
+    async def choose(self, channel=None, **options):
+        return self.chat.text(await self.command(channel=channel or self.news, **options))
 
     async def settings(self):
         return self.chat.text(await self.command())
@@ -74,7 +76,9 @@ class Mornings:
         """`points` is by day."""
         record = PuzzleRecord(0, points=tuple(sorted(points.items())))
         await self.chat.store.save_document(PUZZLE, player, record, ANY_REVISION)
-        await self.game.members.seen(player, server or self.chat.server.id, name or f"p{player}")
+        await attended(
+            self.chat.store, player, server or self.chat.server.id, name or f"p{player}", points
+        )
 
     def channel(self):
         return self.chat.env.bot.get_channel(self.news.id)

@@ -13,9 +13,12 @@ from bot.chat.cog import RpsCog
 from bot.chat.morning.poster import CHECK_EVERY_S
 from bot.chat.morning.sample import add_sample_post
 from bot.chat.sending.answers import Answers
+from rps.records.kinds import SERVER
 from rps.records.server import PostChannel
 from rps.rules.calendar import Calendar
+from rps.rules.puzzles import daily
 from rps.rules.results import Result
+from storage import documents
 from storage.tinydb_store import TinyDBStore
 from storage.transfer import items
 from storage.transfer.backup import read_backup, write_backup
@@ -29,7 +32,7 @@ from tests.bot.chat.morning.conftest import (
     unavailable,
 )
 from tests.rps.puzzles.playing import MONDAY, play
-from tests.support import doc_blocks, new_game
+from tests.support import attended, doc_blocks, new_game
 
 
 def rows(text):
@@ -50,7 +53,7 @@ async def test_at_eight_it_posts_yesterdays_best_five_once(chat):
     ]
     assert "and 1 more tied for place 4" in post
     assert "7 people played" in post
-    assert "\n".join(await mornings.game.puzzles.rule_in_words(MONDAY)) in post
+    assert post.endswith(daily.kind_of_day(TUESDAY))
     assert "week" not in post
     await mornings.restart(TUESDAY, 9)
     assert len(mornings.news.history()) == 2
@@ -110,23 +113,7 @@ async def test_names_stay_text_and_a_press_shows_no_forgotten_one(mornings):
     assert mornings.news.last_message.edited_at is None
 
 
-async def test_a_deleted_channel_stops_the_posts_and_says_so(chosen, caplog):
-    await chosen.channel().delete()
-    for day in (TUESDAY, WEDNESDAY):
-        chosen.set_time(day, 8)
-        await chosen.chat.env.advance_time(CHECK_EVERY_S + 1)
-    assert caplog.text.count("Stopped the morning post") == 1
-    assert "has been deleted" in await chosen.settings()
-
-
-async def test_being_invited_back_does_not_start_them_again(chosen):
-    """As when it was removed while it was down, and so heard nothing of it."""
-    await chosen.game.posts.choose(chosen.chat.server.id, PostChannel(chosen.news.id, "en-US", 0))
-    assert "I was removed" in await chosen.settings()
-    assert await chosen.at(TUESDAY) == []
-
-
-@pytest.mark.parametrize("method", ["document_keys", "board_totals", "save_document"])
+@pytest.mark.parametrize("method", ["load_document", "board_totals", "members"])
 async def test_a_store_that_fails_at_eight_only_delays_the_post(chosen, monkeypatch, method):
     with monkeypatch.context() as patch:
         patch.setattr(chosen.chat.store, method, unavailable)
@@ -140,23 +127,15 @@ async def test_a_damaged_servers_settings_cost_no_other_its_post(chosen, folder)
 
 
 async def test_between_mornings_it_leaves_the_store_alone(chosen, monkeypatch, caplog):
-    await chosen.game.posts.choose(999, PostChannel(1, "en-US", 0))  # another process's server
+    await chosen.game.posts.choose(999, PostChannel(1, "en-US"))  # another process's server
     assert len(await chosen.at(TUESDAY)) == 1
     for method in ("document_keys", "load_document"):
         monkeypatch.setattr(chosen.chat.store, method, unavailable)
-    for day, hour in ((TUESDAY, 9), (WEDNESDAY, 0), (WEDNESDAY, 7.9)):
+    for day, hour in ((TUESDAY, 9), (TUESDAY, 23.9)):
         await chosen.at(day, hour)
     assert "must wait" not in caplog.text
     await chosen.at(WEDNESDAY)
     assert "must wait" in caplog.text
-
-
-async def test_of_several_processes_one_gets_to_post(store):
-    games = [new_game(store) for _ in range(5)]
-    games[0].puzzles.clock = lambda: Calendar().time_on(MONDAY, 12)
-    await games[0].posts.choose(1, channel := PostChannel(2, "de", 0))
-    claims = await asyncio.gather(*(game.posts.claim(1, TUESDAY) for game in games))
-    assert list(filter(None, claims)) == [channel]
 
 
 async def test_migrating_an_older_copy_in_brings_no_second_post(chosen, tmp_path):
@@ -165,20 +144,100 @@ async def test_migrating_an_older_copy_in_brings_no_second_post(chosen, tmp_path
         assert len(await chosen.at(TUESDAY)) == 1
         assert (await move(copy, chosen.chat.store)).problems == []
         assert (await move(chosen.chat.store, copy)).problems == []
-        assert await new_game(copy).posts.waiting(TUESDAY) == []
+        assert not (await new_game(copy).servers.load(chosen.chat.server.id)).is_post_due(TUESDAY)
     await chosen.restart(TUESDAY, 9)
     assert len(chosen.news.history()) == 2
 
 
-@pytest.mark.parametrize(("hour", "posts"), [(7, 1), (9, 0)])
-async def test_a_restore_repeats_no_post_that_may_have_gone_out(chosen, tmp_path, hour, posts):
+async def test_a_deleted_channel_says_so_and_costs_no_request(chosen):
+    await chosen.channel().delete()
+    assert "has been deleted" in await chosen.settings()
+    requests = len(chosen.chat.env.http_requests)
+    chosen.set_time(TUESDAY, 8)
+    await chosen.chat.env.advance_time(CHECK_EVERY_S + 1)
+    assert len(chosen.chat.env.http_requests) == requests
+
+
+async def test_after_a_failure_that_may_pass_the_post_comes_late_and_the_week_once(chat):
+    mornings = await Mornings.on_monday_noon(chat)
+    await mornings.choose()
+    await mornings.scored(1, {MONDAY + 6: 20})
+    chat.env.inject_error("POST", "/channels/*/messages", status=503, times=3)
+    assert await mornings.at(MONDAY + 7) == []
+    assert [result.winners for result in mornings.results] == [(1,)]
+    await mornings.restart(MONDAY + 7, 9)
+    for _ in range(4):
+        await mornings.at(MONDAY + 7, 10)
+    assert len(mornings.news.history()) == 2
+    assert len(mornings.results) == 1
+
+
+@pytest.mark.parametrize(
+    ("status", "code", "reason"), [(403, 50013, "Give me Send Messages"), (400, 200000, "AutoMod")]
+)
+async def test_a_refused_post_is_skipped_with_its_reason_and_the_next_comes(
+    chosen, status, code, reason
+):
+    chosen.chat.env.inject_error("POST", "/channels/*/messages", status=status, code=code)
+    assert await chosen.at(MONDAY + 7) == await chosen.at(MONDAY + 7, 9) == []
+    assert reason in await chosen.settings()
+    assert len(chosen.results) == 1
+    await chosen.scored(1, {MONDAY + 7: 3})
+    assert len(await chosen.at(MONDAY + 8)) == 1
+    assert reason not in await chosen.settings()
+
+
+async def test_posts_that_an_earlier_release_stopped_go_on_unless_the_bot_left():
+    def upgraded(stopped):
+        channel = {"id": 2, "language": "de", "chosen_at": 1.0, "stopped": stopped}
+        old = {"opponent": None, "changed_at": 1.0, "channel": channel, "posted_day": MONDAY}
+        return documents.parse(SERVER, old | {"format_version": 2}, "it")
+
+    assert upgraded("the bot cannot view the channel").is_post_due(TUESDAY)
+    assert not upgraded(None).is_post_due(MONDAY)
+    assert upgraded("the bot left the server").channel is None
+
+
+async def test_a_restore_loses_no_post_and_repeats_no_weeks_result(chosen, tmp_path):
     await write_backup(chosen.chat.store, tmp_path / "backup")
+    assert len(await chosen.at(MONDAY + 7)) == 1
     for key, value in read_backup(tmp_path / "backup"):
         await items.write(chosen.chat.store, key, value)
-    await chosen.restart(TUESDAY, hour)
-    await chosen.at(TUESDAY, 10)
-    assert len(chosen.news.history()) == 1 + posts
-    assert len(await chosen.at(WEDNESDAY)) == 1
+    await chosen.restart(MONDAY + 7, 9)
+    assert not (await chosen.stored()).value.is_post_due(MONDAY + 7)
+    assert len(chosen.results) == 1
+    await chosen.scored(1, {MONDAY + 8: 3})
+    await chosen.at(MONDAY + 14)
+    assert len(chosen.results) == 2
+
+
+async def test_of_several_processes_one_announces_the_week(store):
+    games = [new_game(store) for _ in range(5)]
+    await games[0].posts.choose(7, PostChannel(2, "de"))
+    await attended(store, 1, 7, "Winner", [MONDAY])
+    result = Result("week", (1,), (1,), 7, 20)
+    firsts = await asyncio.gather(*(game.posts.close_week(result, MONDAY + 7) for game in games))
+    assert (sum(firsts), await games[0].awards.weeks_won(1, 7)) == (1, 1)
+
+
+async def test_the_manuals_example_hears_of_the_weeks_winner(tinydb, capsys):
+    _, example = doc_blocks("extension.md", "python")
+    exec(example, scope := {"commands": commands})
+
+    class Host(commands.Bot):
+        game = new_game(tinydb)
+
+        async def setup_hook(self):
+            await self.add_cog(RpsCog(self.game, Answers(), self))
+            await self.add_cog(scope["Winners"]())
+            await self.tree.sync()
+
+    async with simcord.run(Host("!", intents=discord.Intents(guilds=True))) as env:
+        mornings = await Mornings.on_monday_noon(Chat(env, tinydb))
+        await mornings.choose()
+        await mornings.scored(1234, {TUESDAY: 21})
+        await mornings.at(MONDAY + 7)
+    assert "(1234,)" in capsys.readouterr().out
 
 
 async def test_in_the_demo_a_sample_follows_the_greeting(mornings):
@@ -190,28 +249,3 @@ async def test_in_the_demo_a_sample_follows_the_greeting(mornings):
     _, sample = map(text_of, mornings.news.history())
     assert [name[:6] for _, name, _ in rows(sample)[:5]] == ["Script"] * 5
     assert "its players are scripts" in sample
-
-
-async def test_the_manuals_example_moves_a_role_to_the_weeks_winner(tinydb):
-    _, example = doc_blocks("extension.md", "python")
-    exec(example, scope := {"commands": commands, "discord": discord})
-
-    class Host(commands.Bot):
-        game = new_game(tinydb)
-
-        async def setup_hook(self):
-            await self.add_cog(RpsCog(self.game, Answers(), self))
-            await self.add_cog(scope["Champion"](self))
-            await self.tree.sync()
-
-    host = Host("!", intents=discord.Intents(guilds=True, members=True))
-    async with simcord.run(host) as env:
-        mornings = await Mornings.on_monday_noon(chat := Chat(env, tinydb))
-        role = chat.server.create_role("RPS champion")
-        former = chat.member("former", roles=[role])
-        await mornings.choose()
-        await mornings.scored(former.id, {TUESDAY: 20})
-        await mornings.scored(chat.a.id, {TUESDAY: 21})
-        await mornings.at(MONDAY + 7)
-        holders = host.get_guild(chat.server.id).get_role(role.id).members
-        assert [member.id for member in holders] == [chat.a.id]
