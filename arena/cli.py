@@ -79,16 +79,8 @@ def _tournament_flags(parser: argparse.ArgumentParser) -> None:
 def _watch_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("first", metavar="A", help="a player, a .py file or a program")
     parser.add_argument("second", metavar="B", help="its rival")
-    parser.add_argument(
-        "--rounds", type=options.whole(1_000_000), default=20, metavar="N", help="default: 20"
-    )
-    parser.add_argument(
-        "--game",
-        type=options.whole(10_000),
-        default=1,
-        metavar="N",
-        help="which of their games in a tournament with this seed; default: 1",
-    )
+    options.add_count(parser, "--rounds", "to show", default=20, most=1_000_000)
+    options.add_count(parser, "--game", "which of their tournament's games", default=1, most=10_000)
     options.add_play(parser)
 
 
@@ -120,13 +112,7 @@ def _stress_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--only", action="append", choices=stress.TRIALS, help="one trial (repeat for several)"
     )
-    parser.add_argument(
-        "--games",
-        type=options.whole(10_000),
-        default=50,
-        metavar="N",
-        help="for each case; default: 50",
-    )
+    options.add_count(parser, "--games", "for each case", default=50, most=10_000)
     options.add_common(parser)
 
 

@@ -10,7 +10,7 @@ from arena.classroom.entries import TIME_LIMIT_S
 from arena.logs.grouping import LAYOUTS
 from arena.logs.rows import LogFormat, plain
 from arena.parallel import MAX_WORKERS
-from rps.extras import missing_extra
+from rps.errors import missing_extra
 
 MAX_LENGTH = 100
 _PLOT_TYPES = (".png", ".svg", ".pdf")
@@ -43,6 +43,13 @@ def add_repeated(parser: argparse.ArgumentParser, *flags: str, text: str) -> Non
     )
 
 
+def add_count(
+    parser: argparse.ArgumentParser, flag: str, text: str, *, default: int, most: int
+) -> None:
+    text = f"{text}; default: {default}"
+    parser.add_argument(flag, type=whole(most), default=default, metavar="N", help=text)
+
+
 def add_game_size(parser: argparse.ArgumentParser, *, games: int, rounds: int) -> None:
     """The flags stay None unless given, so that a sweep can refuse them. Read with `game_size`."""
     parser.set_defaults(default_games=games, default_rounds=rounds)
@@ -62,12 +69,7 @@ def add_log_format(parser: argparse.ArgumentParser) -> None:
     """For each command that reads recordings. Read with `log_format`."""
     add = parser.add_argument_group("how a CSV is laid out").add_argument
     add("--human", default="human", metavar="COLUMN", help="the person's throws; default: human")
-    add(
-        "--opponent",
-        default="opponent",
-        metavar="COLUMN",
-        help="the other side's; default: opponent",
-    )
+    add("--opponent", default="opponent", metavar="COLUMN", help="the rival's; default: opponent")
     add(
         "--player",
         action="append",

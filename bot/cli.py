@@ -60,7 +60,7 @@ def _dispatch(words: list[str]) -> int:
         settings = Settings.load()
         start_logging(settings)
         if work := args.handler(settings, args):
-            asyncio.run(work)
+            asyncio.run(unwinding(work))
     except (Failure, StoreError) as error:
         print(f"rps-bot: {settings.redact(str(error))}", file=sys.stderr)
         return error.status if isinstance(error, Failure) else 1
@@ -121,15 +121,15 @@ def _parser() -> argparse.ArgumentParser:
 
     backup = add(
         "backup",
-        lambda s, a: unwinding(upkeep.backup(s, a.file)),
+        lambda s, a: upkeep.backup(s, a.file),
         "save all records to one file, also while the bot runs",
     )
     backup.add_argument("file", nargs="?", default=".", help="a new file, or a folder (default: .)")
 
     restore = add(
         "restore",
-        lambda s, a: unwinding(
-            upkeep.restore(s, a.file, replace=a.replace, missing=a.missing, player=a.player)
+        lambda s, a: upkeep.restore(
+            s, a.file, replace=a.replace, missing=a.missing, player=a.player
         ),
         "bring back the records of a backup",
     )
@@ -143,23 +143,17 @@ def _parser() -> argparse.ArgumentParser:
 
     migrate = add(
         "migrate",
-        lambda s, a: unwinding(upkeep.migrate(s, a.to)),
+        lambda s, a: upkeep.migrate(s, a.to),
         "copy between RPS_DATA_DIR and RPS_DATABASE_URL",
     )
     migrate.add_argument(
         "--to", required=True, type=_store_name, choices=["postgresql", "tinydb"], help="the target"
     )
 
-    add(
-        "check",
-        lambda s, a: unwinding(upkeep.check(s)),
-        "name the damaged records, also while the bot runs",
-    )
+    add("check", lambda s, a: upkeep.check(s), "name the damaged records, also while the bot runs")
 
     forget = add(
-        "forget",
-        lambda s, a: unwinding(upkeep.forget(s, a.user)),
-        "delete all the data of one player",
+        "forget", lambda s, a: upkeep.forget(s, a.user), "delete all the data of one player"
     )
     forget.add_argument("user", metavar="USER_ID", type=user_id)
     return parser
@@ -203,20 +197,13 @@ async def _stats(settings: Settings, args: argparse.Namespace) -> None:
         await reports.show_stats(settings, args.user)
 
 
-async def _run(settings: Settings, args: argparse.Namespace) -> None:
+def _run(settings: Settings, args: argparse.Namespace) -> None:
     from .run import run
 
-    await run(settings, args.strategy)
+    asyncio.run(run(settings, args.strategy))  # it handles the signals itself, as the demo does
 
 
-def _demo(settings: Settings, args: argparse.Namespace) -> Coroutine[Any, Any, None]:
+def _demo(settings: Settings, args: argparse.Namespace) -> None:
     from .demo import demo
 
-    return demo(
-        settings.opponents(args.strategy),
-        port=args.port,
-        browser=not args.no_browser,
-        language=args.language,
-        calendar=settings.calendar(),
-        morning=args.morning,
-    )
+    asyncio.run(demo(settings.opponents(args.strategy), settings.calendar(), args))

@@ -6,13 +6,14 @@ import tempfile
 import threading
 import time
 import webbrowser
+from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import discord
 
-from rps.extras import missing_extra
+from rps.errors import missing_extra
 from rps.rules.calendar import Calendar
 from rps.services.game import Game
 from rps.services.opponents import Opponents
@@ -39,16 +40,8 @@ _TICK_S = 0.1
 _ANSWERED_WITHIN_S = 5.0
 
 
-async def demo(
-    opponents: Opponents,
-    *,
-    port: int | None,
-    browser: bool,
-    language: str,
-    calendar: Calendar,
-    morning: bool,
-) -> None:
-    locale = _locale(language)
+async def demo(opponents: Opponents, calendar: Calendar, flags: Namespace) -> None:
+    locale = _locale(flags.language)
     # The simulator makes a client of its own, whose warnings say nothing about this bot.
     logging.getLogger("discord").setLevel(logging.ERROR)
     logging.getLogger("bot").setLevel(logging.WARNING)
@@ -75,22 +68,14 @@ async def demo(
                 cog = bot.get_cog(COG_NAME)
                 assert isinstance(cog, RpsCog)
                 cog.parties.waits = _PARTY_WAITS
-                await _serve(env, stop, port=port, browser=browser, locale=locale, morning=morning)
+                await _serve(env, stop, flags, locale)
             except (OSError, simcord.SetupError) as error:
                 raise UsageError(f"cannot serve the demo ({error}); change --port") from None
             finally:
                 await env.shutdown()
 
 
-async def _serve(
-    env: "Env",
-    stop: asyncio.Event,
-    *,
-    port: int | None,
-    browser: bool,
-    locale: discord.Locale,
-    morning: bool,
-) -> None:
+async def _serve(env: "Env", stop: asyncio.Event, flags: Namespace, locale: discord.Locale) -> None:
     """Shows one channel with four players, until `stop` is set or the page ends the demo."""
     env.backend.bot_user.name = "rps-bot"
     server = env.create_guild("rps-bot demo")
@@ -100,16 +85,16 @@ async def _serve(
         server.add_member(env.create_user(name), roles=[host] if name == _PLAYERS[0] else [])
         for name in _PLAYERS
     ]
-    if morning:
-        _set_clock(env)  # so that the choice of channel comes after the bot joined
+    if flags.morning:
         await players[0].slash(channel, "rps-admin channel", channel=channel)
     else:
         await players[0].slash(channel, "rps play")
-    page = env.preview(channel, viewers=players, layout="channel", port=port, locale=locale.value)
-    async with page as preview:
+    async with env.preview(
+        channel, viewers=players, layout="channel", port=flags.port, locale=locale.value
+    ) as preview:
         print(f"The demo is at {preview.url}")
         print("Open that whole link. Press a button, or type /rps. Ctrl-C ends it.", flush=True)
-        if browser:  # some return only when they are closed
+        if not flags.no_browser:  # some return only when they are closed
             threading.Thread(target=webbrowser.open, args=[preview.url], daemon=True).start()
         waits = [stop.wait(), preview.wait_closed(), _keep_time(env, preview)]
         tasks = [asyncio.create_task(wait) for wait in waits]

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from importlib.metadata import version
 
 from .settings import Settings
 
@@ -40,6 +41,7 @@ def start_logging(settings: Settings) -> None:
 
 
 def log_set_up(settings: Settings, strategy: str) -> None:
+    log.info("rps-bot %s", version("rps-bot"))
     log.info("Strategy: %s", strategy)
     log.info("%s", settings.storage())
     log.info("Time zone: %s", settings.calendar().zone)

@@ -8,12 +8,6 @@ from collections.abc import Awaitable
 from .errors import Failure
 
 
-class StoppedBySignal(Failure):
-    def __init__(self, by: signal.Signals) -> None:
-        super().__init__(f"stopped by {by.name} before the end; run it again to finish")
-        self.status = 128 + by
-
-
 def stop_requested() -> asyncio.Event:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -36,4 +30,7 @@ async def unwinding(work: Awaitable[None]) -> None:
     except asyncio.CancelledError as cancelled:
         if not cancelled.args:  # Ctrl-C
             raise
-        raise StoppedBySignal(*cancelled.args) from None
+        [by] = cancelled.args
+        failure = Failure(f"stopped by {by.name} before the end; run it again to finish")
+        failure.status = 128 + by
+        raise failure from None

@@ -7,8 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rps.errors import NewerFormat, StoreError, Unavailable
-from rps.extras import missing_extra
+from rps.errors import NewerFormat, StoreError, Unavailable, missing_extra
 from rps.records.store import Store
 from storage.tinydb_store import FolderInUse, TinyDBStore
 
@@ -82,7 +81,7 @@ async def open_database(url: str, *, as_bot: bool = False) -> "PostgresStore":
 async def _warn_if_not_migrated(settings: Settings, database: Store) -> None:
     with suppress(UsageError, StoreError):  # a bot on a database needs no usable folder
         async with TinyDBStore(settings.data_dir(), read_only=True) as folder:
-            if await folder.some_players(1) and not await database.some_players(1):
+            if not await database.players() and await folder.players():
                 log.warning(
                     "The database has no players, but %s has. To bring them along, stop the bot "
                     "and run `rps-bot migrate --to postgresql`.",

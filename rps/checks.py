@@ -12,8 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from random import Random
 
 from rps.rules.crowds import FIRST_ROUNDS, Crowd, first_moves
-from rps.rules.decisions import Decision
-from rps.rules.throws import THROWS, Round, Throw
+from rps.rules.throws import THROWS, Decision, Round, Throw
 from rps.strategy import Strategy
 
 Factory = Callable[[], Strategy]

@@ -1,5 +1,7 @@
 """What can go wrong, in terms that each front end turns into a message."""
 
+import sys
+
 
 class Refused(Exception):
     """The rules do not allow this. The text tells the player why, and what to do."""
@@ -44,3 +46,9 @@ class NewerFormat(Damaged):
 
 class Conflict(StoreError):
     """The record changed after it was loaded. Load it again and redo the change."""
+
+
+def missing_extra(need: str, extra: str) -> str:
+    """Ends `need` with a command. It never names `rps-bot`, which on PyPI is not this project."""
+    command = f'{sys.executable} -m pip install -e ".[{extra}]"'
+    return f"{need}, from the extra `{extra}`: run `{command}` in the project's folder"

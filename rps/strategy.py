@@ -5,8 +5,7 @@ from random import Random
 from typing import Any, ClassVar
 
 from rps.rules.crowds import Crowd
-from rps.rules.decisions import Decision
-from rps.rules.throws import Round
+from rps.rules.throws import Decision, Round
 
 
 class Strategy(ABC):

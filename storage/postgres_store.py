@@ -125,9 +125,6 @@ class PostgresStore(Store):
     async def players(self) -> list[int]:
         return await self._ids("SELECT id FROM players ORDER BY id")
 
-    async def some_players(self, most: int) -> list[int]:
-        return await self._ids("SELECT id FROM players LIMIT $1", most)
-
     async def standings(self, server: int, spec: str) -> list[Standing]:
         query = """SELECT id, wins, losses, draws
                    FROM players, jsonb_to_record(ranked -> $2) AS t(wins int, losses int, draws int)

@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AsyncExitStack, suppress
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,12 +18,12 @@ from rps.records.store import ANY_REVISION, Missing, Store, Stored
 from rps.rules.attendance import Member
 from rps.rules.history import History
 from rps.rules.rankings import Standing
-from rps.rules.scores import Score, Sums, Total, summed
+from rps.rules.scores import Score, Sums, Total, members_of, summed
 from storage import files
 from storage.folder import document_files, forgetting, tinydb_file
 from storage.folder.disk_queue import DiskQueue
 from storage.folder.layout import Layout
-from storage.folder.ranking_index import RankingIndex
+from storage.folder.ranking_index import RankingIndex, standings_board
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -131,20 +130,17 @@ class TinyDBStore(Store):
         stored = self._layout.stored_keys(PLAYER)
         return await self._on_disk(lambda: sorted({*stored, *self._lost(PLAYER, None)}))
 
-    async def some_players(self, most: int) -> list[int]:
-        return await self._on_disk(lambda: list(islice(self._layout.stored_keys(PLAYER), most)))
-
     async def standings(self, server: int, spec: str) -> list[Standing]:
-        return await self._index.standings(server, spec)
+        return await self._index.rows(standings_board(server, spec))
 
     async def board_totals(self, board: str, server: int) -> list[Total]:
-        return await self._index.board_totals(board, server)
+        return await self._index.totals(board, server)
 
     async def members(self, server: int) -> list[Member]:
-        return await self._index.members(server)
+        return await self._index.rows(members_of(server))
 
     async def board_distinct(self, board: str, server: int) -> list[Total]:
-        return await self._index.board_distinct(board, server)
+        return await self._index.totals(board, server, distinct=True)
 
     async def player_total(self, board: str, player: int) -> Sums:
         if self.leaderboards_ready:
@@ -221,12 +217,9 @@ class TinyDBStore(Store):
     def _change_file(self, kind: Kind[Any], key: int, work: Callable[[], T]) -> T:
         """Does the work and tells the index. On a disk thread, no cancellation can part the two."""
         try:
-            result = work()
-        except (Unconfirmed, OSError):  # it may have changed all the same
+            return work()
+        finally:  # one that failed may have changed the file all the same
             self._index.mark_stale(kind, key)
-            raise
-        self._index.mark_stale(kind, key)
-        return result
 
     async def _own_rows(self, kind: Kind[Any], board: str, player: int) -> dict[int, Score]:
         """The player's row on the board from each of their documents, without the index."""

@@ -43,14 +43,10 @@ class Count(NamedTuple):
     template: Template
     values: Values
 
+    @lru_cache(maxsize=1024)  # noqa: B019 - a count is a small value
     def cite(self, expected: Throw) -> Sentence:
-        return _cite(self, expected)
-
-
-@lru_cache(maxsize=1024)
-def _cite(count: Count, expected: Throw) -> Sentence:
-    """Remembered, since this is on the path of a throw and small counts come up all the time."""
-    return count.template(expected=expected, hits=count.hits, seen=count.seen, **dict(count.values))
+        """Remembered, since this is on the path of a throw and small counts come up often."""
+        return self.template(expected=expected, hits=self.hits, seen=self.seen, **dict(self.values))
 
 
 def cautious_share(count: Count) -> float:

@@ -26,13 +26,8 @@ class MultiSequence(Counting):
         for context in reversed(self._contexts()):
             counts = self.followers(context)
             if seen := sum(counts):
-                rock, paper, scissors = counts
                 whole = seen + _SIGHTINGS_FOR_HALF
-                parts[context] = [
-                    left * rock / whole,
-                    left * paper / whole,
-                    left * scissors / whole,
-                ]
+                parts[context] = [left * count / whole for count in counts]
                 left *= _SIGHTINGS_FOR_HALF / whole
         if not parts:
             return Decision(rng.choice(THROWS), reason=NEVER_SEEN)

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
@@ -81,10 +82,8 @@ class Registry:
         if self._summaries is None:
             self._summaries = {}
             for name in self._entries:
-                try:
+                with suppress(SpecError):
                     self._summaries[name] = self.summary(name)
-                except SpecError:
-                    continue
         return self._summaries
 
     def _parse(self, spec: str) -> tuple[str, Callable[..., Strategy], dict[str, Any]]:

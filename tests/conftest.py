@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -9,6 +10,15 @@ from tests.postgres import INSTALL, PgBouncer, Postgres, find_binaries, find_pgb
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+# The tests start hundreds of processes. Each would spin up numpy's threads, and read the system's
+# certificates for aiohttp, twice.
+os.environ |= {"OPENBLAS_NUM_THREADS": "1", "SSL_CERT_FILE": os.devnull}
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk through every imported module
 
 
 def pytest_addoption(parser):

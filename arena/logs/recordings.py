@@ -18,18 +18,12 @@ from arena.errors import ArenaError
 from arena.logs.grouping import people_in
 from arena.logs.rows import Log, LogFormat
 from rps import Round, Throw
-from rps.rules.throws import BY_LETTER
+from rps.rules.history import History
 
 MAX_BYTES = 128 * 2**20
 """For one file, once unpacked."""
 MAX_ROUNDS = 2_000_000
 """For all the files together."""
-
-_ROUNDS = {
-    (human, opponent): Round(own=BY_LETTER[opponent], opponent=BY_LETTER[human])
-    for human in BY_LETTER
-    for opponent in BY_LETTER
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +40,7 @@ class Recording:
 
     def rounds(self) -> list[Round]:
         """The rounds as a strategy sees them: `opponent` is the person's throw."""
-        return [_ROUNDS[pair] for pair in zip(self.human, self.opponent, strict=True)]
+        return list(History(self.human, self.opponent, ()).for_bot())
 
 
 class _ExportedRound(msgspec.Struct, gc=False):

@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 from rps import THROWS, Decision, Round, Strategy
-from rps.extras import missing_extra
+from rps.errors import missing_extra
 
 GAME_LENGTH = 1000
 """The bots were written for this length. Greenberg corrupts memory when told another."""

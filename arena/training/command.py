@@ -30,20 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--out", type=Path, default="adaptive.npz", metavar="FILE", help="default: adaptive.npz"
     )
     parser.add_argument("--force", action="store_true", help="replace that file if it exists")
-    parser.add_argument(
-        "--folds",
-        type=options.whole(20),
-        default=5,
-        metavar="N",
-        help="default: 5; 1 skips the cross-validation",
-    )
-    parser.add_argument(
-        "--effort",
-        type=options.whole(300),
-        default=100,
-        metavar="PERCENT",
-        help="of the usual practice and fitting",
-    )
+    options.add_count(parser, "--folds", "1 skips the cross-validation", default=5, most=20)
+    options.add_count(parser, "--effort", "in percent of the usual work", default=100, most=300)
     parser.add_argument(
         "--no-bots", action="store_true", help="do not practise on the RoShamBo bots"
     )

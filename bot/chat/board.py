@@ -24,16 +24,7 @@ from .request import Request
 from .sending.answers import ThrowKind
 from .ui.names import name_or_mention, width
 from .ui.navigation import go_button, home_button
-from .ui.screen import (
-    COLOURS,
-    HANDS,
-    NEUTRAL,
-    Button,
-    Screen,
-    glance,
-    paragraphs,
-    plain,
-)
+from .ui.screen import COLOURS, HANDS, NEUTRAL, Button, Screen, glance, paragraphs, plain
 
 _THROW_LABELS = {
     # Translators: The three share one row on a phone: about 20 letters in all.

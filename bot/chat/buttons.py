@@ -3,9 +3,8 @@
 A button's whole state is in its id, so it works after any restart.
 """
 
-import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 import discord
@@ -16,8 +15,7 @@ from rps.rules.sentences import say
 
 from .request import Page, Request
 from .sending.answers import ThrowKind
-from .ui.navigation import ButtonLocation, home_button, id_prefix
-from .ui.pressed import has_button
+from .ui.navigation import ButtonLocation, has_button, home_button, id_prefix
 from .ui.screen import Button, Screen
 from .visibility import Reply
 
@@ -25,6 +23,7 @@ THROW_FIELD = "(?P<throw>rock|paper|scissors)"
 COG_NAME = "RpsCog"
 
 
+@dataclass(frozen=True)
 class ButtonHandler:
     """Says which page answers the buttons, or menus, whose ids match `pattern`.
 
@@ -33,21 +32,11 @@ class ButtonHandler:
     a page that only acknowledges them, and orders its own edits.
     """
 
-    def __init__(
-        self,
-        pattern: str,
-        page: Page,
-        reply: Reply | Callable[[Request], Reply] = Reply.EDIT,
-        throw_kind: ThrowKind | None = None,
-        *,
-        queued: bool = True,
-    ) -> None:
-        self.pattern = re.compile(pattern)
-        self.page, self.throw_kind, self._reply = page, throw_kind, reply
-        self.queued = queued
-
-    def reply(self, request: Request) -> Reply:
-        return self._reply if isinstance(self._reply, Reply) else self._reply(request)
+    pattern: str
+    page: Page
+    reply: Reply | Callable[[Request], Reply] = Reply.EDIT
+    throw_kind: ThrowKind | None = None
+    queued: bool = True
 
 
 def as_pressed(request: Request) -> Reply:

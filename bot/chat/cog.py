@@ -5,9 +5,12 @@ Each command reads its options and names the page that answers it.
 
 import asyncio
 import logging
+import re
+from collections.abc import Hashable
 from functools import partial
 
 import discord
+from cachetools import TTLCache
 from discord import Interaction, app_commands
 from discord.ext import commands, tasks
 
@@ -18,7 +21,7 @@ from rps.rules.scores import DUELS, LADDER
 from rps.services.game import Game
 from rps.services.ranking_service import WEEK
 
-from ..text.language import prepare, speaking
+from ..text.language import prepare
 from . import admin as admin_pages
 from . import board, duel, leaderboard, opponent, pages, privacy, puzzle
 from .admin import ChatOption
@@ -34,9 +37,8 @@ from .opponent import opponent_page, suggestions
 from .party import Parties
 from .privacy import export_page, forget_page
 from .puzzle import daily_page, ladder_page
-from .request import Page, Request
+from .request import SHARE_AGAIN_AFTER_S, Page, Request
 from .sending.answers import Answers, ThrowKind
-from .shares import Shares
 from .stats import stats_page
 from .translator import described
 from .verify import verify_page
@@ -81,14 +83,15 @@ class RpsCog(commands.Cog, name=COG_NAME):
         self.answers = answers
         self.parties = Parties(game)
         self.morning_posts = Poster(game, client)
-        self._shares = Shares()
+        self._shared: TTLCache[Hashable, bool] = TTLCache(10_000, SHARE_AGAIN_AFTER_S)
         self._buttons = [
-            *(handler for feature in _FEATURES for handler in feature.BUTTONS),
-            *self.parties.buttons,
+            (re.compile(handler.pattern), handler)
+            for handlers in (*(feature.BUTTONS for feature in _FEATURES), self.parties.buttons)
+            for handler in handlers
         ]
 
     def request(self, interaction: Interaction) -> Request:
-        return Request(self.game, interaction, self._shares)
+        return Request(self.game, interaction, self._shared)
 
     async def cog_load(self) -> None:
         self._sweep.start()
@@ -112,14 +115,16 @@ class RpsCog(commands.Cog, name=COG_NAME):
     @commands.Cog.listener("on_disconnect")
     @commands.Cog.listener("on_shard_disconnect")
     async def _disconnected(self, shard: int | None = None) -> None:
-        self.parties.disconnected(shard)
+        for live in self.parties.all():
+            live.disconnected(shard)
 
     @commands.Cog.listener("on_connect")
     @commands.Cog.listener("on_resumed")
     @commands.Cog.listener("on_shard_connect")
     @commands.Cog.listener("on_shard_resumed")
     async def _reconnected(self, shard: int | None = None) -> None:
-        self.parties.reconnected(shard)
+        for live in self.parties.all():
+            live.reconnected(shard)
 
     @tasks.loop(minutes=30)
     async def _sweep(self) -> None:
@@ -145,12 +150,13 @@ class RpsCog(commands.Cog, name=COG_NAME):
         if interaction.type is not discord.InteractionType.component or not interaction.data:
             return
         custom_id = str(interaction.data.get("custom_id"))
-        for handler in self._buttons:
-            if found := handler.pattern.fullmatch(custom_id):
+        for pattern, handler in self._buttons:
+            if found := pattern.fullmatch(custom_id):
                 await _prepare_languages(interaction)
                 request = self.request(interaction)
                 request.fields = found.groupdict("")
-                reply, message = handler.reply(request), interaction.message
+                reply, message = handler.reply, interaction.message
+                reply = reply if isinstance(reply, Reply) else reply(request)
                 queue = message.id if message and reply is Reply.EDIT and handler.queued else None
                 await self.answers.answer(request, reply, handler.page, handler.throw_kind, queue)
                 return
@@ -165,20 +171,17 @@ class RpsCog(commands.Cog, name=COG_NAME):
     @rps.command(description=described("Throw rock"))
     @app_commands.describe(private=_PRIVATE)
     async def rock(self, interaction: Interaction, private: bool = False) -> None:
-        page = partial(typed_throw, throw=Throw.ROCK)
-        await self._answer(interaction, _reply(private), page, ThrowKind.ROUND)
+        await self._throw(interaction, Throw.ROCK, private)
 
     @rps.command(description=described("Throw paper"))
     @app_commands.describe(private=_PRIVATE)
     async def paper(self, interaction: Interaction, private: bool = False) -> None:
-        page = partial(typed_throw, throw=Throw.PAPER)
-        await self._answer(interaction, _reply(private), page, ThrowKind.ROUND)
+        await self._throw(interaction, Throw.PAPER, private)
 
     @rps.command(description=described("Throw scissors"))
     @app_commands.describe(private=_PRIVATE)
     async def scissors(self, interaction: Interaction, private: bool = False) -> None:
-        page = partial(typed_throw, throw=Throw.SCISSORS)
-        await self._answer(interaction, _reply(private), page, ThrowKind.ROUND)
+        await self._throw(interaction, Throw.SCISSORS, private)
 
     @rps.command(description=described("Where you stand, and a button for everything"))
     async def home(self, interaction: Interaction) -> None:
@@ -298,7 +301,7 @@ class RpsCog(commands.Cog, name=COG_NAME):
     async def _suggest(
         self, interaction: Interaction, typed: str
     ) -> list[app_commands.Choice[str]]:
-        return await self._suggestions(interaction, typed)
+        return await suggestions(self.game.opponents, interaction.locale.value, typed)
 
     @leaderboard.autocomplete("opponent")
     async def _suggest_played(
@@ -307,30 +310,18 @@ class RpsCog(commands.Cog, name=COG_NAME):
         """Offers only the opponents whose leaderboards have anyone on them here."""
         server = interaction.guild_id
         played = await self.game.rankings.opponents_played(server) if server else []
-        return [
-            choice
-            for choice in await self._suggestions(interaction, typed)
-            if choice.value in played
-        ]
-
-    async def _suggestions(
-        self, interaction: Interaction, typed: str
-    ) -> list[app_commands.Choice[str]]:
-        await prepare(interaction.locale.value)
-        with speaking(interaction.locale.value):
-            return suggestions(self.game.opponents, typed)
+        offered = await suggestions(self.game.opponents, interaction.locale.value, typed)
+        return [choice for choice in offered if choice.value in played]
 
     async def _manage(self, interaction: Interaction, page: Page) -> None:
         await self._answer(interaction, Reply.PRIVATE, partial(admin_pages.for_managers, page))
 
-    async def _answer(
-        self,
-        interaction: Interaction,
-        reply: Reply,
-        page: Page,
-        throw_kind: ThrowKind | None = None,
-    ) -> None:
-        await self.answers.answer(self.request(interaction), reply, page, throw_kind)
+    async def _throw(self, interaction: Interaction, throw: Throw, private: bool) -> None:
+        page = partial(typed_throw, throw=throw)
+        await self.answers.answer(self.request(interaction), _reply(private), page, ThrowKind.ROUND)
+
+    async def _answer(self, interaction: Interaction, reply: Reply, page: Page) -> None:
+        await self.answers.answer(self.request(interaction), reply, page)
 
 
 async def _prepare_languages(interaction: Interaction) -> None:

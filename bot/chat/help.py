@@ -58,7 +58,9 @@ async def commands_page(request: Request) -> Screen:
         for name in request.game.opponents.summaries()
     ]
     text = paragraphs(commands, [f"**{phrase('Opponents')}**", lines(listed, 1500)])
-    return with_home(request, Screen(text, colour=NEUTRAL, more_rows=[[_back_to_help()]]))
+    return with_home(
+        request, Screen(text, colour=NEUTRAL, more_rows=[[go_button("help", phrase("Help"))]])
+    )
 
 
 async def data_page(request: Request) -> Screen:
@@ -74,10 +76,6 @@ async def data_page(request: Request) -> Screen:
             go_button("export", phrase("My data"), on_board=True),
             go_button("forget", phrase("Forget me"), on_board=True),
         ],
-        more_rows=[[_back_to_help()]],
+        more_rows=[[go_button("help", phrase("Help"))]],
     )
     return with_home(request, screen)
-
-
-def _back_to_help() -> Button:
-    return go_button("help", phrase("Help"))

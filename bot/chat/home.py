@@ -75,10 +75,7 @@ async def home_page(request: Request) -> Screen:
             play("daily", phrase("Daily"))._replace(disabled=no_daily_until is not None),
             play("ladder", phrase("Ladder")),
         ],
-        [
-            play("duel", phrase("Duel")),
-            Button(START_ID, phrase("Party")),
-        ],
+        [play("duel", phrase("Duel")), Button(START_ID, phrase("Party"))],
         [
             button(f"match-{shortest}", phrase("Match to {wins}", wins=shortest)),
             # Translators: Short for "Match to {wins}", on the buttons that follow that one.

@@ -1,10 +1,11 @@
 """`/rps opponent`, and the choices that it suggests."""
 
-from discord import ButtonStyle, SelectOption, app_commands
+from discord import ButtonStyle, SelectOption
+from discord.app_commands import Choice
 
 from rps.services.opponents import DEFAULT_WORD, Opponents, name_of, normal_name
 
-from ..text.language import phrase
+from ..text.language import phrase, prepare, speaking
 from ..text.opponent_words import (
     default_label,
     difficulty_of,
@@ -50,12 +51,14 @@ async def opponent_page(request: Request, typed: str | None = None) -> Screen:
     return with_home(request, screen)
 
 
-def suggestions(opponents: Opponents, typed: str) -> list[app_commands.Choice[str]]:
-    titles = {name: title_of(name) for name in _choosable(opponents)}
-    titles[DEFAULT_WORD] = default_label()
+async def suggestions(opponents: Opponents, code: str, typed: str) -> list[Choice[str]]:
+    await prepare(code)
+    with speaking(code):
+        titles = {name: title_of(name) for name in _choosable(opponents)}
+        titles[DEFAULT_WORD] = default_label()
     wanted = normal_name(name_of(typed))
     return [
-        app_commands.Choice(name=title[:_LONGEST_CHOICE], value=name)
+        Choice(name=title[:_LONGEST_CHOICE], value=name)
         for name, title in titles.items()
         if wanted in name or wanted in normal_name(title)
     ][:_MOST_CHOICES]

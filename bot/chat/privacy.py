@@ -10,7 +10,7 @@ import msgspec
 from discord import ButtonStyle
 
 from rps.errors import Refused
-from rps.records.kinds import DUEL, PLAYER, PROFILE, PUZZLE
+from rps.records.kinds import DUEL, PLAYER, PUZZLE
 from rps.rules.sentences import say
 from rps.services.game import Game
 
@@ -73,8 +73,6 @@ def _gaps(missing: Counter[str]) -> Iterator[str]:
         yield phrase("Your puzzles are missing.")
     if duels := missing[DUEL.name]:
         yield counted("{count} duel is missing.", "{count} duels are missing.", duels)
-    if missing[PROFILE.name]:
-        yield phrase("The list of your servers and your names there is missing.")
 
 
 async def forget_page(request: Request) -> Screen:

@@ -3,10 +3,11 @@
 import time
 from collections.abc import Awaitable, Callable, Hashable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import discord
+from cachetools import TTLCache
 
 from rps.errors import Refused
 from rps.records.server import NO_SETTINGS, ServerSettings
@@ -16,16 +17,18 @@ from rps.services.game import Game, Visit
 from rps.services.visit import Deadline
 
 from ..text.language import speaking
-from .shares import Shares
 from .ui.names import shown_name
 from .ui.screen import Screen
+
+SHARE_AGAIN_AFTER_S = 600
 
 
 @dataclass(slots=True)
 class Request:
     game: Game
     interaction: discord.Interaction
-    shares: Shares
+    shared: TTLCache[Hashable, bool]
+    """The results that were shared lately, by anyone, each with its player and channel."""
     fields: Mapping[str, str] = field(default_factory=dict)
     """The named parts of the pressed button's id."""
     arrived_at: float = field(default_factory=lambda: time.time())
@@ -89,17 +92,12 @@ class Request:
 
     @property
     def server_language(self) -> str | None:
-        """The language that a Community server has set. Discord calls every other one American."""
-        locale, guild = self.interaction.guild_locale, self.interaction.guild
-        is_community = guild is not None and "COMMUNITY" in guild.features
-        is_set = is_community or locale is not discord.Locale.american_english
-        return locale.value if locale and is_set else None
+        return language_of(self.interaction.guild, self.interaction.guild_locale)
 
     async def edit_answer(self, **fields: Any) -> None:
         """Edits the message that answered this request, or else the one that was pressed."""
-        await (self.follow_up.edit if self.follow_up else self.interaction.edit_original_response)(
-            **fields
-        )
+        edit = self.follow_up.edit if self.follow_up else self.interaction.edit_original_response
+        await edit(**fields)
 
     def in_language(self, *, public: bool) -> AbstractContextManager[None]:
         """Speaks the player's language, but for a public message on a server that has set one."""
@@ -108,11 +106,25 @@ class Request:
 
     def share(self, result: Hashable, screen: Screen) -> Screen:
         """Returns the screen, or raises Refused if the player has just shared that result here."""
-        return self.shares.once(self.interaction.channel_id, (self.player, result), screen)
+        if (key := (self.interaction.channel_id, self.player, result)) in self.shared:
+            raise Refused(say("You shared that here in the last ten minutes."))
+        self.shared[key] = True
+
+        async def allow_again() -> None:
+            self.shared.pop(key, None)
+
+        return replace(screen, if_lost=allow_again, undone_if_lost=True)
 
     def announce(self, result: Result) -> None:
         """Tells the bot's `on_rps_result` listeners. Each runs in a task of its own."""
         self.interaction.client.dispatch("rps_result", result)
+
+
+def language_of(guild: discord.Guild | None, locale: discord.Locale | None) -> str | None:
+    """The language that a Community server has set. Discord calls every other one American."""
+    is_community = guild is not None and "COMMUNITY" in guild.features
+    is_set = is_community or locale is not discord.Locale.american_english
+    return locale.value if locale and is_set else None
 
 
 Page = Callable[[Request], Awaitable[Screen]]

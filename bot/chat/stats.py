@@ -64,13 +64,13 @@ def _frequency_table(habits: Habits) -> list[str]:
     """A row for each of the commonest runs of two rounds, with what the player threw next."""
     if not (frequencies := habits.frequencies()[:_RUNS_SHOWN]):
         return []
-    digits = len(str(max(max(row.next_throws.values()) for row in frequencies)))
+    digits = len(str(max(max(followers) for _, followers in frequencies)))
     rows = []
-    for row in frequencies:
-        run = [SIGNS[BY_LETTER[letter]] for letter in row.run]
+    for letters, followers in frequencies:
+        run = [SIGNS[BY_LETTER[letter]] for letter in letters]
         counts = (
-            SIGNS[throw] + str(row.next_throws[throw]).ljust(digits + 1, _FIGURE_SPACE)
-            for throw in THROWS
+            SIGNS[throw] + str(count).ljust(digits + 1, _FIGURE_SPACE)
+            for throw, count in zip(THROWS, followers, strict=True)
         )
         rows.append(f"{run[0]}{run[1]} · {run[2]}{run[3]} → {' '.join(counts)}")
     key = phrase(

@@ -21,9 +21,8 @@ _CALCULATOR = "https://gchq.github.io/CyberChef/#recipe=SHA2('256',64,160)&input
 
 
 async def verify_page(request: Request) -> Screen:
-    return with_home(
-        request, _proof_screen(await request.game.latest_reveals(request.player), request.name)
-    )
+    reveals = await request.game.latest_reveals(request.player)
+    return with_home(request, _proof_screen(reveals, request.name))
 
 
 async def more_proof_page(request: Request) -> Screen:

@@ -3,13 +3,13 @@
 import asyncio
 import logging
 from collections.abc import Iterable
-from http import HTTPStatus
 from typing import Any
 
 import discord
 from discord import app_commands
 from discord.ext import commands
 
+from ..chat.morning.channels import may_pass
 from .causes import cause, log_retry, wait_asked
 from .pacing import retry_waits
 
@@ -53,12 +53,8 @@ async def _upsert_commands(bot: commands.AutoShardedBot) -> None:
 
 
 def _may_pass(error: discord.HTTPException) -> bool:
-    return (
-        not error.code  # not from Discord's API, but from something before it
-        or error.status >= HTTPStatus.INTERNAL_SERVER_ERROR
-        or error.status == HTTPStatus.TOO_MANY_REQUESTS
-        or error.code in _PASSING_CODES
-    )
+    is_from_the_api = bool(error.code)  # and not from something that stands before it
+    return not is_from_the_api or may_pass(error) or error.code in _PASSING_CODES
 
 
 def follow_install_types(

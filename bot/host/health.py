@@ -75,7 +75,7 @@ async def serving_health(
     from aiohttp import web
 
     storage = StoreHealth(store, None if settings.database_url() else settings.data_dir())
-    supervisor.state.answers.observer = storage.observe
+    supervisor.state.answers.observers.append(storage.observe)
 
     async def health(request: web.Request) -> web.Response:
         parts = {"store": await storage.works(), "gateway": supervisor.online}
@@ -103,12 +103,7 @@ async def serving_health(
             from .metrics import Metrics
 
             metrics = Metrics(supervisor)
-
-            def observe(answered: Answered) -> None:
-                storage.observe(answered)
-                metrics.observe(answered)
-
-            supervisor.state.answers.observer = observe
+            supervisor.state.answers.observers.append(metrics.observe)
             await listen("RPS_HTTP_ADDRESS", *address, web.get("/metrics", metrics.page))
         if port and not (address and address[1] == port):
             await listen("PORT", None, port)

@@ -1,11 +1,14 @@
 """`rps-bot stats` and `rps-bot strategies`."""
 
+from collections.abc import Iterator
+
 import strategies
 from rps import THROWS
 from rps.errors import Damaged, Unreadable
 from rps.records.player import PlayerRecord
 from rps.rules.habits import Habits
 from rps.rules.read.reads import Read
+from rps.rules.throws import BY_LETTER
 from rps.services.read_service import ReadService
 from storage.folder.layout import Layout
 from storage.tinydb_store import TinyDBStore
@@ -16,7 +19,7 @@ from ..stores import open_to_read
 from ..text import read_words, words
 
 _TERMINAL = "Terminal player"
-_RUNS_LISTED = 10
+_RUNS_LISTED, _SEQUENCES_LISTED = 10, 2
 _HOW_TO_READ = (
     "A run is two rounds, the player's letter first: RSPS is rock against scissors, then paper "
     "against scissors."
@@ -31,7 +34,7 @@ def describe(record: PlayerRecord, read: Read) -> str:
         "Streaks. " + ". ".join(words.streaks(record.streaks)),
         f"Throws: {words.mix(record)}",
         *(f"Against {line}" for line in words.by_opponent(record)),
-        *words.sequence_lines(record),
+        *_commonest_sequences(record.habits),
     ]
     return "\n".join([_indented(words.summary(record)), describe_read(read), _indented(lines)])
 
@@ -53,13 +56,21 @@ def _indented(lines: list[str]) -> str:
     return "\n".join(f"  {line}" for line in lines)
 
 
+def _commonest_sequences(habits: Habits) -> Iterator[str]:
+    line = "After your {} against my {}, then your {} against my {}, you threw {} {:,} times."
+    commonest = sorted(habits.sequences.items(), key=lambda item: (-item[1], item[0]))
+    for run, times in commonest[:_SEQUENCES_LISTED]:
+        if times > 1:
+            yield line.format(*map(BY_LETTER.get, run), times)
+
+
 def _frequency_table(habits: Habits) -> list[str]:
     rows = habits.frequencies()
     if not rows:
         return ["No frequencies yet: they begin with the third round."]
     cells = [
         ["Run", *(throw.title() for throw in THROWS)],
-        *([row.run, *(f"{n:,}" for n in row.next_throws.values())] for row in rows[:_RUNS_LISTED]),
+        *([run, *(f"{n:,}" for n in followers)] for run, followers in rows[:_RUNS_LISTED]),
     ]
     listed = f"the {_RUNS_LISTED} commonest of {len(rows)} runs"
     return [

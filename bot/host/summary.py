@@ -4,26 +4,27 @@ import json
 import sys
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator
 from dataclasses import asdict, dataclass, field
-from typing import Any, TypeVar
+from itertools import islice
+from typing import Any
 
 from arena.intervals import estimate
 from arena.tables import paragraph, table, with_margin
-from rps.errors import Damaged, Unreadable
-from rps.records.kinds import DUEL, PUZZLE, Kind
+from rps.errors import Damaged
 from rps.records.player import PlayerRecord
+from rps.records.puzzles import PuzzleRecord
 from rps.records.store import Store
-from rps.rules.duels import EXPIRES_AFTER_S
+from rps.rules.duels import EXPIRES_AFTER_S, Duel
+from rps.rules.history import History
+from rps.rules.scores import DAY_S
+from storage.transfer import items
 
 from ..errors import Failure
 from ..settings import Settings
 from ..stores import open_to_read
 from ..text import words
 
-T = TypeVar("T")
 _OPENINGS = {"first_20": 20, "first_50": 50}
-_DAY_S = 24 * 60 * 60
 
 
 @dataclass
@@ -48,23 +49,21 @@ class Summary:
         return len(self._last_played)
 
     def active(self, days: int) -> int:
-        return sum(self._now - at <= days * _DAY_S for at in self._last_played.values())
+        return sum(self._now - at <= days * DAY_S for at in self._last_played.values())
 
-    def add_player(self, player: int, played_at: float) -> None:
-        self._last_played[player] = max(played_at, self._last_played.get(player, 0))
-
-    def add_rounds(self, record: PlayerRecord, openings: dict[str, list[int]]) -> None:
-        self.rounds += record.rounds
-        for spec, payoffs in openings.items():
-            opponent, tally = self._opponents[spec], record.by_opponent[spec]
-            opponent.rounds += tally.rounds
-            opponent.edges["all"].append((tally.losses - tally.wins) / tally.rounds)
-            for span, rounds in _OPENINGS.items():
-                opponent.edges[span].append(sum(payoffs[:rounds]) / len(payoffs[:rounds]))
-
-    def leave_out(self, error: Exception) -> None:
-        print(error, file=sys.stderr)
-        self.unreadable += 1
+    def add(self, key: items.Key, value: items.Value) -> None:
+        match value:
+            case Damaged():
+                print(value, file=sys.stderr)
+                self.unreadable += 1
+            case items.WholePlayer() if value.record.rounds:
+                self._add_player(key.id, _last_played(value.record))
+                self._add_rounds(value.record, value.history)
+            case PuzzleRecord() if value.last_at:
+                self._add_player(key.id, value.last_at)
+            case Duel() if value.rounds:
+                for player in filter(None, value.players):
+                    self._add_player(player, value.expires_at - EXPIRES_AFTER_S)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -108,6 +107,20 @@ class Summary:
             ]
         )
 
+    def _add_player(self, player: int, played_at: float) -> None:
+        played_at = played_at if played_at < self._now + DAY_S else 0  # or the clock was wrong
+        self._last_played[player] = max(played_at, self._last_played.get(player, 0))
+
+    def _add_rounds(self, record: PlayerRecord, history: History) -> None:
+        self.rounds += record.rounds
+        for spec, tally in record.by_opponent.items():
+            own = (mine.against(theirs).payoff for theirs, mine, by in history if by == spec)
+            payoffs, opponent = list(islice(own, max(_OPENINGS.values()))), self._opponents[spec]
+            opponent.rounds += tally.rounds
+            opponent.edges["all"].append((tally.losses - tally.wins) / tally.rounds)
+            for span, rounds in _OPENINGS.items():
+                opponent.edges[span].append(sum(payoffs[:rounds]) / len(payoffs[:rounds]))
+
     def _busiest_first(self) -> list[tuple[str, _Opponent]]:
         return sorted(self._opponents.items(), key=lambda item: (-item[1].rounds, item[0]))
 
@@ -115,30 +128,9 @@ class Summary:
 async def summarise(store: Store, now: float) -> Summary:
     """Of all who have thrown, in puzzles and duels too. What cannot be read is named."""
     summary = Summary(now)
-    for player in await store.players():
-        try:
-            if (stored := await store.load(player)) and stored.value.rounds:
-                summary.add_rounds(stored.value, await _openings(store, player, stored.value))
-                summary.add_player(player, _last_played(stored.value))
-        except (Damaged, Unreadable) as error:
-            if not await _is_gone(store, player):
-                summary.leave_out(error)
-    async for player, puzzles in _documents(store, PUZZLE, summary):
-        if puzzles.last_at:
-            summary.add_player(player, puzzles.last_at)
-    async for _, duel in _documents(store, DUEL, summary):
-        for duellist in filter(None, duel.players if duel.rounds else ()):
-            summary.add_player(duellist, duel.expires_at - EXPIRES_AFTER_S)
+    async for key, value in items.read_all(store):
+        summary.add(key, value)
     return summary
-
-
-async def _documents(store: Store, kind: Kind[T], summary: Summary) -> AsyncIterator[tuple[int, T]]:
-    for key in await store.document_keys(kind):
-        try:
-            if stored := await store.load_document(kind, key):
-                yield key, stored.value
-        except (Damaged, Unreadable) as error:
-            summary.leave_out(error)
 
 
 async def show_summary(settings: Settings, *, as_json: bool) -> None:
@@ -152,34 +144,6 @@ async def show_summary(settings: Settings, *, as_json: bool) -> None:
     if summary.unreadable:
         records = words.count(summary.unreadable, "record")
         raise Failure(f"the summary is without {records} that could not be read; run rps-bot check")
-
-
-async def _openings(store: Store, player: int, record: PlayerRecord) -> dict[str, list[int]]:
-    """Each opponent's payoffs in its first rounds. Old rounds are read only as far as needed."""
-    longest = max(_OPENINGS.values())
-    missing = {spec: min(longest, tally.rounds) for spec, tally in record.by_opponent.items()}
-    found: dict[str, list[int]] = defaultdict(list)
-    for number in range(record.archived_parts + 1):
-        if not any(missing.values()):
-            break
-        part, start = record.recent, 0
-        if number < record.archived_parts:
-            [part] = await store.load_parts(player, range(number, number + 1))
-        for spec, count in part.strategies:
-            if wanted := min(count, missing.get(spec, 0)):
-                rounds = part.cut(start, start + wanted).for_bot()
-                found[spec] += [played.outcome.payoff for played in rounds]
-                missing[spec] -= wanted
-            start += count
-    return found
-
-
-async def _is_gone(store: Store, player: int) -> bool:
-    """Old rounds are also missing when a running bot has just forgotten their player."""
-    try:
-        return await store.load(player) is None
-    except (Damaged, Unreadable):
-        return False
 
 
 def _last_played(record: PlayerRecord) -> float:

@@ -13,8 +13,7 @@ from rps.records.kinds import DELETION, DUEL, PLAYER, SERVER
 from storage.files import make_folder
 from storage.transfer import items
 from storage.transfer.backup import read_backup, write_backup
-from storage.transfer.deletions import Marks
-from storage.transfer.move import Moved, move
+from storage.transfer.move import Marks, Moved, move
 from storage.transfer.restore import Clash, restore_items
 
 from ..errors import Failure, UsageError

@@ -95,6 +95,8 @@ def _sentences(call: Call) -> Iterator[tuple[str | None, list[str]]]:
         role += [word.value for word in call.node.keywords if word.arg == "role"]
         english = [_literal(call, text) for text in arguments[MAKERS[call.name]]]
         yield _literal(call, role[0]) if role else None, english
+    elif call.name == "templates":
+        yield from ((None, [_literal(call, text)]) for text in arguments)
     elif call.name == "described":
         yield COMMAND, [_literal(call, arguments[0])]
 

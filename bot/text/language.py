@@ -34,7 +34,7 @@ _loading = threading.Lock()
 @contextmanager
 def speaking(code: str) -> Iterator[None]:
     """Makes this task translate into the language that Discord calls `code`, until it ends."""
-    token = _reader.set(_find(LOCALES, code))
+    token = _reader.set(_find(code))
     try:
         yield
     finally:
@@ -50,7 +50,7 @@ async def prepare(code: str) -> None:
 async def command_description(code: str, english: str) -> str | None:
     """Translates a text of the command picker. None if the language has no sound entry for it."""
     await prepare(code)
-    language = _find(LOCALES, code)
+    language = _find(code)
     return language.descriptions.get(english) if language else None
 
 
@@ -93,8 +93,8 @@ def _one_stop(text: str) -> str:
     return _STOP_AFTER_ELLIPSIS.sub(r"\1", text) if "…" in text else text
 
 
-def _find(folder: Path, code: str) -> "Language | None":
-    if (path := _file(folder, code)) is None:
+def _find(code: str) -> "Language | None":
+    if (path := file_of(code)) is None:
         return None
     return _loaded[path] if path in _loaded else _load(path)
 

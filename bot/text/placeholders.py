@@ -18,8 +18,8 @@ class ValueKind(Enum):
 
 
 _NAMES = {
-    ValueKind.THROW: "before counter earlier expected first first_mine last mine safe second "
-    "second_mine surprise then throw yours",
+    ValueKind.THROW: "before counter earlier expected first last mine safe second "
+    "surprise throw yours",
     ValueKind.LOOP: "throws",
     ValueKind.NUMBER: "chances count draws end hits length losses lost most my_length n needed "
     "number passed people percent place points right rounds rung rungs seen start today wins won "

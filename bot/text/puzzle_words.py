@@ -5,9 +5,17 @@ from collections.abc import Callable, Iterable
 from rps.rules.puzzles import daily
 from rps.rules.puzzles.ladder import RUNGS, STREAK_TO_PASS
 from rps.rules.puzzles.puzzle import Verdict
+from rps.rules.sentences import Template
 from rps.services.puzzles.puzzle_board import PuzzleBoard
 
 from .language import counted, phrase, translate
+
+_ENDINGS = {
+    Verdict.STREAK: Template("You won {n} rounds in a row, which passes at once."),
+    Verdict.BOT_FIRST: Template("I got to {wins} wins first."),
+    Verdict.OUT_OF_REACH: Template("Too few rounds were left for you to reach {wins} wins."),
+    None: Template("You gave up this attempt."),
+}
 
 
 def title(board: PuzzleBoard) -> str:
@@ -130,18 +138,8 @@ def why_it_ended(board: PuzzleBoard) -> str | None:
     """For an attempt that ended short of its pass mark."""
     if board.rung is None:
         return None
-    wins = board.rung.pass_mark
-    match board.verdict:
-        case Verdict.PASS_MARK:
-            return None
-        case Verdict.STREAK:
-            return phrase("You won {n} rounds in a row, which passes at once.", n=STREAK_TO_PASS)
-        case Verdict.BOT_FIRST:
-            return phrase("I got to {wins} wins first.", wins=wins)
-        case Verdict.OUT_OF_REACH:
-            return phrase("Too few rounds were left for you to reach {wins} wins.", wins=wins)
-        case None:
-            return phrase("You gave up this attempt.")
+    why = _ENDINGS.get(board.verdict)
+    return translate(why(wins=board.rung.pass_mark, n=STREAK_TO_PASS)) if why else None
 
 
 def figures(board: PuzzleBoard) -> list[str]:

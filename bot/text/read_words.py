@@ -4,7 +4,7 @@ from rps import THROWS
 from rps.rules.read.patterns import Cue
 from rps.rules.read.progress import LATEST, PROGRESS_FROM, Change
 from rps.rules.read.reads import HABIT_FROM, OFFERED_AT, Band, Read
-from rps.rules.sentences import Template
+from rps.rules.sentences import Template, say
 
 from .language import counted, phrase, translate
 
@@ -33,6 +33,13 @@ _REPEAT_MORE = {
     Cue.DRAW: Template("After a draw, dare to repeat. Dice do it one time in three."),
     Cue.SAME_TWICE: Template("Dare to throw the same thing three times in a row. Dice often do."),
 }
+_BANDS = {
+    Band.EASY: say("You are easier to read than most people in a study of this game."),
+    Band.MIDDLE: say("You are about as hard to read as most people in a study of this game."),
+    Band.HARD: say("You are harder to read than most people in a study of this game."),
+}
+_ADD_A_THROW = Template("Throw {throw} more often. Without it, my {safe} can never lose.")
+_DROP_A_THROW = Template("Throw {throw} less often, or I can beat you with {counter}.")
 _AFTER_TWO_DIFFERENT = (
     Template("Do not throw in pairs. After a switch, often switch again."),
     Template("Do not flip between two throws. Bring in the third, or repeat."),
@@ -109,17 +116,9 @@ def advice(read: Read) -> str | None:
     throw = THROWS[choice]
     match cue:
         case Cue.NOTHING if avoided:
-            return phrase(
-                "Throw {throw} more often. Without it, my {safe} can never lose.",
-                throw=throw,
-                safe=throw.counter.counter,
-            )
+            return translate(_ADD_A_THROW(throw=throw, safe=throw.counter.counter))
         case Cue.NOTHING:
-            return phrase(
-                "Throw {throw} less often, or I can beat you with {counter}.",
-                throw=throw,
-                counter=throw.counter,
-            )
+            return translate(_DROP_A_THROW(throw=throw, counter=throw.counter))
         case Cue.YOUR_THROW | Cue.MY_THROW | Cue.YOUR_TWO_THROWS:
             return phrase(
                 "Next time that comes up, surprise me: pick {surprise} instead of {throw}.",
@@ -144,17 +143,9 @@ def other_tells(read: Read) -> list[str]:
 
 
 def band(read: Read) -> str | None:
-    match read.band:
-        case Band.EASY:
-            return phrase("You are easier to read than most people in a study of this game.")
-        case Band.MIDDLE:
-            return phrase("You are about as hard to read as most people in a study of this game.")
-        case Band.HARD if read.readable:
-            return phrase("Still, you are harder to read than most people in a study of this game.")
-        case Band.HARD:
-            return phrase("You are harder to read than most people in a study of this game.")
-        case None:
-            return None
+    if read.band is Band.HARD and read.readable:
+        return phrase("Still, you are harder to read than most people in a study of this game.")
+    return translate(_BANDS[read.band]) if read.band else None
 
 
 def counted_in(start: int, end: int) -> str:

@@ -19,7 +19,7 @@ from .read_words import counted_in
 
 RESULTS = {Outcome.WIN: say("You win"), Outcome.LOSS: say("You lose"), Outcome.DRAW: say("Draw")}
 MATCH_RESULTS = {Outcome.WIN: say("You win the match"), Outcome.LOSS: say("You lose the match")}
-_OPPONENTS_LISTED, _SEQUENCES_LISTED = 8, 2
+_OPPONENTS_LISTED = 8
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -91,11 +91,7 @@ def puzzle_totals(record: PuzzleRecord, days_in_a_row: int) -> list[str]:
     if dailies.best_run:
         lines += [
             counted("Best daily: {count} point", "Best daily: {count} points", dailies.best_points),
-            phrase(
-                "Days in a row: {n}. Best run: {most}",
-                n=days_in_a_row,
-                most=dailies.best_run,
-            ),
+            phrase("Days in a row: {n}. Best run: {most}", n=days_in_a_row, most=dailies.best_run),
         ]
     if record.attempts or any(p.rung is not None and p.player for p in record.puzzles):
         lines.append(
@@ -166,26 +162,6 @@ def by_opponent(record: PlayerRecord, label: Callable[[str], str] = str) -> list
     if (others := len(ordered) - _OPPONENTS_LISTED) > 0:
         lines.append(counted("and {count} more", "and {count} more", others))
     return lines
-
-
-def sequence_lines(record: PlayerRecord) -> list[str]:
-    """The runs of rounds that came up most often, if more than once."""
-    return [
-        counted(
-            "After your {first} against my {first_mine}, then your {second} against my "
-            "{second_mine}, you threw {then} {count} time.",
-            "After your {first} against my {first_mine}, then your {second} against my "
-            "{second_mine}, you threw {then} {count} times.",
-            times,
-            first=BY_LETTER[run[0]],
-            first_mine=BY_LETTER[run[1]],
-            second=BY_LETTER[run[2]],
-            second_mine=BY_LETTER[run[3]],
-            then=BY_LETTER[run[4]],
-        )
-        for run, times in record.habits.most_frequent(_SEQUENCES_LISTED)
-        if times > 1
-    ]
 
 
 def _wins(number: int) -> str:

@@ -8,10 +8,9 @@ from rps.records.awards import Awards, award_scores, export_awards
 from rps.records.crowd import Newcomer, StoredCrowd
 from rps.records.deletion import Deletion
 from rps.records.duels import duel_continues, duel_scores, export_duels
-from rps.records.members import CountingStart, MemberProfile
 from rps.records.player import PlayerRecord, SavedState
 from rps.records.puzzles import PuzzleRecord, export_puzzles, puzzle_scores
-from rps.records.server import ServerSettings, resume_posts
+from rps.records.server import CountingStart, MemberProfile, ServerSettings, resume_posts
 from rps.rules.duels import Duel
 from rps.rules.history import History
 from rps.rules.pings import Pings

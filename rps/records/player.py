@@ -13,8 +13,7 @@ from rps.rules.history import NO_HISTORY, History
 from rps.rules.matches import Match
 from rps.rules.rankings import Ranked
 from rps.rules.seals import Reveal, Seal
-from rps.rules.sittings import NO_SITTING, Sitting
-from rps.rules.tallies import NO_ROUNDS, Streaks, Tally
+from rps.rules.tallies import NO_ROUNDS, NO_SITTING, Sitting, Streaks, Tally
 from rps.rules.throws import Throw
 
 PART_SIZE = 1000

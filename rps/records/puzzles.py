@@ -64,7 +64,7 @@ class PuzzleRecord:
     dropped_dailies: DailyTotals = DailyTotals()
     """The totals of those that are no longer in `puzzles`."""
     first_event: str | None = None
-    """The interaction that opened their first puzzle. An older message is from a deleted record."""
+    """Left over from format 3: the interaction that opened their first puzzle."""
 
     @property
     def daily_totals(self) -> DailyTotals:

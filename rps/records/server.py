@@ -1,4 +1,4 @@
-"""What is kept about one server."""
+"""What is kept about servers. Who plays on each is in the players' own records."""
 
 import time
 from dataclasses import dataclass, replace
@@ -88,3 +88,23 @@ def resume_posts(document: dict[str, Any]) -> dict[str, Any]:
         "channel": channel and channel | {"problem": channel.get("stopped")},
         "announced_day": document.get("posted_day"),
     }
+
+
+@dataclass(frozen=True, slots=True)
+class CountingStart:
+    """The first day on which this store noted where people played. It has one, under the key 0."""
+
+    day: int
+
+
+@dataclass(frozen=True, slots=True)
+class MemberProfile:
+    """Formats 2 and 3 kept this for someone with no record. A start moves it into one."""
+
+    names: dict[str, str]
+    """The name last seen on each server, by the server's id."""
+    changed_at: float
+
+    def validate(self) -> None:
+        if not all(server.isdecimal() for server in self.names):
+            raise ValueError("a server's id is not a number")

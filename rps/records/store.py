@@ -2,8 +2,7 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, Self, TypeVar
@@ -126,23 +125,23 @@ class Store(ABC):
 
     async def deletion_of(self, player: int) -> Deletion | None:
         """The player's mark, if they were ever forgotten and it can be read."""
-        with suppress(Damaged, Unreadable):
-            if stored := await self.load_document(DELETION, deletion_key(player)):
-                return stored.value
-        return None
+        return (await self.readable(DELETION, [key := deletion_key(player)])).get(key)
+
+    async def readable(self, kind: Kind[T], keys: Iterable[int] | None = None) -> dict[int, T]:
+        """The documents with those keys, or all, but for any that cannot be read. It logs those."""
+        found = {}
+        for key in await self.document_keys(kind) if keys is None else keys:
+            try:
+                if stored := await self.load_document(kind, key):
+                    found[key] = stored.value
+            except (Damaged, Unreadable) as error:
+                log.error("%s", error)
+        return found
 
     async def documents_of(self, kind: Kind[T], player: int) -> dict[int, T]:
-        """The player's readable documents, in the order of their keys. Damage is logged."""
-        found = {}
-        for key in await self.document_keys(kind, player):
-            try:
-                stored = await self.load_document(kind, key)
-            except Damaged as error:
-                log.error("%s", error)
-                continue
-            if stored and player in kind.players(key, stored.value):
-                found[key] = stored.value
-        return found
+        """The player's readable documents, in the order of their keys."""
+        found = await self.readable(kind, await self.document_keys(kind, player))
+        return {key: value for key, value in found.items() if player in kind.players(key, value)}
 
     @abstractmethod
     async def board_totals(self, board: str, server: int) -> list[Total]:
@@ -172,10 +171,6 @@ class Store(ABC):
     async def specs_played(self, server: int, specs: Collection[str]) -> set[str]:
         """Those of `specs` that have any standings on the server. This default fetches each's."""
         return {spec for spec in specs if await self.standings(server, spec)}
-
-    @abstractmethod
-    async def some_players(self, most: int) -> list[int]:
-        """Any `most` of them, or all."""
 
     async def lost_documents(self, kind: Kind[Any], player: int | None = None) -> list[int]:
         """The keys of one player's documents, or of all, that are gone without a deletion.

@@ -79,9 +79,9 @@ def by_wins_per_hundred(standings: Iterable[Standing], asker: int | None) -> Ran
     return _rank(entries, asker)
 
 
-def by_points(totals: Iterable[Total], asker: int | None) -> Ranking:
+def by_points(totals: Iterable[Total], asker: int | None, most: int = _TOP) -> Ranking:
     """With the days played beside them."""
-    return _rank([(-points, 0, player, days) for player, points, days, _ in totals], asker)
+    return _rank([(-points, 0, player, days) for player, points, days, _ in totals], asker, most)
 
 
 def by_rungs(totals: Iterable[Total], asker: int | None) -> Ranking:
@@ -102,9 +102,9 @@ def winners(totals: Sequence[Total]) -> list[Row]:
     ]
 
 
-def _rank(entries: list[_Entry], asker: int | None) -> Ranking:
+def _rank(entries: list[_Entry], asker: int | None, most: int = _TOP) -> Ranking:
     """Counts places without sorting, which on a large server takes several times as long."""
-    top = heapq.nsmallest(_TOP, entries)
+    top = heapq.nsmallest(most, entries)
     own = next((entry for entry in entries if entry[2] == asker), None)
     levels = Counter(map(_level, entries))
 

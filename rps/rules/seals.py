@@ -4,9 +4,8 @@ import hashlib
 import secrets
 from dataclasses import dataclass, field
 
-from rps.rules.decisions import Decision
 from rps.rules.sentences import Sentence, Wording, say
-from rps.rules.throws import Outcome, Throw
+from rps.rules.throws import Decision, Outcome, Throw
 
 MAX_REASON = 300
 SEAL_DIGITS = 12

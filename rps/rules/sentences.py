@@ -60,6 +60,11 @@ class Plural:
         return _sentence(self.one if count == 1 else self.many, self.one, values | {"count": count})
 
 
+def templates(*texts: str) -> tuple[Template, ...]:
+    """Several, for a row of a table."""
+    return tuple(map(Template, texts))
+
+
 def say(template: str, /, **values: Value) -> Sentence:
     return _sentence(template, template, values)
 

@@ -1,5 +1,6 @@
-"""Throws, rounds and who won."""
+"""Throws, rounds, who won, and what a strategy answers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -69,3 +70,19 @@ class Round:
     def outcome(self) -> Outcome:
         """The outcome for `own`."""
         return self.own.against(self.opponent)
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """A throw and why it was chosen."""
+
+    throw: Throw
+    predicted: Throw | None = None
+    """The throw that the strategy expects from the other side; None when it is guessing."""
+    reason: str = ""
+    """One plain sentence for the player, who reads it after the reveal."""
+    forecast: Mapping[Throw, float] | None = None
+    """The chance of each of the other side's throws: a dict from each Throw to a float.
+
+    They add up to 1, as in `{Throw.ROCK: 0.5, Throw.PAPER: 0.3, Throw.SCISSORS: 0.2}`.
+    """

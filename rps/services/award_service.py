@@ -1,18 +1,14 @@
 """Keeps who has won a server's weeks, and who holds its prize role."""
 
-import logging
 import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from rps.errors import Damaged, Unreadable
 from rps.records.awards import Awards
 from rps.records.kinds import AWARDS
 from rps.records.store import Store
 from rps.rules.scores import holders_on
-from rps.services.documents import update_document
-
-log = logging.getLogger(__name__)
+from rps.services.documents import update_each
 
 
 class AwardService:
@@ -23,13 +19,14 @@ class AwardService:
 
     async def weeks_won(self, player: int, server: int | None) -> int:
         """On that server, or with None, on all."""
-        return sum(server in (where, None) for where, _ in (await self._of(player)).weeks)
+        found = (await self._store.documents_of(AWARDS, player)).values()
+        return sum(server in (where, None) for awards in found for where, _ in awards.weeks)
 
     async def holders(self, server: int) -> dict[int, int]:
         """The role that each holder was given."""
         players = await self._store.keys_on_board(AWARDS, holders_on(server))
-        roles = {player: (await self._of(player)).roles.get(str(server)) for player in players}
-        return {player: role for player, role in roles.items() if role}
+        found = (await self._store.readable(AWARDS, players)).items()
+        return {player: role for player, own in found if (role := own.roles.get(str(server)))}
 
     async def add_week(self, player: int, server: int, monday: int) -> None:
         """A week counts once, however often it is added."""
@@ -45,9 +42,6 @@ class AwardService:
 
         await self._change(player, edit)
 
-    async def _of(self, player: int) -> Awards:
-        return (await self._store.documents_of(AWARDS, player)).get(player, Awards())
-
     async def _change(self, player: int, edit: Callable[[Awards], Awards]) -> None:
         async def edit_stored(stored: Awards | None) -> Awards | None:
             # Each winner has a record, unless they have just been forgotten.
@@ -56,7 +50,4 @@ class AwardService:
             after = edit(stored or Awards())
             return stored if after == stored else replace(after, changed_at=time.time())
 
-        try:
-            await update_document(self._store, AWARDS, player, edit_stored)
-        except (Damaged, Unreadable) as error:
-            log.error("%s", error)
+        await update_each(self._store, AWARDS, [player], edit_stored)

@@ -23,7 +23,7 @@ class Board:
     next_opponent: str
     match_key: str | None
     match: Match | None
-    stale: bool
+    stale: bool = False
     """The press was for a round that is already played, so this only redraws."""
     repeated: bool = False
     """The stale press was a second tap for a round that this very board has played."""
@@ -37,15 +37,7 @@ class Board:
     """The rounds in a row against `last`'s opponent, if it has missed some that others played."""
 
     @staticmethod
-    def of(
-        player: int,
-        record: PlayerRecord,
-        number: int,
-        key: str | None,
-        *,
-        stale: bool = False,
-        repeated: bool = False,
-    ) -> "Board":
+    def of(player: int, record: PlayerRecord, number: int, key: str | None) -> "Board":
         """Shows round `number` (0 for none), within the match `key` if that still exists."""
         assert record.pending is not None
         match = record.matches.get(key or "")
@@ -67,8 +59,6 @@ class Board:
             next_opponent=record.pending.strategy,
             match_key=key if match else None,
             match=match,
-            stale=stale,
-            repeated=repeated,
             chosen=record.opponent,
             rounds_since_return=_rounds_since_return(record, last) if last else None,
         )

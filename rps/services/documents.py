@@ -1,14 +1,16 @@
 """Changes one stored document safely beside other writers."""
 
+import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from rps.errors import Conflict
+from rps.errors import Conflict, Damaged, Unreadable
 from rps.records.kinds import Kind
 from rps.records.store import Store
 
+log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
@@ -42,3 +44,14 @@ async def update_document(
             elif after is None and revision is not None:
                 await store.delete_document(kind, key, revision)
             return Update(before, after)
+
+
+async def update_each(
+    store: Store, kind: Kind[T], keys: list[int], edit: Callable[[T | None], Awaitable[T | None]]
+) -> None:
+    """Updates each document. One that cannot be read is logged, and holds up no other."""
+    for key in keys:
+        try:
+            await update_document(store, kind, key, edit)
+        except (Damaged, Unreadable) as error:
+            log.error("%s", error)

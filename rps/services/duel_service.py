@@ -1,16 +1,14 @@
 """The service that runs duels. They touch no player's record, so they teach the bot nothing."""
 
-import logging
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
 from cachetools import LRUCache
 
-from rps.errors import Conflict, Damaged, Deleted, Refused, Unreadable
+from rps.errors import Conflict, Deleted, Refused
 from rps.locks import KeyedLocks
 from rps.records.kinds import DUEL
 from rps.records.store import Store, Stored
@@ -19,11 +17,9 @@ from rps.rules.scores import DUELS, OPEN_DUELS, duels_against
 from rps.rules.sentences import say
 from rps.rules.tallies import Tally
 from rps.rules.throws import Throw
-from rps.services.documents import update_document
+from rps.services.documents import update_document, update_each
 from rps.services.ping_service import PingService
 from rps.services.visit import Visit
-
-log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -51,13 +47,6 @@ class Pick(NamedTuple):
     """It closed the round long after the rival's pick."""
 
 
-class _Tap(NamedTuple):
-    duel: int
-    player: int
-    number: int
-    throw: Throw
-
-
 class DuelService:
     def __init__(self, store: Store, clock: Callable[[], float] = time.time) -> None:
         self._store = store
@@ -65,7 +54,8 @@ class DuelService:
         self.pings = PingService(store)
         self._challenger_locks = KeyedLocks()
         # Every press on one message reaches the same process, so memory is enough.
-        self._likely_double_taps: LRUCache[_Tap, float] = LRUCache(1000)
+        self._likely_double_taps: LRUCache[tuple[int, int, int, Throw], float] = LRUCache(1000)
+        """By the duel, the player, the round and the throw."""
         self.called_off: LRUCache[int, bool] = LRUCache(1000)
         """The keys of the latest duels that were declined or cancelled."""
 
@@ -91,10 +81,9 @@ class DuelService:
                 await self.withdraw(key)
                 raise
         challenger, rival = players
-        may_ping = rival is not None and await self.pings.allow(
-            key, challenger, rival, self.clock()
-        )
-        return Challenge(duel, may_ping)
+        if rival is None:
+            return Challenge(duel, may_ping=False)
+        return Challenge(duel, await self.pings.allow(key, challenger, rival, self.clock()))
 
     async def tap(self, visit: Visit, key: int, number: int, throw: Throw) -> Pick:
         """Picks for the round of that number, unless it is the second half of a double tap.
@@ -102,7 +91,7 @@ class DuelService:
         The pick that closes a round puts the next round's button under the finger. So the same
         throw, straight after, is turned down once, unless the other side has had time to pick.
         """
-        closed_at = self._likely_double_taps.pop(_Tap(key, visit.player, number, throw), None)
+        closed_at = self._likely_double_taps.pop((key, visit.player, number, throw), None)
 
         async def edit(stored: Duel | None) -> Duel:
             before, now = _existing(stored), self.clock()
@@ -124,7 +113,7 @@ class DuelService:
         before, duel, now = _existing(update.before), _existing(update.after), self.clock()
         if len(duel.rounds) == len(before.rounds):
             return Pick(duel, update.changed)
-        self._likely_double_taps[_Tap(key, visit.player, number + 1, throw)] = now
+        self._likely_double_taps[key, visit.player, number + 1, throw] = now
         return Pick(duel, changed=True, closed_round=True, kept_waiting=before.kept_waiting(now))
 
     async def call_off(self, key: int, player: int, *, declines: bool) -> Duel:
@@ -151,22 +140,15 @@ class DuelService:
         async def expire(duel: Duel | None) -> Duel | None:
             return None if duel is None or duel.lapsed(now) else duel.settled(now)
 
-        for key in await self._store.keys_on_board(DUEL, OPEN_DUELS):
-            try:
-                await update_document(self._store, DUEL, key, expire)
-            except (Damaged, Unreadable) as error:
-                log.error("%s", error)
+        keys = await self._store.keys_on_board(DUEL, OPEN_DUELS)
+        await update_each(self._store, DUEL, keys, expire)
         await self.pings.sweep(now)
 
     async def open_of(self, player: int) -> dict[int, Duel]:
         """The player's readable duels that can still be played, by key, oldest first."""
-        found = {}
-        for key in await self._store.keys_on_board(DUEL, OPEN_DUELS, player):
-            with suppress(Damaged, Unreadable):
-                stored = await self._store.load_document(DUEL, key)
-                if stored and stored.value.is_open(self.clock()):
-                    found[key] = stored.value
-        return found
+        keys = await self._store.keys_on_board(DUEL, OPEN_DUELS, player)
+        duels = await self._store.readable(DUEL, keys)
+        return {key: duel for key, duel in duels.items() if duel.is_open(self.clock())}
 
     async def keys_of(self, player: int) -> list[int]:
         """The keys of the player's duels, oldest first. On Discord they are interaction ids."""

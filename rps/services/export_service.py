@@ -7,7 +7,6 @@ from dataclasses import asdict
 from functools import cache
 from typing import Any
 
-from rps.errors import Damaged
 from rps.records.kinds import PINGS, PLAYER, PUZZLE, Kind, standalone_kinds
 from rps.records.player import NEW_PLAYER, PlayerRecord, export_reveal
 from rps.records.puzzles import export_progress
@@ -15,58 +14,47 @@ from rps.records.store import Missing, Store
 from rps.rules.calendar import date_of
 from rps.rules.history import NO_HISTORY, History
 from rps.rules.throws import BY_LETTER
-from rps.services.heavy_work import HeavyWork
 from rps.services.read_service import ReadService
+from rps.services.threads import HeavyWork
 
 log = logging.getLogger(__name__)
 
 
-class ExportService:
-    def __init__(self, store: Store, reads: ReadService, heavy: HeavyWork) -> None:
-        self._store = store
-        self._reads = reads
-        self._heavy = heavy
+async def export(store: Store, reads: ReadService, heavy: HeavyWork, player: int) -> dict[str, Any]:
+    async with heavy.job(player) as turn:
+        gaps: dict[Kind[Any], list[int]] = {}
+        try:
+            whole = await store.load_with_history(player)
+        except Missing as error:
+            log.error("%s", error)
+            whole, gaps[PLAYER] = None, [player]
+        record, history = whole or (NEW_PLAYER, NO_HISTORY)
+        documents: dict[Kind[Any], list[Any]] = {}
+        for kind in standalone_kinds():
+            if kind.export:
+                documents[kind], gaps[kind] = await _documents_and_gaps(store, kind, player)
+        async with turn:
+            stored = await asyncio.to_thread(export_all, player, record, history, documents)
+    read = await reads.of(player, record, with_band=False)
+    return stored | {
+        "readable": read.readable,
+        "tells": list(map(str, read.tells)),
+        "tells_from_round": read.first_round,
+        "missing": [{"kind": kind.name, "id": str(key)} for kind in gaps for key in gaps[kind]],
+    }
 
-    async def of(self, player: int) -> dict[str, Any]:
-        async with self._heavy.job(player) as turn:
-            gaps: dict[Kind[Any], list[int]] = {}
-            try:
-                whole = await self._store.load_with_history(player)
-            except Missing as error:
-                log.error("%s", error)
-                whole, gaps[PLAYER] = None, [player]
-            record, history = whole or (NEW_PLAYER, NO_HISTORY)
-            documents: dict[Kind[Any], list[Any]] = {}
-            for kind in standalone_kinds():
-                if kind.export:
-                    documents[kind], gaps[kind] = await self._documents_and_gaps(kind, player)
-            async with turn:
-                stored = await asyncio.to_thread(export_all, player, record, history, documents)
-        read = await self._reads.of(player, record, with_band=False)
-        return stored | {
-            "readable": read.readable,
-            "tells": list(map(str, read.tells)),
-            "tells_from_round": read.first_round,
-            "missing": [{"kind": kind.name, "id": str(key)} for kind in gaps for key in gaps[kind]],
-        }
 
-    async def _documents_and_gaps(
-        self, kind: Kind[Any], player: int
-    ) -> tuple[list[Any], list[int]]:
-        """The player's readable documents, and the keys of those that are damaged or lost."""
-        readable, gaps = [], await self._store.lost_documents(kind, player)
-        for key in gaps:
-            log.error("The %s %d is missing; see `rps-bot check`", kind.name, key)
-        for key in await self._store.document_keys(kind, player):
-            try:
-                stored = await self._store.load_document(kind, key)
-            except Damaged as error:
-                log.error("%s", error)
-                gaps.append(key)
-                continue
-            if stored and player in kind.players(key, stored.value):
-                readable.append(stored.value)
-        return readable, sorted(gaps)
+async def _documents_and_gaps(
+    store: Store, kind: Kind[Any], player: int
+) -> tuple[list[Any], list[int]]:
+    """The player's readable documents, and the keys of those that are damaged or lost."""
+    for key in (lost := await store.lost_documents(kind, player)):
+        log.error("The %s %d is missing; see `rps-bot check`", kind.name, key)
+    found = await store.readable(kind, keys := await store.document_keys(kind, player))
+    if unread := set(keys) - found.keys():  # but one that was deleted meanwhile is no gap
+        unread.intersection_update(await store.document_keys(kind, player))
+    own = [value for key, value in found.items() if player in kind.players(key, value)]
+    return own, sorted([*lost, *unread])
 
 
 def export_all(

@@ -11,21 +11,19 @@ from typing import Any, Self
 
 from rps.errors import Damaged, Deleted
 from rps.records.deletion import Deletion
-from rps.records.player import NEW_PLAYER, PlayerRecord
+from rps.records.player import PlayerRecord
 from rps.records.store import Store
 from rps.rules.calendar import UTC_CALENDAR, Calendar
-from rps.rules.history import NO_HISTORY, History
 from rps.rules.matches import Match, with_new_match
 from rps.rules.read.reads import Read
 from rps.rules.seals import Reveal, Seal
 from rps.rules.sentences import say
-from rps.rules.sittings import NO_SITTING
+from rps.rules.tallies import NO_SITTING
 from rps.rules.throws import Throw
 from rps.services.award_service import AwardService
 from rps.services.board import Board
 from rps.services.duel_service import DuelService
-from rps.services.export_service import ExportService
-from rps.services.heavy_work import HeavyWork
+from rps.services.export_service import export
 from rps.services.learning.crowd_service import CrowdService
 from rps.services.learning.strategy_pool import StrategyPool
 from rps.services.member_service import MemberService
@@ -37,6 +35,7 @@ from rps.services.puzzles.puzzle_service import PuzzleService
 from rps.services.ranking_service import RankingService
 from rps.services.read_service import ReadService, strongest_tell
 from rps.services.server_service import ServerService
+from rps.services.threads import HeavyWork
 from rps.services.visit import Visit as Visit
 
 
@@ -61,7 +60,7 @@ class Game:
         self.members = MemberService(store, self._records, self.servers, self.puzzles.today)
         self.rankings = RankingService(store, opponents, self.servers, self.members)
         self.awards = AwardService(store)
-        self.posts = PostService(store, self.servers, self.members, self.awards, self.puzzles)
+        self.posts = PostService(store, self.servers, self.rankings, self.awards, self.puzzles)
         self.crowd = CrowdService(store)
         self.heavy = HeavyWork()
         self.forget_listeners: list[Callable[[int], None]] = []
@@ -69,7 +68,6 @@ class Game:
         self._store = store
         self._strategies = StrategyPool(store, opponents, rng or SystemRandom())
         self._reads = ReadService(store, opponents.catalog, self.heavy)
-        self._exports = ExportService(store, self._reads, self.heavy)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[Self]:
@@ -112,10 +110,8 @@ class Game:
 
     async def throw(self, visit: Visit, throw: Throw) -> Board:
         """Plays a typed throw: it meets whatever is sealed, and counts toward no match."""
-        arrived, queued = (
-            visit.arrived_at or time.time(),
-            self._records.locks[visit.player].locked(),
-        )
+        arrived = visit.arrived_at or time.time()
+        queued = self._records.locks[visit.player].locked()
 
         async def edit(record: PlayerRecord) -> PlayerRecord:
             record = _with_first_event(record, visit)
@@ -154,12 +150,12 @@ class Game:
 
         record = await self._change(visit, edit)
         repeated = (
-            stale
-            and visit.message is not None
+            visit.message is not None
             and visit.message == record.sitting.board
             and any(reveal.seal.is_named_by(seal) for reveal in record.reveals)
         )
-        board = Board.of(visit.player, record, record.rounds, match, stale=stale, repeated=repeated)
+        board = Board.of(visit.player, record, record.rounds, match)
+        board = replace(board, stale=True, repeated=repeated) if stale else board
         if board.match and board.match.result:
             return replace(board, tell=await strongest_tell(record), ended_match=played)
         return board
@@ -175,7 +171,7 @@ class Game:
     async def open_daily(self, visit: Visit) -> PuzzleBoard:
         """Opens today's daily. A finished one has no throw left, so this brings its points here."""
         visit = visit.arrived()
-        board = await self.puzzles.daily(visit.player, visit.event)
+        board = await self.puzzles.daily(visit.player)
         if board.over and board.history:
             await self.members.seen(visit)
         return board
@@ -225,15 +221,12 @@ class Game:
                 return puzzles.reveals
         return record.reveals
 
-    async def history(self, player: int) -> tuple[PlayerRecord, History]:
-        return await self._store.load_with_history(player) or (NEW_PLAYER, NO_HISTORY)
-
     async def read(self, player: int) -> Read:
         """Whether the player is readable, and by which habits. It changes nothing."""
         return await self._reads.of(player, await self._records.read(player))
 
     async def export(self, player: int) -> dict[str, Any]:
-        return await self._exports.of(player)
+        return await export(self._store, self._reads, self.heavy, player)
 
     async def forget(self, player: int, event: int | None = None) -> bool:
         """Deletes all that is stored of the player, and leaves a mark. False if there was none."""

@@ -12,8 +12,8 @@ from contextlib import suppress
 
 from rps.errors import Damaged, StoreError, Unreadable
 from rps.records.kinds import COUNTING_START, PROFILE
-from rps.records.members import CountingStart
 from rps.records.player import PlayerRecord
+from rps.records.server import CountingStart
 from rps.records.store import ANY_REVISION, Store
 from rps.rules.attendance import Members
 from rps.services.player_records import DeletedMeanwhile, PlayerRecords

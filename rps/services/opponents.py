@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from typing import Protocol
 
 from rps.errors import Refused
-from rps.rules.sentences import say
+from rps.rules.sentences import Template, say
 from rps.services.threads import in_own_thread
 from rps.strategy import Strategy
 
@@ -15,6 +15,9 @@ log = logging.getLogger(__name__)
 
 DEFAULT_WORD = "default"
 _STAND_IN, _LAST_RESORT = "adaptive", "random"
+_NO_PARAMETERS = Template("Parameters are the host's to set. Give just the name: {name}.")
+_SWITCHED_OFF = Template("That opponent is switched off for now. Choose {names} or {default}.")
+_UNKNOWN = Template("I have no opponent of that name. Choose {names} or {default}.")
 
 
 class Stopped(ValueError):
@@ -128,27 +131,9 @@ class Opponents:
             # Compared as text: building what a player typed could open a file that they name.
             if "".join(typed.lower().split()) == (self.spec(name_of(name)) or "").lower():
                 return name_of(name)
-            raise Refused(
-                say(
-                    "Parameters are the host's to set. Give just the name: {name}.",
-                    name=name_of(name),
-                )
-            )
+            raise Refused(_NO_PARAMETERS(name=name_of(name)))
         if not names:
             raise Refused(say("There is no other opponent to choose right now."))
         choices = nearest_first(name, list(map(label, names)))[:1500]
-        if name in self._disabled:
-            raise Refused(
-                say(
-                    "That opponent is switched off for now. Choose {names} or {default}.",
-                    names=choices,
-                    default=label(DEFAULT_WORD),
-                )
-            )
-        raise Refused(
-            say(
-                "I have no opponent of that name. Choose {names} or {default}.",
-                names=choices,
-                default=label(DEFAULT_WORD),
-            )
-        )
+        why = _SWITCHED_OFF if name in self._disabled else _UNKNOWN
+        raise Refused(why(names=choices, default=label(DEFAULT_WORD)))

@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from random import Random
 
-from rps.rules.decisions import Decision
 from rps.rules.party import BotThrow, Forecast, best_reply, expected_throws
 from rps.rules.seals import Seal
-from rps.rules.throws import THROWS, Round, Throw
+from rps.rules.throws import THROWS, Decision, Round, Throw
 from rps.services.opponents import Catalog
 from rps.strategy import Strategy
 

@@ -2,17 +2,16 @@
 
 import logging
 import time
-from contextlib import suppress
 from dataclasses import replace
 
 from cachetools import LRUCache
 
-from rps.errors import Damaged, StoreError, Unreadable
+from rps.errors import StoreError
 from rps.locks import KeyedLocks
 from rps.records.kinds import DUEL, PINGS
 from rps.records.store import Store
 from rps.rules.pings import MOST_CAUSED_IN_AN_HOUR, Pings, is_within
-from rps.services.documents import update_document
+from rps.services.documents import update_document, update_each
 
 log = logging.getLogger(__name__)
 
@@ -40,10 +39,7 @@ class PingService:
             return allowed
 
     async def is_muted(self, player: int) -> bool:
-        with suppress(Damaged, Unreadable):
-            if stored := await self._store.load_document(PINGS, player):
-                return stored.value.muted
-        return False
+        return any(pings.muted for pings in (await self._store.readable(PINGS, [player])).values())
 
     async def set_muted(self, player: int, muted: bool) -> None:
         async def edit(pings: Pings | None) -> Pings | None:
@@ -61,11 +57,7 @@ class PingService:
                 return pings
             return None if not pings.muted else recent if pings.sent else pings
 
-        for player in await self._store.document_keys(PINGS):
-            try:
-                await update_document(self._store, PINGS, player, drop_old)
-            except (Damaged, Unreadable) as error:
-                log.error("%s", error)
+        await update_each(self._store, PINGS, await self._store.document_keys(PINGS), drop_old)
 
     async def _count_received(self, duel: int, sender: int, receiver: int, now: float) -> bool:
         async def add(pings: Pings | None) -> Pings | None:

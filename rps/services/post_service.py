@@ -1,37 +1,18 @@
 """Works out each server's morning post, and keeps what has been sent."""
 
-import logging
 from dataclasses import dataclass, replace
 
-from rps.errors import Damaged, Unreadable
 from rps.records.kinds import SERVER
 from rps.records.server import PostChannel, PostProblem, Prize, PrizeProblem, ServerSettings
 from rps.records.store import Store
-from rps.rules import rankings
-from rps.rules.rankings import Row, only
 from rps.rules.results import Result
-from rps.rules.scores import Total, day_board, monday_of, week_board
+from rps.rules.scores import monday_of
 from rps.services.award_service import AwardService
-from rps.services.member_service import MemberService
 from rps.services.puzzles.puzzle_service import PuzzleService
+from rps.services.ranking_service import RankingService, View
 from rps.services.server_service import ServerService
 
-log = logging.getLogger(__name__)
-
 _BEST_OF_DAY, _BEST_OF_WEEK = 5, 3
-
-
-@dataclass(frozen=True, slots=True)
-class Best:
-    """The first few places of a board."""
-
-    rows: list[Row]
-    names: dict[int, str | None]
-    players: int
-    tied_below: int
-    """How many share the last place of `rows`, and had no room in it."""
-    winners: tuple[int, ...]
-    """All who share first place."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +21,15 @@ class Morning:
 
     server: int
     day: int
-    yesterday: Best | None
-    last_week: Best | None
+    yesterday: View | None
+    last_week: View | None
 
     @property
     def week_result(self) -> Result | None:
         if (week := self.last_week) is None:
             return None
-        players = tuple(row.player for row in week.rows)
-        return Result("week", players, week.winners, self.server, week.rows[0].figure)
+        players, winners = (tuple(r.player for r in rs) for rs in (week.ranking.top, week.winners))
+        return Result("week", players, winners, self.server, week.winners[0].figure)
 
 
 class PostService:
@@ -56,13 +37,13 @@ class PostService:
         self,
         store: Store,
         servers: ServerService,
-        members: MemberService,
+        rankings: RankingService,
         awards: AwardService,
         puzzles: PuzzleService,
     ) -> None:
         self._store = store
         self._servers = servers
-        self._members = members
+        self._rankings = rankings
         self._awards = awards
         self._puzzles = puzzles
         self._day: int | None = None
@@ -90,15 +71,9 @@ class PostService:
     async def due(self, today: int) -> list[int]:
         """The servers whose hour has come, until `finish`. It asks the store once a day."""
         if today != self._day:
-            for server in await self._store.document_keys(SERVER):
-                try:
-                    settings = await self._servers.load(server)
-                except (Damaged, Unreadable) as error:
-                    log.error("%s; that server gets no morning post", error)
-                    continue
-                if settings.channel and (
-                    settings.is_post_due(today) or settings.is_prize_due(today)
-                ):
+            for server, settings in (await self._store.readable(SERVER)).items():
+                is_due = settings.is_post_due(today) or settings.is_prize_due(today)
+                if is_due and settings.channel:
                     self._hours[server] = settings.channel.hour
             self._day = today
         come = {hour for hour in set(self._hours.values()) if self._has_come(hour)}
@@ -110,18 +85,10 @@ class PostService:
 
     async def morning(self, server: int, day: int) -> Morning | None:
         """That day's post. None if there is nothing to tell."""
-        members, store, week = await self._members.of(server), self._store, []
-        played = await store.board_totals(day_board(day - 1), server)
+        best_of, last_week = self._rankings.best_of, None
+        yesterday = await best_of(server, day - 1, day - 1, _BEST_OF_DAY)
         if day == monday_of(day):
-            week = [
-                total for total in await store.board_totals(week_board(day - 1), server) if total[1]
-            ]
-        yesterday = await self._best(
-            server, only(members.listed(day - 1, day - 1), played), _BEST_OF_DAY
-        )
-        last_week = await self._best(
-            server, only(members.listed(day - 7, day - 1), week), _BEST_OF_WEEK
-        )
+            last_week = await best_of(server, day - 7, day - 1, _BEST_OF_WEEK)
         return Morning(server, day, yesterday, last_week) if yesterday or last_week else None
 
     async def close_week(self, result: Result, monday: int) -> bool:
@@ -164,11 +131,3 @@ class PostService:
     def _has_come(self, hour: int) -> bool:
         puzzles = self._puzzles
         return puzzles.clock() >= puzzles.calendar.time_on(puzzles.today(), hour)
-
-    async def _best(self, server: int, totals: list[Total], most: int) -> Best | None:
-        if not (rows := rankings.by_points(totals, None).top[:most]):
-            return None
-        names = {row.player: await self._members.name(row.player, server) for row in rows}
-        as_good = sum(points >= rows[-1].figure for _, points, _, _ in totals)
-        winners = tuple(row.player for row in rankings.winners(totals))
-        return Best(rows, names, len(totals), as_good - len(rows), winners)

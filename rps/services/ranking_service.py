@@ -73,15 +73,26 @@ class RankingService:
         """By the points in that day's puzzle. None if it would have to wait for the store."""
         if not (self._store.leaderboards_ready and self._members.is_ready):
             return None
-        listed = (await self._members.of(server)).listed(day, day)
-        totals = await self._store.board_totals(day_board(day), server)
-        return rankings.by_points(only(listed, totals), asker)
+        totals = await self._points(server, await self._members.of(server), day, day)
+        return rankings.by_points(totals, asker)
+
+    async def best_of(self, server: int, first: int, last: int, most: int) -> View | None:
+        """The first few of a day, or of those who scored in a week. None if there is nobody."""
+        totals = await self._points(server, await self._members.of(server), first, last)
+        totals = [total for total in totals if total[1] or first == last]
+        view = View(WEEK, rankings.by_points(totals, None, most), winners=rankings.winners(totals))
+        return await self._named(server, view) if totals else None
 
     async def opponents_played(self, server: int) -> list[str]:
         """The names of the opponents against whom anyone here has played."""
         specs = {name: self._opponents.spec(name) or name for name in self._opponents.summaries()}
         played = await self._store.specs_played(server, specs.values())
         return [name for name, spec in specs.items() if spec in played]
+
+    async def _points(self, server: int, members: Members, first: int, last: int) -> list[Total]:
+        """Of those who played here from the day `first` to `last`, which is one day or one week."""
+        board = day_board(first) if first == last else week_board(first)
+        return only(members.listed(first, last), await self._store.board_totals(board, server))
 
     def _lately(self, members: Members) -> set[int]:
         today = self._members.today()
@@ -103,12 +114,10 @@ class RankingService:
         return View(name, rankings.by_people_beaten(only(self._lately(members), wins), asker))
 
     async def _week(self, server: int, members: Members, asker: int | None) -> View:
-        async def totals(monday: int) -> list[Total]:
-            rows = await self._store.board_totals(week_board(monday), server)
-            return only(members.listed(monday, monday + 6), rows)
-
-        day = self._members.today()
-        this, last = await asyncio.gather(totals(monday_of(day)), totals(monday_of(day) - 7))
+        monday = monday_of(day := self._members.today())
+        this, last = await asyncio.gather(
+            *(self._points(server, members, first, first + 6) for first in (monday, monday - 7))
+        )
         ranking, today = rankings.by_points(this, asker), {}
         for row in ranking.shown:
             if points := (await self._store.player_total(day_board(day), row.player))[0]:

@@ -12,9 +12,8 @@ from rps.rules.read.progress import LATEST, find_habits
 from rps.rules.read.readability import Bettor, counts_give_away, stretch_level
 from rps.rules.read.reads import HABIT_FROM, STRETCH_STEP, Read, Tell, band_of, stretch_of
 from rps.rules.throws import THROWS
-from rps.services.heavy_work import HeavyWork
 from rps.services.opponents import Catalog
-from rps.services.threads import pause
+from rps.services.threads import HeavyWork, pause
 from rps.strategy import Strategy
 
 FORECASTER = "adaptive"
@@ -33,41 +32,38 @@ class ReadService:
     async def of(self, player: int, record: PlayerRecord, *, with_band: bool = True) -> Read:
         """Without the band, forecasts stop as soon as the player is readable, which is quicker."""
         async with self._heavy.job(player) as turn:
-            return await self._work_out(player, record, with_band, turn)
-
-    async def _work_out(
-        self, player: int, record: PlayerRecord, with_band: bool, turn: asyncio.Lock
-    ) -> Read:
-        stretch = stretch_of(record.rounds)
-        start = stretch * STRETCH_STEP
-        history = await self._store.history(player, record, start)
-        # On a thread because the first call imports the forecaster and builds the tells' tables.
-        async with turn:
-            forecaster, readable, found = await asyncio.to_thread(
-                lambda: (
-                    self._catalog.create(FORECASTER),
-                    counts_give_away(record.habits, history),
-                    find_habits(history, record.habits),
+            stretch = stretch_of(record.rounds)
+            start = stretch * STRETCH_STEP
+            history = await self._store.history(player, record, start)
+            # On a thread, as the first call imports the forecaster and builds the tells' tables.
+            async with turn:
+                forecaster, readable, found = await asyncio.to_thread(
+                    lambda: (
+                        self._catalog.create(FORECASTER),
+                        counts_give_away(record.habits, history),
+                        find_habits(history, record.habits),
+                    )
                 )
+            band, with_band = None, with_band and not found.changes
+            if with_band or not readable:
+                bettor = Bettor(stretch_level(stretch))
+                bets = bet_on(history, forecaster, bettor)
+                while await self._slice(bets, turn) and (with_band or not bettor.has_won):
+                    pass
+                readable = readable or bettor.has_won
+                band = (
+                    band_of(bettor.log_loss, len(history), readable=readable) if with_band else None
+                )
+            return Read(
+                rounds=record.rounds,
+                first_round=record.rounds - len(found.rounds) + 1,
+                throws=found.rounds.player,
+                readable=readable,
+                tells=found.tells,
+                habit=found.habit if found.tells or len(history) >= HABIT_FROM else None,
+                band=band,
+                changes=found.changes,
             )
-        band, with_band = None, with_band and not found.changes
-        if with_band or not readable:
-            bettor = Bettor(stretch_level(stretch))
-            bets = bet_on(history, forecaster, bettor)
-            while await self._slice(bets, turn) and (with_band or not bettor.has_won):
-                pass
-            readable = readable or bettor.has_won
-            band = band_of(bettor.log_loss, len(history), readable=readable) if with_band else None
-        return Read(
-            rounds=record.rounds,
-            first_round=record.rounds - len(found.rounds) + 1,
-            throws=found.rounds.player,
-            readable=readable,
-            tells=found.tells,
-            habit=found.habit if found.tells or len(history) >= HABIT_FROM else None,
-            band=band,
-            changes=found.changes,
-        )
 
     async def _slice(self, bets: Iterator[None], turn: asyncio.Lock) -> bool:
         """False when no round is left. It pauses in its turn, or another would take the pause."""

@@ -31,10 +31,8 @@ class ServerService:
         """From memory if they were read lately. Unreadable ones count as none."""
         if server is None:
             return NO_SETTINGS
-        try:
-            return self._known[server]
-        except KeyError:
-            pass
+        if settings := self._known.get(server):
+            return settings
         try:
             settings = await self.load(server)
         except (Damaged, Unreadable) as error:

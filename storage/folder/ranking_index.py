@@ -17,8 +17,8 @@ import msgspec
 
 from rps.errors import StoreError, Unavailable
 from rps.records.kinds import PLAYER, PUZZLE, Kind, scored_kinds
-from rps.rules.attendance import OLD_ATTENDANCE, Attendance, Member
-from rps.rules.rankings import Ranked, Standing
+from rps.rules.attendance import OLD_ATTENDANCE, Attendance
+from rps.rules.rankings import Ranked
 from rps.rules.scores import Score, Sums, Total, members_of
 from storage.folder import tinydb_file
 from storage.folder.layout import Layout
@@ -57,7 +57,7 @@ class _RankedPart:
     attendance: dict[str, Attendance] = field(default_factory=dict)
 
 
-def _standings_board(server: int, spec: str) -> str:
+def standings_board(server: int, spec: str) -> str:
     return f"{server}:{spec}"
 
 
@@ -66,7 +66,7 @@ def _player_scores(player: int, record: _RankedPart) -> Iterator[Score]:
         here = record.attendance.get(str(server), OLD_ATTENDANCE)
         yield Score(members_of(server), player, here.last_day, here.days, here.is_old)
         for spec, tally in record.ranked.results.items():
-            board = _standings_board(server, spec)
+            board = standings_board(server, spec)
             yield Score(board, player, tally.wins, tally.losses, tally.draws)
 
 
@@ -104,17 +104,13 @@ class RankingIndex:
             if len(self._stale) > _MOST_STALE and self.is_full and idle:
                 self._updating = self._thread.submit(self._update)
 
-    async def standings(self, server: int, spec: str) -> list[Standing]:
-        return await self._four_columns(_ROWS, _standings_board(server, spec))
+    async def rows(self, board: str) -> list[Total]:
+        """Of a board on which each player has one."""
+        return await self._four_columns(_ROWS, board)
 
-    async def board_totals(self, board: str, server: int) -> list[Total]:
-        return await self._four_columns(_TOTALS, board, members_of(server))
-
-    async def members(self, server: int) -> list[Member]:
-        return await self._four_columns(_ROWS, members_of(server))
-
-    async def board_distinct(self, board: str, server: int) -> list[Total]:
-        return await self._four_columns(_DISTINCT, board, members_of(server))
+    async def totals(self, board: str, server: int, *, distinct: bool = False) -> list[Total]:
+        query = _DISTINCT if distinct else _TOTALS
+        return await self._four_columns(query, board, members_of(server))
 
     async def player_total(self, board: str, player: int) -> Sums:
         totals = await self._four_columns(_PLAYER_TOTAL, board, player)

@@ -22,10 +22,8 @@ class WholePlayer:
     def validate(self) -> None:
         self.record.validate()
         self.history.validate()
-        if (len(self.history), self.history.checksum()) != (
-            self.record.rounds,
-            self.record.checksum,
-        ):
+        record, history = self.record, self.history
+        if (len(history), history.checksum()) != (record.rounds, record.checksum):
             raise ValueError("its rounds do not match their checksum")
 
 

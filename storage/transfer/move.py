@@ -1,18 +1,23 @@
-"""Moves items into a store that may be in use, from another store or from a backup."""
+"""Moves items into a store that may be in use, and keeps forgotten players forgotten."""
 
 from collections import Counter
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from rps.errors import Damaged, NewerFormat
-from rps.records.deletion import deletion_key
+from rps.records.deletion import Deletion, deletion_key
 from rps.records.kinds import DELETION, PLAYER, PUZZLE
 from rps.records.player import PlayerRecord
+from rps.records.puzzles import PuzzleRecord
 from rps.records.store import Missing, Store, Stored
+from rps.rules.duels import EXPIRES_AFTER_S, Duel
 from rps.rules.history import History
 from storage.transfer import items
-from storage.transfer.deletions import forgotten_elsewhere, marks_of
 from storage.transfer.items import Key, Value, WholePlayer
+
+Marks = Mapping[int, Deletion]
+"""By `deletion_key`."""
 
 
 @dataclass
@@ -26,8 +31,8 @@ class Moved:
 
 async def move(source: Store, target: Store) -> Moved:
     """Copies all of the source, verified, and never over later play."""
-    left_out = await forgotten_elsewhere(source, await marks_of(target))
-    deleted = await forgotten_elsewhere(target, await marks_of(source))
+    left_out = await forgotten_elsewhere(source, await target.readable(DELETION))
+    deleted = await forgotten_elsewhere(target, await source.readable(DELETION))
     for player in deleted:  # before their marks arrive, so that a second run would do it again
         await target.delete(player)
     moved = Moved(forgotten=left_out | deleted)
@@ -112,3 +117,45 @@ async def _restore_old_rounds(
             f"{record.rounds:,} rounds back to {saved.record.rounds:,}"
         )
     await store.save(player, record, now.revision, parts)
+
+
+async def forgotten_since(store: Store, players: Collection[int], marks: Marks) -> set[int]:
+    """Those of the players who have a later mark in the store than in `marks`.
+
+    Not through `deletion_of`, which would take a damaged mark for none.
+    """
+    found = set()
+    for player in players:
+        stored = await store.load_document(DELETION, key := deletion_key(player))
+        if stored and _is_later(stored.value, marks.get(key)):
+            found.add(player)
+    return found
+
+
+async def forgotten_elsewhere(store: Store, marks: Marks) -> set[int]:
+    """The store's players who have a later mark in `marks`, and have not played here since."""
+    own = await store.readable(DELETION)
+    later = {key: mark for key, mark in marks.items() if _is_later(mark, own.get(key))}
+    found: set[int] = set()
+    played_since: set[int] = set()
+    if later:
+        async for key, value in items.read_all(store):
+            for player in items.players_of(key, value):
+                if mark := later.get(deletion_key(player)):
+                    (played_since if _played_at(value) > mark.at else found).add(player)
+    return found - played_since
+
+
+def _is_later(mark: Deletion, other: Deletion | None) -> bool:
+    return other is None or mark.at > other.at
+
+
+def _played_at(value: items.Value) -> float:
+    match value:
+        case items.WholePlayer():
+            return value.record.sitting.last_at
+        case PuzzleRecord():
+            return max(value.since, value.last_at)
+        case Duel(accepted=True):  # before that, the rival has done nothing
+            return value.expires_at - EXPIRES_AFTER_S
+    return 0.0

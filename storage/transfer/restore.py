@@ -9,9 +9,8 @@ from rps.records.kinds import DELETION
 from rps.records.store import Missing, Store
 from storage.transfer import items
 from storage.transfer.backup import read_backup
-from storage.transfer.deletions import Marks, forgotten_elsewhere, forgotten_since
 from storage.transfer.items import Key, Value
-from storage.transfer.move import Moved, put_back
+from storage.transfer.move import Marks, Moved, forgotten_elsewhere, forgotten_since, put_back
 
 
 class Clash(Exception):

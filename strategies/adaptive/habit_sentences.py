@@ -1,6 +1,6 @@
 """The words for each habit that a reason can cite."""
 
-from rps.rules.sentences import Template
+from rps.rules.sentences import Template, templates
 from strategies import citing
 from strategies.adaptive.contexts import Context, Fact
 
@@ -8,7 +8,7 @@ YOU, YOU_2, ME, END = (Fact.YOURS, 1), (Fact.YOURS, 2), (Fact.MINE, 1), (Fact.OU
 DRAW, WIN, LOSS = range(3)
 SAME, BEATS, LOSES = range(3)
 
-Forms = tuple[Template, Template]
+Forms = tuple[Template, ...]
 """For a count over all the rounds, and for one over the last so many times."""
 
 STREAK = Template("I expected {expected}: you had thrown it {hits} times in a row.")
@@ -17,40 +17,27 @@ STREAK = Template("I expected {expected}: you had thrown it {hits} times in a ro
 # each outcome if it looks at that. The others name throws, which are values.
 SENTENCES: dict[Context, dict[tuple[int, ...], Forms]] = {
     Context(()): {
-        (): (
-            Template("I expected {expected}: you had thrown it {hits} times out of {seen}."),
-            Template("I expected {expected}: you had thrown it {hits} of the last {seen} times."),
+        (): templates(
+            "I expected {expected}: you had thrown it {hits} times out of {seen}.",
+            "I expected {expected}: you had thrown it {hits} of the last {seen} times.",
         ),
     },
     Context((), YOU): {
-        (SAME,): (
-            Template(
-                "I expected {expected}: you had repeated your throw {hits} times out of {seen}."
-            ),
-            Template(
-                "I expected {expected}: you had repeated your throw "
-                "{hits} of the last {seen} times."
-            ),
+        (SAME,): templates(
+            "I expected {expected}: you had repeated your throw {hits} times out of {seen}.",
+            "I expected {expected}: you had repeated your throw {hits} of the last {seen} times.",
         ),
-        (BEATS,): (
-            Template(
-                "I expected {expected}: you had thrown what beats your own last throw "
-                "{hits} times out of {seen}."
-            ),
-            Template(
-                "I expected {expected}: you had thrown what beats your own last throw "
-                "{hits} of the last {seen} times."
-            ),
+        (BEATS,): templates(
+            "I expected {expected}: you had thrown what beats your own last throw "
+            "{hits} times out of {seen}.",
+            "I expected {expected}: you had thrown what beats your own last throw "
+            "{hits} of the last {seen} times.",
         ),
-        (LOSES,): (
-            Template(
-                "I expected {expected}: you had thrown what loses to your own last throw "
-                "{hits} times out of {seen}."
-            ),
-            Template(
-                "I expected {expected}: you had thrown what loses to your own last throw "
-                "{hits} of the last {seen} times."
-            ),
+        (LOSES,): templates(
+            "I expected {expected}: you had thrown what loses to your own last throw "
+            "{hits} times out of {seen}.",
+            "I expected {expected}: you had thrown what loses to your own last throw "
+            "{hits} of the last {seen} times.",
         ),
     },
     Context((YOU,)): {
@@ -63,123 +50,71 @@ SENTENCES: dict[Context, dict[tuple[int, ...], Forms]] = {
         ),
     },
     Context((), ME): {
-        (SAME,): (
-            Template(
-                "I expected {expected}: you had copied my last throw {hits} times out of {seen}."
-            ),
-            Template(
-                "I expected {expected}: you had copied my last throw "
-                "{hits} of the last {seen} times."
-            ),
+        (SAME,): templates(
+            "I expected {expected}: you had copied my last throw {hits} times out of {seen}.",
+            "I expected {expected}: you had copied my last throw {hits} of the last {seen} times.",
         ),
-        (BEATS,): (
-            Template(
-                "I expected {expected}: you had thrown what beats my last throw "
-                "{hits} times out of {seen}."
-            ),
-            Template(
-                "I expected {expected}: you had thrown what beats my last throw "
-                "{hits} of the last {seen} times."
-            ),
+        (BEATS,): templates(
+            "I expected {expected}: you had thrown what beats my last throw "
+            "{hits} times out of {seen}.",
+            "I expected {expected}: you had thrown what beats my last throw "
+            "{hits} of the last {seen} times.",
         ),
-        (LOSES,): (
-            Template(
-                "I expected {expected}: you had thrown what loses to my last throw "
-                "{hits} times out of {seen}."
-            ),
-            Template(
-                "I expected {expected}: you had thrown what loses to my last throw "
-                "{hits} of the last {seen} times."
-            ),
+        (LOSES,): templates(
+            "I expected {expected}: you had thrown what loses to my last throw "
+            "{hits} times out of {seen}.",
+            "I expected {expected}: you had thrown what loses to my last throw "
+            "{hits} of the last {seen} times.",
         ),
     },
     Context((END,), YOU): {
-        (WIN, SAME): (
-            Template(
-                "I expected {expected}: after a win you had repeated {hits} times out of {seen}."
-            ),
-            Template(
-                "I expected {expected}: after a win you had repeated "
-                "{hits} of the last {seen} times."
-            ),
+        (WIN, SAME): templates(
+            "I expected {expected}: after a win you had repeated {hits} times out of {seen}.",
+            "I expected {expected}: after a win you had repeated {hits} of the last {seen} times.",
         ),
-        (WIN, BEATS): (
-            Template(
-                "I expected {expected}: after a win you had thrown what beats your own throw "
-                "{hits} times out of {seen}."
-            ),
-            Template(
-                "I expected {expected}: after a win you had thrown what beats your own throw "
-                "{hits} of the last {seen} times."
-            ),
+        (WIN, BEATS): templates(
+            "I expected {expected}: after a win you had thrown what beats your own throw "
+            "{hits} times out of {seen}.",
+            "I expected {expected}: after a win you had thrown what beats your own throw "
+            "{hits} of the last {seen} times.",
         ),
-        (WIN, LOSES): (
-            Template(
-                "I expected {expected}: after a win you had copied my throw "
-                "{hits} times out of {seen}."
-            ),
-            Template(
-                "I expected {expected}: after a win you had copied my throw "
-                "{hits} of the last {seen} times."
-            ),
+        (WIN, LOSES): templates(
+            "I expected {expected}: after a win you had copied my throw "
+            "{hits} times out of {seen}.",
+            "I expected {expected}: after a win you had copied my throw "
+            "{hits} of the last {seen} times.",
         ),
-        (LOSS, SAME): (
-            Template(
-                "I expected {expected}: after a loss you had repeated {hits} times out of {seen}."
-            ),
-            Template(
-                "I expected {expected}: after a loss you had repeated "
-                "{hits} of the last {seen} times."
-            ),
+        (LOSS, SAME): templates(
+            "I expected {expected}: after a loss you had repeated {hits} times out of {seen}.",
+            "I expected {expected}: after a loss you had repeated {hits} of the last {seen} times.",
         ),
-        (LOSS, BEATS): (
-            Template(
-                "I expected {expected}: after a loss you had copied my throw "
-                "{hits} times out of {seen}."
-            ),
-            Template(
-                "I expected {expected}: after a loss you had copied my throw "
-                "{hits} of the last {seen} times."
-            ),
+        (LOSS, BEATS): templates(
+            "I expected {expected}: after a loss you had copied my throw "
+            "{hits} times out of {seen}.",
+            "I expected {expected}: after a loss you had copied my throw "
+            "{hits} of the last {seen} times.",
         ),
-        (LOSS, LOSES): (
-            Template(
-                "I expected {expected}: after a loss you had thrown what would have won "
-                "{hits} times out of {seen}."
-            ),
-            Template(
-                "I expected {expected}: after a loss you had thrown what would have won "
-                "{hits} of the last {seen} times."
-            ),
+        (LOSS, LOSES): templates(
+            "I expected {expected}: after a loss you had thrown what would have won "
+            "{hits} times out of {seen}.",
+            "I expected {expected}: after a loss you had thrown what would have won "
+            "{hits} of the last {seen} times.",
         ),
-        (DRAW, SAME): (
-            Template(
-                "I expected {expected}: after a draw you had repeated {hits} times out of {seen}."
-            ),
-            Template(
-                "I expected {expected}: after a draw you had repeated "
-                "{hits} of the last {seen} times."
-            ),
+        (DRAW, SAME): templates(
+            "I expected {expected}: after a draw you had repeated {hits} times out of {seen}.",
+            "I expected {expected}: after a draw you had repeated {hits} of the last {seen} times.",
         ),
-        (DRAW, BEATS): (
-            Template(
-                "I expected {expected}: after a draw you had thrown what would have won "
-                "{hits} times out of {seen}."
-            ),
-            Template(
-                "I expected {expected}: after a draw you had thrown what would have won "
-                "{hits} of the last {seen} times."
-            ),
+        (DRAW, BEATS): templates(
+            "I expected {expected}: after a draw you had thrown what would have won "
+            "{hits} times out of {seen}.",
+            "I expected {expected}: after a draw you had thrown what would have won "
+            "{hits} of the last {seen} times.",
         ),
-        (DRAW, LOSES): (
-            Template(
-                "I expected {expected}: after a draw you had thrown what would have lost "
-                "{hits} times out of {seen}."
-            ),
-            Template(
-                "I expected {expected}: after a draw you had thrown what would have lost "
-                "{hits} of the last {seen} times."
-            ),
+        (DRAW, LOSES): templates(
+            "I expected {expected}: after a draw you had thrown what would have lost "
+            "{hits} times out of {seen}.",
+            "I expected {expected}: after a draw you had thrown what would have lost "
+            "{hits} of the last {seen} times.",
         ),
     },
     Context((ME,)): {

@@ -22,7 +22,8 @@ def pinged(reply):
     for message in reply.messages:
         assert message.allowed_mentions["parse"] == []
         for user in message.allowed_mentions.get("users", ()):
-            assert (f"<@{user}>" in message.content, message.components) == (True, [])
+            assert f"<@{user}>" in message.content
+            assert [button["custom_id"] for button in message.buttons] == ["rps:pings:off"]
             users.append(int(user))
     return users
 
@@ -118,7 +119,7 @@ async def test_who_can_be_reached_and_who_joins(discord, start, monkeypatch):
     for reply in (
         await discord.slash("rps duel 124", **guest),
         await discord.slash("rps duel", **guest),
-        await discord.click(await discord.click(board, "Home", user=125), "Duel", user=125),
+        await discord.click(await discord.click(board, "Home"), "Duel"),
     ):
         assert (reply.ephemeral, "Use External Apps" in reply.text) == (True, True)
 

@@ -75,8 +75,8 @@ async def test_the_manuals_example_plays_when_the_hosts_code_is_called_bot(
     assert shown(await discord.click(board, "Paper")).number == 2
     assert (await discord.slash("rps stats")).ok
     assert [r["strategy"] for r in (await exported(discord))["rounds"]] == ["markov:n=3"] * 2
-    [closes_at] = re.findall(r"Start by <t:(\d+):t>", (await discord.slash("rps daily")).text)
-    assert time.strftime("%H:%M", time.gmtime(int(closes_at))) == "18:15"
+    [closes_at] = re.findall(r"Start by <t:(\d+):f>", (await discord.slash("rps daily")).text)
+    assert time.strftime("%H:%M", time.gmtime(int(closes_at))) == "18:14"
     assert list(Path("games").rglob("123.json"))
     assert discord.syncs == [None]
     assert "Traceback" not in bot.output
@@ -168,6 +168,7 @@ async def test_it_posts_and_plays_whatever_the_hosts_listeners_do(discord, tmp_p
     clock.set(MONDAY_NOON)
     await bot.start()
     await bot.until(lambda: bot.output.count("RuntimeError: heard of week (123,) (123,)") == 2)
+    await bot.until(lambda: len(discord.posts) == 4)
     assert [post.guild for post in discord.posts] == [456, 460] * 2
     assert all(post.allowed_mentions == {"parse": []} for post in discord.posts)
     assert shown(await discord.slash("rps rock"))

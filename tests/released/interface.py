@@ -179,7 +179,7 @@ if __name__ == "__main__":
         "metrics": asyncio.run(_served_metrics()),
         "arena_json": {command: json_keys(command) for command in ARENA_COMMANDS},
         # These two show that the recorded messages leave no kind of button out.
-        "buttons": [handler.pattern.pattern for handler in RpsCog(Mock(), Mock())._buttons],
+        "buttons": [handler.pattern for _, handler in RpsCog(Mock(), Mock(), Mock())._buttons],
         "pages": list(PAGES),
     }
     print(json.dumps(offered, indent=1))

@@ -72,7 +72,7 @@ async def play(store):
         puzzle = await opening(VETERAN)
         await game.puzzles.hint(VETERAN, puzzle.key, 1)
         await game.puzzles.throw(Visit(VETERAN), puzzle.key, puzzle.next_seal, Throw.ROCK)
-    await play_puzzle(game.puzzles, await game.puzzles.ladder(NEWCOMER, "79"), "W" * 8)
+    await play_puzzle(game.puzzles, await game.puzzles.ladder(NEWCOMER), "W" * 8)
 
 
 async def set_up_servers(game):

@@ -1,5 +1,4 @@
 import math
-from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -15,7 +14,6 @@ from rps.rules.read.tells import (
     log_chance_of_at_least,
 )
 from tests.rps.scripts import dice, loop, played, up_after_a_loss
-from tests.support import long_record
 
 
 @pytest.mark.parametrize(("rounds", "players"), [(30, 400), (30, 1000), (300, 1000), (3000, 300)])
@@ -119,7 +117,7 @@ def test_the_counts_alone_show_a_habit_of_two_rounds():
 
 def test_a_stretch_is_counted_as_a_record_counts():
     record = played(dice, 60)
-    assert habits_in(record.recent) == replace(record.habits, guessed=0)
+    assert habits_in(record.recent) == record.habits
 
 
 def test_each_habit_has_a_whole_sentence_of_its_own():
@@ -127,8 +125,3 @@ def test_each_habit_has_a_whole_sentence_of_its_own():
     assert len({sentence.partition(":")[0] for sentence in said}) == len(said)
     values = [value for sentence in said for value in sentence.wording.values.values()]
     assert {type(value) for value in values} == {int, tuple}
-
-
-def test_a_random_player_is_guessed_a_third_of_the_time():
-    record, _ = long_record(3000)
-    assert 0.31 < record.habits.guessed / 3000 < 0.36

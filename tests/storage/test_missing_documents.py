@@ -120,7 +120,7 @@ async def test_a_deleted_record_is_damage_to_every_reader(tinydb, folder, capsys
     await store_long_record(tinydb, PLAYER, 1200)
     Layout(folder).player(PLAYER).unlink()
     with pytest.raises(Damaged, match="is missing"):
-        await new_game(tinydb).history(PLAYER)
+        await new_game(tinydb).record(PLAYER)
     settings = settings_of(folder)
     for command in (
         show_stats(settings, None),

@@ -9,7 +9,7 @@ from bot.host import upkeep
 from rps.errors import Damaged, NewerFormat
 from rps.records.crowd import Newcomer, StoredCrowd
 from rps.records.kinds import CROWD, DUEL, KINDS, NEWCOMER, PROFILE
-from rps.records.members import MemberProfile
+from rps.records.server import MemberProfile
 from rps.records.store import ANY_REVISION
 from storage.transfer import items
 from tests.storage.tampering import cut_short, newer, settings_of, tamper, texts
@@ -61,7 +61,7 @@ async def test_restore_leaves_it_even_behind_a_damaged_record(store, place):
     await upkeep.backup(settings_of(place), str(BACKUP))
     before = [await tamper(place, "players", cut_short)]
     before += [await tamper(place, table, newer) for table in TABLES[1:]]
-    with pytest.raises(Failure, match="10 records not restored"):
+    with pytest.raises(Failure, match="11 records not restored"):
         await upkeep.restore(settings_of(place), BACKUP, replace=True, missing=False)
     assert [await texts(place, table) for table in TABLES] == before
 

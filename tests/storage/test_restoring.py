@@ -53,7 +53,7 @@ async def play(store, letters="RP", duel=5):
     """One player has only a record, one puzzles and a name, and one only a duel."""
     game = new_game(store)
     await throw_all(game, letters, THROWER, 7)
-    await game.puzzles.daily(PUZZLER)
+    await game.puzzles.ladder(PUZZLER)
     await game.members.seen(Visit(PUZZLER, 7, name="Name"))
     await game.duels.challenge(duel, (RIVAL, DUELLIST), 3)
     for player in (RIVAL, DUELLIST):

@@ -6,7 +6,7 @@ import discord
 from discord import ButtonStyle
 
 from rps.records.server import PostProblem, PrizeProblem, ServerSettings
-from rps.rules.sentences import Sentence, say
+from rps.rules.sentences import Sentence, Template, say
 
 from ...text.language import phrase, translate
 from ...text.opponent_words import label_of
@@ -31,6 +31,22 @@ OBSTACLES = {
     ),
     Obstacle.NO_PERMISSION: say("I lack Manage Roles. The link below adds it."),
     Obstacle.ABOVE_THE_BOT: say("In Server Settings, Roles, drag my role above that one."),
+}
+_POST_PROBLEMS = {
+    PostProblem.DELETED: Template(
+        "The channel has been deleted. Choose another with `/rps-admin channel`."
+    ),
+    PostProblem.CANNOT_VIEW: Template(
+        "I cannot see {text}. Give me View Channel and Send Messages there, "
+        "and in a voice channel Connect."
+    ),
+    PostProblem.CANNOT_SEND: Template(
+        "I cannot write in {text}. Give me Send Messages there, "
+        "or in a thread Send Messages in Threads."
+    ),
+    PostProblem.REFUSED: Template(
+        "Discord refused my message in {text}. Check AutoMod, or whether the thread is locked."
+    ),
 }
 _PRIZE_PROBLEMS = {
     PrizeProblem.WINNER_LEFT: say("A winner of last week has left, and so did not get it."),
@@ -70,26 +86,7 @@ async def settings_page(request: Request) -> Screen:
 
 
 def explain(problem: PostProblem, channel: int) -> Sentence:
-    text = f"<#{channel}>"
-    return {
-        PostProblem.DELETED: say(
-            "The channel has been deleted. Choose another with `/rps-admin channel`."
-        ),
-        PostProblem.CANNOT_VIEW: say(
-            "I cannot see {text}. Give me View Channel and Send Messages there, "
-            "and in a voice channel Connect.",
-            text=text,
-        ),
-        PostProblem.CANNOT_SEND: say(
-            "I cannot write in {text}. Give me Send Messages there, "
-            "or in a thread Send Messages in Threads.",
-            text=text,
-        ),
-        PostProblem.REFUSED: say(
-            "Discord refused my message in {text}. Check AutoMod, or whether the thread is locked.",
-            text=text,
-        ),
-    }[problem]
+    return _POST_PROBLEMS[problem](text=f"<#{channel}>")
 
 
 async def _activity(request: Request) -> list[str | None]:

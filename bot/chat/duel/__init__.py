@@ -19,14 +19,12 @@ from rps.services.game import Game
 from ...text.language import counted, phrase, prepare, speaking, translate
 from ..buttons import THROW_FIELD, ButtonHandler
 from ..home import ALLOW_PINGS, home_page
-from ..reach import Person, require_reach
 from ..request import Request
 from ..sending.answers import ThrowKind
 from ..sending.follow_ups import send_ping
-from ..ui.navigation import go_button, home_button
-from ..ui.pressed import has_button
+from ..ui.navigation import go_button, has_button, home_button
 from ..ui.screen import Button, Screen
-from ..visibility import Reply, why_no_post
+from ..visibility import Person, Reply, require_reach, why_no_post
 from .screens import called_off_screen, challenge_screen, duel_screen, ping_line
 
 log = logging.getLogger(__name__)

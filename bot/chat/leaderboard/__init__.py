@@ -13,7 +13,7 @@ from ..buttons import ButtonHandler, with_home
 from ..home import home_page
 from ..request import Request
 from ..sending.follow_ups import send_privately
-from ..ui.pressed import lines_of
+from ..ui.navigation import lines_of
 from ..ui.screen import Screen
 from .screens import AGAINST, heading, private_screen, public_screen, results_in
 

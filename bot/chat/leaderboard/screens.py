@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from discord import ButtonStyle, SelectOption
 
-from rps.rules.rankings import Row
+from rps.rules.rankings import Ranking, Row
 from rps.rules.scores import BEST_DAYS, DUELS, LADDER
 from rps.rules.sentences import say
 from rps.services.opponents import name_of
@@ -71,6 +71,24 @@ def heading(name: str | None, spec: str = "") -> str:
     return f"### {translate(_TITLES[name]) if name else _against(plain(label_of(spec)))}"
 
 
+def tied_line(ranking: Ranking) -> str | None:
+    if not (tied := ranking.tied_below_top):
+        return None
+    return counted(
+        "…and {count} more tied for place {place}",
+        "…and {count} more tied for place {place}",
+        tied,
+        place=ranking.top[-1].place,
+    )
+
+
+def fitted_row(view: View, row: Row, figures: str) -> str:
+    """The place, as much of the name as one line of a phone has room for, and the figures."""
+    place = phrase("{place}.", place=row.place)
+    room = _LINE - width(f"{place}  · {figures}".replace("*", ""))
+    return f"**{place}** {_name(view, row.player, max(room, _LEAST_FOR_A_NAME))} · {figures}"
+
+
 def results_in(lines: Iterable[str]) -> set[str]:
     """Those of a board's lines that give someone's figures. Only they have bold text."""
     return {line for line in lines if "**" in line}
@@ -80,19 +98,15 @@ def _screen(view: View, *, public: bool, is_blocked: bool = False) -> Screen:
     """A public one has many readers, so it calls nobody "you"."""
     ranking = view.ranking
     rows = [_row(view, row) for row in ranking.top] or [phrase("Nobody is on this board yet.")]
-    if tied := ranking.tied_below_top:
-        rows.append(
-            counted(
-                "…and {count} more tied for place {place}",
-                "…and {count} more tied for place {place}",
-                tied,
-                place=ranking.top[-1].place,
-            )
-        )
     nameless = any(view.names[row.player] is None for row in ranking.shown)
     return Screen(
         paragraphs(
-            [heading(view.name, view.spec), f"-# {translate(_ORDERS[view.name])}", *rows],
+            [
+                heading(view.name, view.spec),
+                f"-# {translate(_ORDERS[view.name])}",
+                *rows,
+                tied_line(ranking),
+            ],
             phrase("This server has blocked you from its leaderboards.")
             if is_blocked
             else _own(view, public=public),
@@ -110,9 +124,7 @@ def _against(opponent: str) -> str:
 
 
 def _row(view: View, row: Row) -> str:
-    place, figures = phrase("{place}.", place=row.place), _figures(view, row)
-    room = _LINE - width(f"{place}  · {figures}".replace("*", ""))
-    return f"**{place}** {_name(view, row.player, max(room, _LEAST_FOR_A_NAME))} · {figures}"
+    return fitted_row(view, row, _figures(view, row))
 
 
 def _figures(view: View, row: Row) -> str:

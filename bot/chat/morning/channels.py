@@ -41,10 +41,8 @@ def may_pass(error: Exception) -> bool:
     """Whether to try again later. Repeating a refused request would count toward a ban."""
     if not isinstance(error, discord.HTTPException):
         return True
-    return (
-        error.status >= HTTPStatus.INTERNAL_SERVER_ERROR
-        or error.status == HTTPStatus.TOO_MANY_REQUESTS
-    )
+    status = error.status
+    return status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.TOO_MANY_REQUESTS
 
 
 def problem_of(error: Exception) -> PostProblem:

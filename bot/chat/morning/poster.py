@@ -14,6 +14,7 @@ from rps.services.game import Game
 from rps.services.post_service import Morning
 
 from ...text.language import prepare, speaking
+from ..request import language_of
 from . import channels
 from .prize import move_role
 from .screens import post_screen
@@ -129,7 +130,7 @@ class Poster:
         """Returns why Discord would not take it. Raises a failure that may pass."""
         if channels.is_deleted(guild, channel):
             return PostProblem.DELETED
-        language = _language(guild, channel)
+        language = language_of(guild, guild.preferred_locale) or channel.language
         await prepare(language)
         with speaking(language):
             screen = post_screen(morning)
@@ -160,10 +161,3 @@ class Poster:
         own = len(client.shards) if isinstance(client, discord.AutoShardedClient) else 1
         async with self._pace:
             await asyncio.sleep((client.shard_count or 1) / max(own, 1) / _REQUESTS_A_SECOND)
-
-
-def _language(guild: discord.Guild, channel: PostChannel) -> str:
-    """Only a Community server sets one: Discord calls every other server American."""
-    locale = guild.preferred_locale
-    is_set = "COMMUNITY" in guild.features or locale is not discord.Locale.american_english
-    return locale.value if is_set else channel.language

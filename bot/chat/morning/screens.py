@@ -1,27 +1,25 @@
 """How the morning post and its greeting look. No press redraws either, or shows a name again."""
 
+from collections.abc import Iterator
+
 from discord import ButtonStyle
 
 from rps.rules.puzzles import daily
-from rps.rules.rankings import Row
 from rps.rules.scores import BEST_DAYS
-from rps.services.post_service import Best, Morning
+from rps.services.post_service import Morning
+from rps.services.ranking_service import View
 
 from ...text.language import counted, phrase, translate
-from ..ui.names import shown_name, width
+from ..leaderboard.screens import fitted_row, tied_line
 from ..ui.navigation import go_button
 from ..ui.screen import NEUTRAL, Screen, paragraphs
-
-# In multiples of the font's size, a card's line on a phone 390 px wide.
-_LINE = 16.5
 
 
 def greeting_screen(next_time: int) -> Screen:
     title = phrase("The daily puzzle")
     about = phrase("Each day you get secret rules of your own. Work them out, and win all you can.")
     promise = phrase(
-        "The next day at {when}, I post this server's best five here.",
-        when=f"<t:{next_time}:t>",
+        "The next day at {when}, I post this server's best five here.", when=f"<t:{next_time}:t>"
     )
     return _card(paragraphs([f"### {title}", about], promise))
 
@@ -33,7 +31,7 @@ def post_screen(morning: Morning) -> Screen:
         played = counted(
             "{count} person played daily puzzle #{number}.",
             "{count} people played daily puzzle #{number}.",
-            best.players,
+            best.ranking.players,
             number=str(daily.number_of(morning.day - 1)),
         )
         blocks.append([f"### {title}", f"-# {played}", *_rows(best)])
@@ -51,23 +49,8 @@ def _card(text: str) -> Screen:
     return Screen(text, colour=NEUTRAL, buttons=[play])
 
 
-def _rows(best: Best) -> list[str]:
-    rows = [_row(row, best) for row in best.rows]
-    if best.tied_below:
-        rows.append(
-            counted(
-                "…and {count} more tied for place {place}",
-                "…and {count} more tied for place {place}",
-                best.tied_below,
-                place=best.rows[-1].place,
-            )
-        )
-    return rows
-
-
-def _row(row: Row, best: Best) -> str:
-    place = phrase("{place}.", place=row.place)
-    points = counted("{count} point", "{count} points", row.figure)
-    room = _LINE - width(f"{place}  · {points}")
-    name = shown_name(row.player, best.names[row.player], room, best.names.values())
-    return f"**{place}** {name} · **{points}**"
+def _rows(best: View) -> Iterator[str | None]:
+    for row in best.ranking.top:
+        points = counted("{count} point", "{count} points", row.figure)
+        yield fitted_row(best, row, f"**{points}**")
+    yield tied_line(best.ranking)

@@ -15,13 +15,12 @@ from rps.services.party_bot import PartyBot
 
 from ...text.language import prepare, speaking
 from ..buttons import THROW_FIELD, ButtonHandler
-from ..reach import require_reach
 from ..request import Request
 from ..sending.answers import ThrowKind
-from ..ui.pressed import has_button
+from ..ui.navigation import has_button
 from ..ui.screen import Screen
 from ..verify import party_proof_page
-from ..visibility import Reply
+from ..visibility import Reply, require_reach
 from .live import LiveParty, Waits
 from .screens import PROOF_ID, interrupted_screen
 from .screens import START_ID as START_ID
@@ -56,7 +55,7 @@ class Parties:
         """Begins a party, or moves the channel's own to a new message."""
         interaction = request.interaction
         _require_company(interaction)
-        going = {live.channel: live for live in self._all() if not live.party.is_over}
+        going = {live.channel: live for live in self.all() if not live.party.is_over}
         if live := going.get(interaction.channel_id):
             if interaction.message:  # half a room may tap Play again at once
                 raise Refused(say("This channel has a party already. `/rps party` brings it here."))
@@ -72,26 +71,17 @@ class Parties:
         live = self._parties[interaction.id] = LiveParty(request, bot, self.waits, self._on_end)
         return live.first_screen(request)
 
-    def disconnected(self, shard: int | None) -> None:
-        """No round closes on time until `reconnected`, since presses cannot arrive."""
-        for live in self._all():
-            live.disconnected(shard)
-
-    def reconnected(self, shard: int | None) -> None:
-        for live in self._all():
-            live.reconnected(shard)
-
     async def close(self) -> None:
         """Calls off every party, on screen."""
         with suppress(ValueError):
             self._game.forget_listeners.remove(self._forget)
-        await asyncio.gather(*(live.close(_CLOSE_WITHIN_S) for live in self._all()))
+        await asyncio.gather(*(live.close(_CLOSE_WITHIN_S) for live in self.all()))
 
-    def _all(self) -> set[LiveParty]:
+    def all(self) -> set[LiveParty]:
         return set(self._parties.values())
 
     def _forget(self, player: int) -> None:
-        for live in self._all():
+        for live in self.all():
             live.forget(player)
 
     def _on_end(self, live: LiveParty) -> None:

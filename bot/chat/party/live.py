@@ -147,6 +147,7 @@ class LiveParty:
             self._check.cancel()
 
     def disconnected(self, shard: int | None) -> None:
+        """No round closes on time until `reconnected`, since presses cannot arrive."""
         self._shards_down.add(shard)
         self._may_miss_presses = True
 

@@ -1,6 +1,7 @@
 """`/rps daily` and `/rps ladder`. Their boards are always private."""
 
 from contextlib import suppress
+from functools import partial
 
 from rps import Throw
 from rps.errors import StoreError
@@ -24,8 +25,7 @@ async def daily_page(request: Request) -> Screen:
 
 
 async def ladder_page(request: Request) -> Screen:
-    board = await request.game.puzzles.ladder(request.player, request.visit.event)
-    return await _show(request, board)
+    return await _show(request, await request.game.puzzles.ladder(request.player))
 
 
 async def _throw(request: Request) -> Screen:
@@ -41,14 +41,9 @@ async def _hint(request: Request) -> Screen:
     return await _show(request, board)
 
 
-async def _ask_to_give_up(request: Request) -> Screen:
+async def _redraw(request: Request, *, confirming: bool = False) -> Screen:
     board = await request.game.puzzles.board(request.player, await _own_key(request))
-    return await _show(request, board, confirming=True)
-
-
-async def _play_on(request: Request) -> Screen:
-    board = await request.game.puzzles.board(request.player, await _own_key(request))
-    return await _show(request, board)
+    return await _show(request, board, confirming=confirming)
 
 
 async def _give_up(request: Request) -> Screen:
@@ -90,8 +85,8 @@ BUTTONS = (
         throw_kind=ThrowKind.ROUND,
     ),
     ButtonHandler(rf"rps:puzzle-hint:{_PUZZLE_FIELDS}:(?P<number>\d)", _hint),
-    ButtonHandler(rf"rps:puzzle-ask:{_PUZZLE_FIELDS}", _ask_to_give_up),
-    ButtonHandler(rf"rps:puzzle-resume:{_PUZZLE_FIELDS}", _play_on),
+    ButtonHandler(rf"rps:puzzle-ask:{_PUZZLE_FIELDS}", partial(_redraw, confirming=True)),
+    ButtonHandler(rf"rps:puzzle-resume:{_PUZZLE_FIELDS}", _redraw),
     ButtonHandler(rf"rps:puzzle-quit:{_PUZZLE_FIELDS}", _give_up),
     ButtonHandler(rf"rps:puzzle-share:{_PUZZLE_FIELDS}", _share, Reply.EVERYONE),
 )

@@ -58,7 +58,7 @@ class Answered(NamedTuple):
 
 class Answers:
     def __init__(self) -> None:
-        self.observer: Callable[[Answered], None] | None = None
+        self.observers: list[Callable[[Answered], None]] = []
         self._in_hand = 0
         self._idle = asyncio.Event()
         self._idle.set()
@@ -163,8 +163,8 @@ class Answers:
                 self._idle.set()
 
     def _report(self, answered: Answered) -> None:
-        if self.observer:
-            self.observer(answered)
+        for observe in self.observers:
+            observe(answered)
 
 
 async def _refuse(refusal: Refused, request: Request) -> Screen:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import math
 import time
+from collections import Counter
 
 import discord
 
@@ -23,21 +24,20 @@ _LOG_EVERY_S = 60.0
 class Backlog:
     def __init__(self) -> None:
         self._throws = self._refusals = 0
-        self._by_player: dict[int, int] = {}
+        self._by_player: Counter[int] = Counter()
         self._logged_at = -math.inf
 
     def enter(self, player: int) -> bool:
         """False if there is no room. After True, call `leave`."""
-        theirs = self._by_player.get(player, 0)
         if self._throws >= MOST_THROWS:
             if time.monotonic() - self._logged_at > _LOG_EVERY_S:
                 self._logged_at = time.monotonic()
                 log.warning("%d throws are waiting, so I am turning new ones away", self._throws)
             return False
-        if theirs >= MOST_THROWS_OF_ONE:
+        if self._by_player[player] >= MOST_THROWS_OF_ONE:
             return False
         self._throws += 1
-        self._by_player[player] = theirs + 1
+        self._by_player[player] += 1
         return True
 
     def leave(self, player: int) -> None:

@@ -7,7 +7,7 @@ from rps.errors import Damaged, Deleted, NewerFormat, NotYours, Refused, Unavail
 
 from ...text.language import phrase, translate
 from ..request import Request
-from ..ui.navigation import go_button, start_id
+from ..ui.navigation import go_button
 from ..ui.screen import Button, Screen, paragraphs
 
 log = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ def failure_screen(request: Request, error: Exception, *, is_throw: bool) -> Scr
             offer = go_button("play", phrase("Start my own game"), on_board=True)
             return Screen(translate(error.sentence), buttons=[offer], replaces=True)
     if isinstance(error, NotYours):
-        offer = Button(start_id(request.player), phrase("Start my own game"))
+        offer = Button(f"rps:start:{request.player}:", phrase("Start my own game"))
         lines = translate(error.sentence), phrase("Play me here, or use `/rps play`.")
         return Screen("\n".join(lines), buttons=[offer], aside=True)
     return Screen(explain(error, is_throw=is_throw), aside=True)

@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 from rps import THROWS, Throw
 from rps.rules.read.patterns import Cue, Pattern, Situation
 from rps.rules.read.reads import Read
-from rps.rules.sentences import Template
+from rps.rules.sentences import Template, templates
 from rps.rules.throws import BY_LETTER
 
 from ...text.language import phrase, speaking, translate
@@ -31,6 +31,9 @@ _NO_CHARACTER = "\uffff"  # never assigned, so every font draws its box for it
 
 _TITLES = {
     Cue.NOTHING: Template("What you throw"),
+    Cue.YOUR_THROW: Template("What you throw after your {before}"),
+    Cue.MY_THROW: Template("What you throw after my {before}"),
+    Cue.YOUR_TWO_THROWS: Template("What you throw after your {first} and then {second}"),
     Cue.ANY_ROUND: Template("What you do from one throw to the next"),
     Cue.WIN: Template("What you do after a win"),
     Cue.LOSS: Template("What you do after a loss"),
@@ -40,6 +43,13 @@ _TITLES = {
     Cue.SAME_TWICE: Template("What you do after the same throw twice"),
     Cue.TWO_DIFFERENT: Template("What you do after two different throws"),
     Cue.ANY_THROW_OF_MINE: Template("How you answer my last throw"),
+}
+_THROW_NAMES = templates("Rock", "Paper", "Scissors")
+_STEPS = templates("Repeat your throw", "Switch to what beats it", "Switch to what loses to it")
+_LABELS = {
+    **dict.fromkeys((Cue.NOTHING, Cue.YOUR_THROW, Cue.MY_THROW, Cue.YOUR_TWO_THROWS), _THROW_NAMES),
+    Cue.TWO_DIFFERENT: templates("Repeat the second", "Go back to the first", "Pick the third"),
+    Cue.ANY_THROW_OF_MINE: templates("Copy it", "Throw what beats it", "Throw what loses to it"),
 }
 
 
@@ -60,9 +70,8 @@ def _draw(read: Read) -> bytes:
     """A PNG as tall as its text needs."""
     image = Image.new("RGB", (_WIDTH, _TALLEST), _PAPER)
     pen = ImageDraw.Draw(image)
-    if read.habit is None:
-        y = _paragraph(pen, _MARGIN, phrase("No habit to show yet"), 46, _INK)
-    elif read.habit.situation.cue is Cue.CYCLE:
+    assert read.habit is not None
+    if read.habit.situation.cue is Cue.CYCLE:
         y = _draw_laps(pen, read.habit.situation, read.throws)
     else:
         y = _draw_bars(pen, read.habit)
@@ -76,10 +85,12 @@ def _draw(read: Read) -> bytes:
 
 def _draw_bars(pen: ImageDraw.ImageDraw, habit: Pattern) -> int:
     """A bar for each of the three choices. Like each part, it returns where it ends."""
-    y = _paragraph(pen, _MARGIN, _title(habit.situation), 46, _INK)
+    cue, before = habit.situation.cue, habit.situation.throws
+    named = zip(("first", "second") if len(before) == 2 else ("before",), before, strict=False)
+    y = _paragraph(pen, _MARGIN, translate(_TITLES[cue](**dict(named))), 46, _INK)
     span = _RIGHT - _MARGIN
     luck = _MARGIN + span // 3
-    for choice, label in enumerate(_labels(habit.situation)):
+    for choice, label in enumerate(_translated(_LABELS.get(cue, _STEPS))):
         hits, marked = habit.counts[choice], choice == habit.choice
         colour = _MARK if marked else _MUTED
         figure = phrase("{hits} of {chances}", hits=hits, chances=habit.chances)
@@ -98,46 +109,8 @@ def _draw_bars(pen: ImageDraw.ImageDraw, habit: Pattern) -> int:
     return _paragraph(pen, y + 22, phrase("Dice would land near the black line."), 30)
 
 
-def _title(situation: Situation) -> str:
-    match situation.cue, situation.throws:
-        case Cue.YOUR_THROW, (before,):
-            return phrase("What you throw after your {before}", before=before)
-        case Cue.MY_THROW, (before,):
-            return phrase("What you throw after my {before}", before=before)
-        case Cue.YOUR_TWO_THROWS, (first, second):
-            return phrase(
-                "What you throw after your {first} and then {second}", first=first, second=second
-            )
-        case _:
-            return translate(_TITLES[situation.cue]())
-
-
-def _labels(situation: Situation) -> list[str]:
-    match situation.cue:
-        case Cue.NOTHING | Cue.YOUR_THROW | Cue.MY_THROW | Cue.YOUR_TWO_THROWS:
-            return _throw_names()
-        case Cue.TWO_DIFFERENT:
-            return [
-                phrase("Repeat the second"),
-                phrase("Go back to the first"),
-                phrase("Pick the third"),
-            ]
-        case Cue.ANY_THROW_OF_MINE:
-            return [
-                phrase("Copy it"),
-                phrase("Throw what beats it"),
-                phrase("Throw what loses to it"),
-            ]
-        case _:
-            return [
-                phrase("Repeat your throw"),
-                phrase("Switch to what beats it"),
-                phrase("Switch to what loses to it"),
-            ]
-
-
-def _throw_names() -> list[str]:
-    return [phrase("Rock"), phrase("Paper"), phrase("Scissors")]
+def _translated(labels: tuple[Template, ...]) -> list[str]:
+    return [translate(label()) for label in labels]
 
 
 def _draw_laps(pen: ImageDraw.ImageDraw, cycle: Situation, throws: str) -> int:
@@ -151,7 +124,7 @@ def _draw_laps(pen: ImageDraw.ImageDraw, cycle: Situation, throws: str) -> int:
         _draw_tile(pen, BY_LETTER[letter], _MARGIN + column * cell, y + row * cell, cell - 8)
     y += -(-len(shown) // columns) * cell + 14
     x = _MARGIN
-    for throw, name in zip(THROWS, _throw_names(), strict=True):
+    for throw, name in zip(THROWS, _translated(_THROW_NAMES), strict=True):
         width = 54 + int(pen.textlength(name, _font(32)))
         if x > _MARGIN and x + width > _RIGHT:
             x, y = _MARGIN, y + 54

@@ -1,8 +1,10 @@
-"""The buttons that lead to a page. `pages` answers them."""
+"""The buttons that lead to a page, and what a pressed message shows by now."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
-from discord import ButtonStyle
+import discord
+from discord import ButtonStyle, ui
 
 from ...text.language import phrase
 from .screen import Button
@@ -44,6 +46,17 @@ def id_prefix(place: ButtonLocation) -> str:
     return f"rps:go:{place}:"
 
 
-def start_id(player: int, first_to: int | None = None) -> str:
-    """The id of a button that turns its own message into a board."""
-    return f"rps:start:{player}:{first_to or ''}"
+def has_button(message: discord.Message | None, id_prefix: str) -> bool:
+    return any(
+        isinstance(item, ui.Button) and (item.custom_id or "").startswith(id_prefix)
+        for item in _items(message)
+    )
+
+
+def lines_of(message: discord.Message | None) -> list[str]:
+    texts = [item.content for item in _items(message) if isinstance(item, ui.TextDisplay)]
+    return "\n".join(texts).splitlines()
+
+
+def _items(message: discord.Message | None) -> Iterable[ui.Item[ui.LayoutView]]:
+    return ui.LayoutView.from_message(message).walk_children() if message else ()

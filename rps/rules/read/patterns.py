@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import product
 
-from rps.rules.sentences import Sentence, Template
+from rps.rules.sentences import Sentence, Template, templates
 from rps.rules.throws import BY_LETTER, THROWS, Outcome, Throw
 
 
@@ -169,85 +169,51 @@ _RARE_REPEATS = {
     ),
 }
 _STEPS = {
-    Cue.ANY_ROUND: (
-        Template("You repeat your throw: {hits} times out of {chances}."),
-        Template("You switch to what beats your last throw: {hits} times out of {chances}."),
-        Template("You switch to what loses to your last throw: {hits} times out of {chances}."),
+    Cue.ANY_ROUND: templates(
+        "You repeat your throw: {hits} times out of {chances}.",
+        "You switch to what beats your last throw: {hits} times out of {chances}.",
+        "You switch to what loses to your last throw: {hits} times out of {chances}.",
     ),
-    Cue.WIN: (
-        Template("After a win you repeat your throw: {hits} times out of {chances}."),
-        Template(
-            "After a win you switch to what beats your last throw: {hits} times out of {chances}."
-        ),
-        Template(
-            "After a win you switch to what loses to your last throw: "
-            "{hits} times out of {chances}."
-        ),
+    Cue.WIN: templates(
+        "After a win you repeat your throw: {hits} times out of {chances}.",
+        "After a win you switch to what beats your last throw: {hits} times out of {chances}.",
+        "After a win you switch to what loses to your last throw: {hits} times out of {chances}.",
     ),
-    Cue.LOSS: (
-        Template("After a loss you repeat your throw: {hits} times out of {chances}."),
-        Template(
-            "After a loss you switch to what beats your last throw: {hits} times out of {chances}."
-        ),
-        Template(
-            "After a loss you switch to what loses to your last throw: "
-            "{hits} times out of {chances}."
-        ),
+    Cue.LOSS: templates(
+        "After a loss you repeat your throw: {hits} times out of {chances}.",
+        "After a loss you switch to what beats your last throw: {hits} times out of {chances}.",
+        "After a loss you switch to what loses to your last throw: {hits} times out of {chances}.",
     ),
-    Cue.DRAW: (
-        Template("After a draw you repeat your throw: {hits} times out of {chances}."),
-        Template(
-            "After a draw you switch to what beats your last throw: {hits} times out of {chances}."
-        ),
-        Template(
-            "After a draw you switch to what loses to your last throw: "
-            "{hits} times out of {chances}."
-        ),
+    Cue.DRAW: templates(
+        "After a draw you repeat your throw: {hits} times out of {chances}.",
+        "After a draw you switch to what beats your last throw: {hits} times out of {chances}.",
+        "After a draw you switch to what loses to your last throw: {hits} times out of {chances}.",
     ),
-    Cue.TWO_WINS: (
-        Template("After two wins you repeat your throw: {hits} times out of {chances}."),
-        Template(
-            "After two wins you switch to what beats your last throw: "
-            "{hits} times out of {chances}."
-        ),
-        Template(
-            "After two wins you switch to what loses to your last throw: "
-            "{hits} times out of {chances}."
-        ),
+    Cue.TWO_WINS: templates(
+        "After two wins you repeat your throw: {hits} times out of {chances}.",
+        "After two wins you switch to what beats your last throw: {hits} times out of {chances}.",
+        "After two wins you switch to what loses to your last throw: "
+        "{hits} times out of {chances}.",
     ),
-    Cue.TWO_LOSSES: (
-        Template("After two losses you repeat your throw: {hits} times out of {chances}."),
-        Template(
-            "After two losses you switch to what beats your last throw: "
-            "{hits} times out of {chances}."
-        ),
-        Template(
-            "After two losses you switch to what loses to your last throw: "
-            "{hits} times out of {chances}."
-        ),
+    Cue.TWO_LOSSES: templates(
+        "After two losses you repeat your throw: {hits} times out of {chances}.",
+        "After two losses you switch to what beats your last throw: {hits} times out of {chances}.",
+        "After two losses you switch to what loses to your last throw: "
+        "{hits} times out of {chances}.",
     ),
-    Cue.SAME_TWICE: (
-        Template("After the same throw twice you make it three: {hits} times out of {chances}."),
-        Template(
-            "After the same throw twice you switch to what beats it: {hits} times out of {chances}."
-        ),
-        Template(
-            "After the same throw twice you switch to what loses to it: "
-            "{hits} times out of {chances}."
-        ),
+    Cue.SAME_TWICE: templates(
+        "After the same throw twice you make it three: {hits} times out of {chances}.",
+        "After the same throw twice you switch to what beats it: {hits} times out of {chances}.",
+        "After the same throw twice you switch to what loses to it: {hits} times out of {chances}.",
     ),
-    Cue.ANY_THROW_OF_MINE: (
-        Template("You copy my last throw: {hits} times out of {chances}."),
-        Template("You throw what beats my last throw: {hits} times out of {chances}."),
-        Template("You throw what loses to my last throw: {hits} times out of {chances}."),
+    Cue.ANY_THROW_OF_MINE: templates(
+        "You copy my last throw: {hits} times out of {chances}.",
+        "You throw what beats my last throw: {hits} times out of {chances}.",
+        "You throw what loses to my last throw: {hits} times out of {chances}.",
     ),
-    Cue.TWO_DIFFERENT: (
-        Template(
-            "After two different throws you repeat the second: {hits} times out of {chances}."
-        ),
-        Template(
-            "After two different throws you go back to the first: {hits} times out of {chances}."
-        ),
-        Template("After two different throws you pick the third: {hits} times out of {chances}."),
+    Cue.TWO_DIFFERENT: templates(
+        "After two different throws you repeat the second: {hits} times out of {chances}.",
+        "After two different throws you go back to the first: {hits} times out of {chances}.",
+        "After two different throws you pick the third: {hits} times out of {chances}.",
     ),
 }

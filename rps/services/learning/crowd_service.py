@@ -127,7 +127,8 @@ class CrowdService:
             waiting[player] = waiting.get(player, {}) | moves
         crowd = _with(kept.crowd, waiting)
         if len(waiting) >= FEWEST_MIXED:
-            mixed = StoredCrowd(dict(crowd.counts), kept.census_at, _later_than(kept.saved_at))
+            now = max(time.time(), kept.saved_at + 0.001)  # the clock may be behind
+            mixed = StoredCrowd(dict(crowd.counts), kept.census_at, now)
             with suppress(Unconfirmed):  # better left out than counted twice
                 await self._store.save_document(CROWD, CROWD_KEY, mixed, stored.revision)
             self._drop(fresh)
@@ -217,18 +218,13 @@ def _with(crowd: Crowd, waiting: _Moves) -> Crowd:
     return crowd.add(move for moves in waiting.values() for move in moves.values())
 
 
-def _later_than(saved_at: float) -> float:
-    """Now, unless the clock is behind."""
-    return max(time.time(), saved_at + 0.001)
-
-
 async def take_census(store: Store, until: float) -> list[list[Move]]:
     """Finds the first moves of the players who were there before the crowd, up to that time.
 
     Later moves count where they are played.
     """
     found = []
-    for player in await store.some_players(MOST_IN_CENSUS):
+    for player in (await store.players())[:MOST_IN_CENSUS]:
         with suppress(Damaged, Unreadable):
             stored = await store.load(player)
             if stored and (rounds := min(FIRST_ROUNDS, _rounds_until(stored.value, until))):

@@ -13,10 +13,9 @@ from rps.errors import StoreError
 from rps.records.player import PlayerRecord, SavedState
 from rps.records.store import Store
 from rps.rules.crowds import Crowd
-from rps.rules.decisions import Decision
 from rps.rules.history import History
 from rps.rules.sentences import say
-from rps.rules.throws import THROWS
+from rps.rules.throws import THROWS, Decision
 from rps.services.learning.rounds_to_learn import (
     latest_rounds_to_learn,
     own_rounds,
@@ -75,7 +74,7 @@ class StrategyPool:
         A failure costs only replay time later.
         """
         runner = self._live.get((player, spec))
-        if runner and runner.is_due_for_saving:
+        if runner and runner.rounds >= runner.save_at:
             del self._live[player, spec]  # so that `save_all` does not call it meanwhile
             with self._logging_failure_to_save(spec):
                 await self._save(player, runner, await runner.snapshot())
@@ -110,7 +109,7 @@ class StrategyPool:
 
         Another process may have played on since, or forgotten the player and seen them begin again.
         """
-        if not runner.has_unsaved_rounds or not (stored := await self._store.load(player)):
+        if runner.rounds <= runner.saved_rounds or not (stored := await self._store.load(player)):
             return False
         # After a change of opponent, the old one's last seal is played without teaching it.
         return await self._rounds_since(runner, player, stored.value, most_own=1) is not None
@@ -118,7 +117,7 @@ class StrategyPool:
     async def _save(self, player: int, runner: StrategyRunner, learned: SavedState | None) -> None:
         if learned:
             await self._store.save_learned(player, name_of(runner.spec), learned)
-            runner.mark_saved(learned)
+            runner.saved_rounds = learned.rounds
 
     @contextmanager
     def _logging_failure_to_save(self, spec: str) -> Iterator[None]:

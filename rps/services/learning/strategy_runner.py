@@ -15,9 +15,8 @@ from typing import TypeVar
 from rps.checks import check_decision
 from rps.records.player import PlayerRecord, SavedState
 from rps.rules.crowds import Crowd
-from rps.rules.decisions import Decision
 from rps.rules.history import History
-from rps.rules.throws import Round
+from rps.rules.throws import Decision, Round
 from rps.services.learning.rounds_to_learn import own_rounds, rounds_against, rounds_to_learn
 from rps.services.opponents import Catalog, Stopped
 from rps.services.threads import in_own_thread, pause
@@ -62,23 +61,16 @@ class StrategyRunner:
     def __init__(self, spec: str, strategy: Strategy) -> None:
         self.spec = spec
         self.rounds = self.checksum = self.own_rounds = 0
+        self.quick, self.history_needed = strategy.quick, strategy.history_needed
         self._strategy = strategy
-        self._save_at = _ROUNDS_BETWEEN_SAVES
-        self._saved_rounds = 0
+        self.save_at = _ROUNDS_BETWEEN_SAVES
+        self.saved_rounds = 0
         self._missed_a_round = False
 
     @staticmethod
     async def new(catalog: Catalog, spec: str, *, quick: bool) -> "StrategyRunner":
         strategy = await _call(lambda: catalog.create(spec), quick=quick)
         return StrategyRunner(spec, strategy)
-
-    @property
-    def quick(self) -> bool:
-        return self._strategy.quick
-
-    @property
-    def history_needed(self) -> int | None:
-        return self._strategy.history_needed
 
     async def restore(self, learned: SavedState) -> bool:
         """Takes on saved state. After False, this runner must be thrown away."""
@@ -93,7 +85,7 @@ class StrategyRunner:
             return False
         self.rounds, self.checksum = learned.rounds, learned.checksum
         self.own_rounds = learned.rounds if learned.own_rounds is None else learned.own_rounds
-        self._saved_rounds = learned.rounds
+        self.saved_rounds = learned.rounds
         self._plan_save(learned.state)
         return True
 
@@ -126,17 +118,6 @@ class StrategyRunner:
         choose = self._strategy.choose_with_crowd
         return await _call(lambda: check_decision(choose(rng, crowd)), quick=self.quick)
 
-    @property
-    def has_unsaved_rounds(self) -> bool:
-        return self.rounds > self._saved_rounds
-
-    @property
-    def is_due_for_saving(self) -> bool:
-        return self.rounds >= self._save_at
-
-    def mark_saved(self, learned: SavedState) -> None:
-        self._saved_rounds = learned.rounds
-
     async def snapshot(self) -> SavedState | None:
         """The state to save. None if the strategy has none, or has failed to learn a round."""
         if self._missed_a_round:
@@ -155,7 +136,7 @@ class StrategyRunner:
 
     def _plan_save(self, state: str) -> None:
         # A large state is saved less often, which keeps the cost per round level.
-        self._save_at = self.rounds + max(_ROUNDS_BETWEEN_SAVES, len(state) // 2000)
+        self.save_at = self.rounds + max(_ROUNDS_BETWEEN_SAVES, len(state) // 2000)
 
     async def _learn_slice(self, rounds: list[Round], inherited: int) -> int:
         taken, failure = await _call(

@@ -15,13 +15,12 @@ from rps.records.kinds import PUZZLE
 from rps.records.puzzles import PuzzleRecord
 from rps.records.store import Store
 from rps.rules.calendar import UTC_CALENDAR, Calendar
-from rps.rules.decisions import Decision
 from rps.rules.puzzles import daily
 from rps.rules.puzzles.ladder import RUNGS
 from rps.rules.puzzles.puzzle import STARTS, Puzzle
 from rps.rules.seals import Reveal, Seal
 from rps.rules.sentences import Plural, say
-from rps.rules.throws import THROWS, Throw
+from rps.rules.throws import THROWS, Decision, Throw
 from rps.services.documents import update_document
 from rps.services.opponents import Catalog
 from rps.services.puzzles.puzzle_board import PuzzleBoard
@@ -54,7 +53,7 @@ class PuzzleService:
         """By a puzzle's key and its rounds played."""
         self.clock: Callable[[], float] = lambda: time.time()
 
-    async def daily(self, player: int, event: str | None = None) -> PuzzleBoard:
+    async def daily(self, player: int) -> PuzzleBoard:
         """Opens today's daily, in whatever state, or yesterday's while that can be finished."""
 
         async def edit(record: PuzzleRecord, now: float) -> tuple[PuzzleRecord, Puzzle]:
@@ -74,7 +73,7 @@ class PuzzleService:
                 run_ends_at=self.calendar.time_on(today + 2),
             )
 
-        return await self._change(player, edit, create=True, event=event)
+        return await self._change(player, edit, create=True)
 
     async def no_daily_until(self, player: int) -> int | None:
         """Midnight, for someone who was forgotten today. They may have had their one go."""
@@ -82,7 +81,7 @@ class PuzzleService:
         forgotten_today = mark is not None and self.calendar.day_at(mark.at) == today
         return self.calendar.time_on(today + 1) if forgotten_today else None
 
-    async def ladder(self, player: int, event: str | None = None) -> PuzzleBoard:
+    async def ladder(self, player: int) -> PuzzleBoard:
         """Opens the attempt in progress, or a new one. The top rung can be played again."""
 
         async def edit(record: PuzzleRecord, now: float) -> tuple[PuzzleRecord, Puzzle]:
@@ -92,7 +91,7 @@ class PuzzleService:
             rules = RUNGS[rung].rules
             return record, self._new(None, rung, self._rng.choice(rules) if rules else None, now)
 
-        return await self._change(player, edit, create=True, event=event)
+        return await self._change(player, edit, create=True)
 
     async def throw(self, visit: Visit, key: str, seal: str, throw: Throw) -> PuzzleBoard:
         """Plays the round whose seal begins with `seal`. If that is over, it only redraws."""
@@ -163,9 +162,7 @@ class PuzzleService:
         stored = await self._store.load_document(PUZZLE, player)
         return stored.value if stored else None
 
-    async def _change(
-        self, player: int, edit: _Edit, *, create: bool = False, event: str | None = None
-    ) -> PuzzleBoard:
+    async def _change(self, player: int, edit: _Edit, *, create: bool = False) -> PuzzleBoard:
         """Stores the edit with the puzzle's next seal, and returns the board to show.
 
         The edit runs again if another writer came first, but never after a deletion.
@@ -177,7 +174,7 @@ class PuzzleService:
             if stored is None and not create:
                 raise Deleted(_GONE)
             create, now = create and stored is None, self.clock()
-            before = stored or PuzzleRecord(since=now, first_event=event)
+            before = stored or PuzzleRecord(since=now)
             record, puzzle = await edit(before, now)
             if not puzzle.over and puzzle.pending is None:
                 puzzle = await sealed(puzzle, self._catalog, self._rng, now)

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from bot.text.opponent_words import PROFILES, difficulty_of
-from rps.rules.sittings import ENDS_AFTER_S
+from rps.rules.tallies import ENDS_AFTER_S
 from strategies.registry import BUILT_IN
 from tests.loopback.model import walk
 from tests.support import ROOT, throw_all

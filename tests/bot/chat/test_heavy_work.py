@@ -11,7 +11,7 @@ import pytest
 from bot.chat.privacy import export_screen
 from bot.chat.read import read_screen
 from rps.errors import Refused
-from rps.services.heavy_work import MOST_REQUESTS_OF_ONE
+from rps.services.threads import MOST_REQUESTS_OF_ONE
 from tests.support import new_game, store_long_record, throw_all
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.chat import shares
+from bot.chat.request import SHARE_AGAIN_AFTER_S
 from rps import Throw
 from rps.records.kinds import PUZZLE
 from rps.rules.puzzles.ladder import RUNGS
@@ -138,7 +138,7 @@ async def test_beating_the_ladder_shows_on_home_and_is_shared_once(chat, monkeyp
     first, *others = [await chat.press(chat.a, home, "Share my ladder") for _ in range(20)]
     assert "**a** beat all 10 rungs of the ladder in 14 tries." in chat.text(first)
     assert [message.ephemeral for message in (first, *others)] == [False] + [True] * 19
-    chat.env.bot.get_cog("RpsCog")._shares._shared.expire(time.monotonic() + shares.AGAIN_AFTER_S)
+    chat.env.bot.get_cog("RpsCog")._shared.expire(time.monotonic() + SHARE_AGAIN_AFTER_S)
     assert not (await chat.press(chat.a, home, "Share my ladder")).ephemeral
 
 

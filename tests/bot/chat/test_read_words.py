@@ -37,7 +37,6 @@ def test_a_new_player_is_told_to_play():
     assert "Play 20 more rounds" in read_words.verdict(NOTHING)
     for say in (read_words.habit, read_words.advice, read_words.band, read_words.stretch):
         assert say(NOTHING) is None
-    assert picture(NOTHING).format == "PNG"
 
 
 def test_every_habit_has_words_and_advice_without_markdown():

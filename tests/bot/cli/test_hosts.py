@@ -12,7 +12,7 @@ from bot.errors import UsageError
 from bot.host import upkeep
 from bot.settings import Settings
 from bot.stores import folder_warnings, open_to_write
-from rps import extras
+from rps.errors import missing_extra
 from storage.tinydb_store import TinyDBStore
 from tests.support import ROOT, new_game, throw_all
 
@@ -95,7 +95,7 @@ def test_main_says_what_to_install_when_nothing_is():
 
 def test_advice_on_an_extra_installs_this_project_into_the_running_python():
     command = f'`{sys.executable} -m pip install -e ".[postgres]"`'
-    assert command in extras.missing_extra("It needs it", "postgres")
+    assert command in missing_extra("It needs it", "postgres")
 
 
 @pytest.mark.skipif(not shutil.which("make") or os.name != "posix", reason="it needs make")

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from argparse import Namespace
 from contextlib import asynccontextmanager
 from unittest.mock import Mock
 
@@ -66,9 +67,8 @@ async def test_the_demo_runs_the_games_background_work(stop, monkeypatch, capsys
     monkeypatch.setattr(demo, "logging", Mock())  # it would quieten the log for later tests
     stop.set()
     opponents, calendar = Settings({}).opponents("random"), Settings({}).calendar()
-    await demo.demo(
-        opponents, port=None, browser=False, language="en-US", calendar=calendar, morning=False
-    )
+    flags = Namespace(port=None, no_browser=True, language="en-US", morning=False)
+    await demo.demo(opponents, calendar, flags)
     first, served, *_, last = capsys.readouterr().out.splitlines()
     assert (first, last) == ("started", "stopped")
     assert served.startswith("The demo is at")

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from rps import Throw
 from rps.records.kinds import PROFILE
-from rps.records.members import MemberProfile
+from rps.records.server import MemberProfile
 from rps.rules.attendance import Attendance, Members
 from rps.services.game import Visit
 from tests.bot.chat.morning.conftest import TUESDAY, WEDNESDAY, Mornings
