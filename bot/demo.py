@@ -129,11 +129,7 @@ async def _keep_time(env: "Env", preview: "Preview") -> None:
 
 
 def _locale(typed: str) -> discord.Locale:
-    spoken = [
-        locale
-        for locale in discord.Locale
-        if locale.value.startswith("en-") or file_of(locale.value)
-    ]
+    spoken = [each for each in discord.Locale if each.value[:2] == "en" or file_of(each.value)]
     with suppress(ValueError):
         if (locale := discord_locale(typed)) in spoken:
             return locale

@@ -27,11 +27,13 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    """Without --long, a test that is marked `costly` runs with its first parameters only."""
+    """Without --long, no `fault` test runs, and a `costly` one only with its first parameters."""
     if not config.getoption("--long"):
         seen, later = set(), []
         for item in items:
-            if item.get_closest_marker("costly"):
+            if item.get_closest_marker("fault"):
+                later.append(item)
+            elif item.get_closest_marker("costly"):
                 if item.function in seen:
                     later.append(item)
                 seen.add(item.function)

@@ -58,10 +58,8 @@ def with_visibility(request: Request, screen: Screen) -> Screen:
         return screen
 
     def public(button: Button) -> Button:
-        custom_id = button.custom_id.replace(
-            id_prefix(ButtonLocation.PAGE), id_prefix(ButtonLocation.PUBLIC)
-        )
-        return button._replace(custom_id=custom_id)
+        old, new = id_prefix(ButtonLocation.PAGE), id_prefix(ButtonLocation.PUBLIC)
+        return button._replace(custom_id=button.custom_id.replace(old, new))
 
     return replace(
         screen,

@@ -266,7 +266,7 @@ class RpsCog(commands.Cog, name=COG_NAME):
     @admin.command(description=described("Choose where I post the daily puzzle's results"))
     @app_commands.describe(
         channel=described("Leave it out to see this server's settings"),
-        hour=described("The hour of the post, in the time zone of my host. At first it is 8"),
+        hour=described("The post's hour in my host's time zone. The default is 8"),
     )
     async def channel(
         self,
@@ -282,14 +282,14 @@ class RpsCog(commands.Cog, name=COG_NAME):
         await self._manage(interaction, partial(admin_pages.prize_page, role=role))
 
     @admin.command(description=described("Make boards, stats and leaderboards private here"))
-    @app_commands.describe(on=described("Duels, parties, shares and the morning post stay public"))
+    @app_commands.describe(on=described("True makes them private, and False public again"))
     async def quiet(self, interaction: Interaction, on: bool) -> None:
-        await self._manage(interaction, partial(admin_pages.quiet_page, on=on))
+        await self._manage(interaction, partial(admin_pages.set_page, quiet=on))
 
     @admin.command(description=described("Keep someone out of this server's contests"))
     @app_commands.describe(user=described("They can still play alone, in private"))
     async def block(self, interaction: Interaction, user: discord.User) -> None:
-        await self._manage(interaction, partial(admin_pages.block_page, user=user))
+        await self._manage(interaction, partial(admin_pages.block_page, self.parties, user))
 
     @admin.command(description=described("Let someone who is blocked take part again"))
     @app_commands.describe(user=described("They come back with all their results"))

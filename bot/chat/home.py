@@ -1,6 +1,7 @@
 """`/rps home`: where a player stands, with a button to play each game and to open each page."""
 
 import re
+from functools import partial
 from itertools import islice
 
 from discord import ButtonStyle
@@ -39,12 +40,8 @@ async def home_page(request: Request) -> Screen:
     match = record.matches.get(record.open_match or "")
     rivals = _rivals_waiting(player, await game.duels.open_of(player))
 
-    def play(page: str, label: str) -> Button:
-        return go_button(page, label, owner, style=ButtonStyle.primary)
-
-    def button(page: str, label: str) -> Button:
-        return go_button(page, label, owner)
-
+    button = partial(go_button, owner=owner)
+    play = partial(button, style=ButtonStyle.primary)
     if record.rounds:
         score = words.score(record.totals)
     else:

@@ -27,7 +27,7 @@ PAGES: dict[str, tuple[Reply, Page]] = {
     "play": (Reply.PUBLIC, play_page),
     "match": (Reply.PUBLIC, partial(play_page, first_to=5)),
     **{f"match-{n}": (Reply.PUBLIC, partial(play_page, first_to=n)) for n in MATCH_LENGTHS},
-    "open-match": (Reply.PUBLIC, open_match_page),
+    "open-match": (Reply.PRIVATE, open_match_page),  # it may have begun in private
     "home": (Reply.PRIVATE, home_page),
     "daily": (Reply.PRIVATE, daily_page),
     "ladder": (Reply.PRIVATE, ladder_page),

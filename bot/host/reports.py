@@ -112,7 +112,7 @@ async def show_stats(settings: Settings, only: int | None) -> None:
         raise Failure(f"{words.count(damaged, 'record')} could not be read, as shown above")
     if not shown:
         whose = "" if only is None else f" of player {only}"
-        print(f"No record{whose} against the bot yet. {settings.storage()}")
+        print(f"No rounds{whose} against the bot are stored. {settings.storage()}")
         print("Puzzles and duels are not shown here.")
 
 

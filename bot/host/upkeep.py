@@ -53,11 +53,11 @@ async def restore(
             moved = await restore_items(store, path, marks, player, replace, missing)
         except Clash as clash:
             raise UsageError(
-                f"the bot has its own copy of {words.count(clash.args[0], 'record')} of this "
-                "backup; add --replace to overwrite its copies, or --missing to restore only what "
-                "is lost or damaged"
+                f"the bot's data differs from this backup in {words.count(clash.args[0], 'record')}"
+                ", so nothing was restored; add --missing to restore only what is lost or damaged, "
+                "or --replace to undo all play since the backup"
             ) from None
-    print(f"Restored {_listed(moved.copied)}. Sealed throws and hidden duel picks start afresh.")
+    print(f"Restored {_listed(moved.copied)}, without their sealed throws and hidden picks.")
     _finish(moved, "not restored, as shown above")
 
 

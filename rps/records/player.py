@@ -100,10 +100,8 @@ class PlayerRecord:
         against = self.by_opponent.get(spec, NO_ROUNDS).add(outcome)
         matches, match_totals = self.matches, self.match_totals
         if match is not None:
-            matches = {
-                **matches,
-                match: matches[match].add(outcome, reveal.number, reveal.guessed_right),
-            }
+            after = matches[match].add(outcome, reveal.number, reveal.guessed_right)
+            matches = matches | {match: after}
             if result := matches[match].result:
                 match_totals = match_totals.add(result)
         return replace(

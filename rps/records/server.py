@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
+from rps.rules.scores import monday_of
+
 POST_HOUR = 8
 MOST_BLOCKED = 1000
 # A change of the host's time zone can move the date back by this much.
@@ -45,7 +47,7 @@ class PostChannel:
 class Prize:
     role: int
     due_day: int | None = None
-    """The Monday on which the role has yet to be moved."""
+    """The Monday of the week in which the role has yet to be moved."""
     problem: PrizeProblem | None = None
     """Of the latest move."""
 
@@ -73,7 +75,7 @@ class ServerSettings:
         return self.channel is not None and not posted
 
     def is_prize_due(self, day: int) -> bool:
-        return self.prize is not None and self.prize.due_day == day
+        return self.prize is not None and self.prize.due_day == monday_of(day)
 
 
 NO_SETTINGS = ServerSettings(None, 0.0)

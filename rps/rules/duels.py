@@ -92,9 +92,7 @@ class Duel:
 
     def kept_waiting(self, now: float) -> bool:
         """Whether the hidden pick is so old that its player has probably stopped watching."""
-        return (
-            self.picked_at is not None and any(self.picks) and now - self.picked_at > _AWAY_AFTER_S
-        )
+        return any(self.picks) and now - (self.picked_at or now) > _AWAY_AFTER_S
 
     def side_of(self, player: int) -> int:
         """0 for the challenger and 1 for the rival. Raises NotYours for anyone else."""

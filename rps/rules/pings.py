@@ -2,17 +2,10 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
-
-class _Limit(NamedTuple):
-    within_s: int
-    from_one: int
-    from_all: int
-
-
-_LIMITS = (_Limit(3600, from_one=1, from_all=3), _Limit(24 * 3600, from_one=3, from_all=10))
-_KEPT_S = max(limit.within_s for limit in _LIMITS)
+_KEPT_S = 24 * 3600
+_LIMITS = {3600: (1, 3), _KEPT_S: (3, 10)}
+"""Within so many seconds: the most pings from one person, and from all together."""
 MOST_CAUSED_IN_AN_HOUR = 10
 """By one person, whoever gets them."""
 
@@ -45,8 +38,8 @@ class Pings:
         if self.muted:
             return None
         tag = int.from_bytes(hashlib.sha256(f"{sender}:{receiver}".encode()).digest()[:2])
-        for limit in _LIMITS:
-            tags = [by for at, by in self.sent if is_within(limit.within_s, at, now)]
-            if len(tags) >= limit.from_all or tags.count(tag) >= limit.from_one:
+        for within_s, (from_one, from_all) in _LIMITS.items():
+            tags = [by for at, by in self.sent if is_within(within_s, at, now)]
+            if len(tags) >= from_all or tags.count(tag) >= from_one:
                 return None
         return replace(self, sent=(*self.recent(now).sent, (now, tag)))

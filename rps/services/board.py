@@ -45,9 +45,8 @@ class Board:
             number, score, latest = match.last_round, match.score, match.latest
         else:
             score = record.sitting.score
-            latest = tuple(
-                record.recent.outcomes(min(GLANCE, score.rounds)) if score.rounds else ()
-            )
+            shown = min(GLANCE, score.rounds)
+            latest = tuple(record.recent.outcomes(shown)) if shown else ()
         last = next((reveal for reveal in record.reveals if reveal.number == number), None)
         return Board(
             player=player,

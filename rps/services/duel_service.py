@@ -1,7 +1,7 @@
 """The service that runs duels. They touch no player's record, so they teach the bot nothing."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -125,6 +125,16 @@ class DuelService:
         duel = _existing((await update_document(self._store, DUEL, key, delete)).before)
         self.called_off[key] = True
         return duel
+
+    async def abandon_if_with(self, key: int, players: Collection[int]) -> bool:
+        """Ends the duel with no winner, if it is open. False if none of those is in it."""
+
+        async def abandon(duel: Duel | None) -> Duel | None:
+            return replace(duel, abandoned=True) if duel and duel.is_open(self.clock()) else duel
+
+        if is_with := any(player in players for player in (await self.require(key)).value.players):
+            await update_document(self._store, DUEL, key, abandon)
+        return is_with
 
     async def cancel_all(self, challenger: int) -> int:
         """Cancels each of their challenges that nobody has accepted. Returns how many."""

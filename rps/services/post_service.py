@@ -68,6 +68,11 @@ class PostService:
         await self._servers.change(server, edit)
         self._hours[server] = channel.hour
 
+    async def choose_prize(self, server: int, role: int) -> None:
+        """One that is still owed stays so."""
+        owed = prize.due_day if (prize := (await self._servers.load(server)).prize) else None
+        await self._servers.change(server, lambda old: old.changed(prize=Prize(role, owed)))
+
     async def due(self, today: int) -> list[int]:
         """The servers whose hour has come, until `finish`. It asks the store once a day."""
         if today != self._day:
@@ -85,18 +90,24 @@ class PostService:
 
     async def morning(self, server: int, day: int) -> Morning | None:
         """That day's post. None if there is nothing to tell."""
-        best_of, last_week = self._rankings.best_of, None
-        yesterday = await best_of(server, day - 1, day - 1, _BEST_OF_DAY)
-        if day == monday_of(day):
-            last_week = await best_of(server, day - 7, day - 1, _BEST_OF_WEEK)
+        yesterday = await self._rankings.best_of(server, day - 1, day - 1, _BEST_OF_DAY)
+        monday, posted_day = monday_of(day), (await self._servers.load(server)).posted_day
+        missed_monday = monday - 7 <= (posted_day or 0) < monday  # as when the bot was down
+        last_week = await self._last_week(server, day) if day == monday or missed_monday else None
         return Morning(server, day, yesterday, last_week) if yesterday or last_week else None
 
-    async def close_week(self, result: Result, monday: int) -> bool:
+    async def winners(self, server: int, day: int) -> list[int]:
+        """Of the week before that day's."""
+        week = await self._last_week(server, day)
+        return [row.player for row in week.winners] if week else []
+
+    async def close_week(self, result: Result, day: int) -> bool:
         """Counts the week for its winners, and makes the prize due. True for only one caller."""
         assert result.guild_id is not None
-        for winner in result.winners:
-            await self._awards.add_week(winner, result.guild_id, monday - 7)
-        is_first = False
+        monday, is_first = monday_of(day), False
+        if (await self._servers.load(result.guild_id)).announced_day != monday:
+            for winner in result.winners:
+                await self._awards.add_week(winner, result.guild_id, monday - 7)
 
         def edit(old: ServerSettings) -> ServerSettings:
             nonlocal is_first
@@ -127,6 +138,10 @@ class PostService:
             return old if prize == old.prize else old.changed(prize=prize)
 
         await self._servers.change(server, edit)
+
+    async def _last_week(self, server: int, day: int) -> View | None:
+        monday = monday_of(day)
+        return await self._rankings.best_of(server, monday - 7, monday - 1, _BEST_OF_WEEK)
 
     def _has_come(self, hour: int) -> bool:
         puzzles = self._puzzles

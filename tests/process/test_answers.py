@@ -8,6 +8,8 @@ import pytest
 from bot.chat.sending.backlog import MOST_THROWS, MOST_THROWS_OF_ONE
 from tests.process.observe import assert_kept, exported, shown
 
+pytestmark = pytest.mark.fault
+
 EDITS = "PATCH .*@original"
 
 

@@ -1,9 +1,13 @@
 """A clean stop keeps the crowd, in the bot and in the extension. The players are scripts."""
 
+import pytest
+
 from rps.records.kinds import CROWD
 from storage.tinydb_store import TinyDBStore
 from tests.process.test_extension import host  # noqa: F401
 from tests.support import rps_bot
+
+pytestmark = pytest.mark.fault
 
 
 async def ten_throw_once(discord):

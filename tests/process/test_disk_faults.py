@@ -7,6 +7,8 @@ import pytest
 
 from tests.process.observe import assert_kept, exported, shown
 
+pytestmark = pytest.mark.fault
+
 
 async def refused_then_recovers(discord, folder, fail, mend):
     board = await discord.slash("rps rock")

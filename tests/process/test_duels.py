@@ -13,6 +13,8 @@ from rps import THROWS
 from tests.loopback.model import MEMBER
 from tests.process.observe import exported
 
+pytestmark = pytest.mark.fault
+
 EXTERNAL_APPS = discord_py.Permissions(use_external_apps=True).value
 
 

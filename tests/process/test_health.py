@@ -19,6 +19,8 @@ from bot.settings import Settings
 from rps.errors import Unavailable
 from tests.support import ROOT
 
+pytestmark = pytest.mark.fault
+
 PLAYER = 424242424242424242
 IMPORTS = {"PYTHONPROFILEIMPORTTIME": "1"}
 HOST = """

@@ -3,8 +3,12 @@ import os
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.process.observe import assert_kept, exported, shown
 from tests.support import ROOT, rps_bot
+
+pytestmark = pytest.mark.fault
 
 MAIN = [sys.executable, str(ROOT / "main.py")]
 

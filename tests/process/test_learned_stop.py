@@ -2,10 +2,14 @@
 
 import json
 
+import pytest
+
 from storage.postgres_store import PostgresStore
 from storage.tinydb_store import TinyDBStore
 from strategies import create
 from tests.process.test_extension import host  # noqa: F401
+
+pytestmark = pytest.mark.fault
 
 PLAYER = 42
 

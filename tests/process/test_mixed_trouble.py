@@ -10,7 +10,10 @@ import pytest
 from tests.loopback.breaks import WAYS
 from tests.process.crowd import KINDS, Crowd
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
+pytestmark = [
+    pytest.mark.fault,
+    pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals"),
+]
 
 
 class Trouble:

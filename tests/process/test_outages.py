@@ -11,6 +11,8 @@ import pytest
 from tests.loopback.proxy import Proxy
 from tests.process.observe import shown
 
+pytestmark = pytest.mark.fault
+
 ON_SHARD_1 = 1 << 22
 ENTRY_POINT = {"id": "7", "application_id": "1", "version": "1", "type": 4, "name": "launch"}
 ENTRY_POINT |= {"description": "Launch", "handler": 2, "name_localizations": {"de": "starten"}}

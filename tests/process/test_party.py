@@ -12,6 +12,8 @@ from tests.loopback.model import DEFAULT_GUILD
 from tests.process.observe import exported
 from tests.process.party_room import PICKED, press, two_rushes, until
 
+pytestmark = pytest.mark.fault
+
 
 async def in_second_round(discord):
     """Returns the message, and how it looked in the first round."""

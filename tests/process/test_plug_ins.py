@@ -10,6 +10,8 @@ from tests import unruly
 from tests.process.observe import exported, shown
 from tests.support import ROOT
 
+pytestmark = pytest.mark.fault
+
 
 @pytest.fixture
 def env(tmp_path):

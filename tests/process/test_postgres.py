@@ -1,8 +1,12 @@
 import asyncio
 import os
 
+import pytest
+
 from tests.process.observe import assert_kept, exported, shown
 from tests.support import rps_bot
+
+pytestmark = pytest.mark.fault
 
 ON_SHARD = (2 << 22, 3 << 22)
 

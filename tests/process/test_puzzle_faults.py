@@ -12,6 +12,8 @@ import pytest
 
 from tests.process.observe import exported, shown
 
+pytestmark = pytest.mark.fault
+
 LABELS = "Rock", "Paper", "Scissors"
 
 

@@ -2,8 +2,12 @@
 
 import asyncio
 
+import pytest
+
 from tests.loopback import rest
 from tests.process.observe import exported
+
+pytestmark = pytest.mark.fault
 
 AUTOMOD, UPLOADS_LIMITED, ALREADY_ANSWERED = 200000, 400001, 40060
 

@@ -14,7 +14,7 @@ def test_the_function_plays():
     command = doc_blocks("strategies.md", "sh")[0].split()[1:]
     assert "your rock, my paper" in rps_bot(*command, stdin="r r").stdout
     command = doc_blocks("arena.md", "sh")[0].split()[1:]
-    assert re.search(r"\d mine +-?\d", rps_bot(*command).stdout)
+    assert re.search(r"\d mine +-?\d", rps_bot(*command, "--games", 1, "--workers", 1).stdout)
 
 
 def test_the_plug_in_registers_passes_the_checks_and_plays(monkeypatch, tmp_path):

@@ -10,7 +10,7 @@ import discord
 from discord import ChannelType, app_commands
 
 from rps.errors import Refused, StoreError, Unconfirmed
-from rps.records.server import POST_HOUR, PostChannel, Prize
+from rps.records.server import POST_HOUR, PostChannel
 from rps.rules.sentences import say
 
 from ...text.language import phrase
@@ -20,6 +20,7 @@ from ..morning import channels
 from ..morning.prize import danger_in
 from ..morning.screens import greeting_screen
 from ..opponent import technical_name
+from ..party import Parties
 from ..request import Page, Request
 from ..ui.names import shown_name
 from ..ui.screen import Screen, plain
@@ -70,12 +71,14 @@ async def default_page(request: Request, typed: str | None) -> Screen:
     return Screen(text, small_print=technical_name(spec))
 
 
-async def block_page(request: Request, user: discord.User) -> Screen:
+async def block_page(parties: Parties, user: discord.User, request: Request) -> Screen:
     await request.game.servers.set_blocked(request.server, user.id, blocked=True)
+    parties.take_out(user.id, request.server)
     return Screen(
         phrase(
             "{name} is blocked from this server's leaderboards, posts, prize, duels and parties. "
-            "They can still play alone, in private. `/rps-admin unblock` undoes this.",
+            "They can still play alone, in private. `/rps-admin unblock` undoes this. "
+            "Remove their old messages, and the prize role if they have it, yourself.",
             name=shown_name(user.id, user.display_name),
         )
     )
@@ -88,8 +91,8 @@ async def unblock_page(request: Request, user: discord.User) -> Screen:
     return Screen(phrase("{name} was not blocked.", name=name))
 
 
-async def quiet_page(request: Request, on: bool) -> Screen:
-    await request.game.servers.change(request.server, lambda old: old.changed(quiet=on))
+async def set_page(request: Request, **fields: bool | None) -> Screen:
+    await request.game.servers.change(request.server, lambda old: old.changed(**fields))
     return await settings_page(request)
 
 
@@ -124,12 +127,7 @@ async def prize_page(request: Request, role: discord.Role | None) -> Screen:
             )
         if danger := danger_in(guild, role.id):
             raise Refused(OBSTACLES[danger])
-        await request.game.servers.change(guild.id, lambda old: old.changed(prize=Prize(role.id)))
-    return await settings_page(request)
-
-
-async def _stop(request: Request, setting: str) -> Screen:
-    await request.game.servers.change(request.server, lambda old: old.changed(**{setting: None}))
+        await request.game.posts.choose_prize(guild.id, role.id)
     return await settings_page(request)
 
 
@@ -166,6 +164,6 @@ async def _choose(request: Request, channel: PostChannel) -> None:
 
 
 BUTTONS = (
-    ButtonHandler(STOP_POSTS, partial(for_managers, partial(_stop, setting="channel"))),
-    ButtonHandler(STOP_PRIZE, partial(for_managers, partial(_stop, setting="prize"))),
+    ButtonHandler(STOP_POSTS, partial(for_managers, partial(set_page, channel=None))),
+    ButtonHandler(STOP_PRIZE, partial(for_managers, partial(set_page, prize=None))),
 )

@@ -49,11 +49,11 @@ _POST_PROBLEMS = {
     ),
 }
 _PRIZE_PROBLEMS = {
-    PrizeProblem.WINNER_LEFT: say("A winner of last week has left, and so did not get it."),
+    PrizeProblem.WINNER_LEFT: say("One of the latest winners had left, and so did not get it."),
     PrizeProblem.TWO_FACTOR: say(
         "This server demands two-factor login for that. Ask my host to turn it on."
     ),
-    PrizeProblem.FAILED: say("I could not move it to last week's winners."),
+    PrizeProblem.FAILED: say("I could not move it to the latest winners."),
 }
 _WARNING = "\u26a0\ufe0f"
 _BLOCKED_NAMED = 5
@@ -68,12 +68,12 @@ async def settings_page(request: Request) -> Screen:
         stops.append(Button(STOP_POSTS, phrase("Stop the posts"), ButtonStyle.danger))
     if settings.prize:
         stops.append(Button(STOP_PRIZE, phrase("Stop the prize"), ButtonStyle.danger))
-    if obstacle is Obstacle.NO_PERMISSION:
-        link = discord.utils.oauth_url(
-            request.interaction.application_id,
-            permissions=discord.Permissions(manage_roles=True),
-            guild=discord.Object(server),
-        )
+    if guild and obstacle is Obstacle.NO_PERMISSION:
+        # The link replaces what the bot's own role has, so it asks for that too.
+        wanted = guild.self_role.permissions if guild.self_role else discord.Permissions.none()
+        wanted.manage_roles = True
+        bot = request.interaction.application_id
+        link = discord.utils.oauth_url(bot, permissions=wanted, guild=guild)
         links.append(Button(link, phrase("Give me Manage Roles"), ButtonStyle.link))
     text = paragraphs(
         [f"### {phrase('Server settings')}", *await _activity(request)],

@@ -32,6 +32,7 @@ log = logging.getLogger(__name__)
 _DUEL_ID = r"rps:duel:(?P<key>\d+)"
 _CANCEL_ALL = "rps:duel:cancel-all"
 _STOP_PINGS = "rps:pings:off"
+_BLOCKED = say("That person cannot take part in duels on this server.")
 
 
 async def duel_page(request: Request, rival: Person | None = None, first_to: int = 1) -> Screen:
@@ -57,7 +58,7 @@ async def _challenge(
 ) -> Screen:
     duels, interaction = request.game.duels, request.interaction
     if rival in request.settings.blocked:
-        raise Refused(say("That person cannot take part in duels on this server."))
+        raise Refused(_BLOCKED)
     try:
         duel, may_ping = await duels.challenge(
             interaction.id,
@@ -90,6 +91,8 @@ async def _pick(request: Request) -> Screen:
     game, visit, fields = request.game, request.visit, request.fields
     key, number, throw = int(fields["key"]), int(fields["round"]), Throw(fields["throw"])
     try:
+        if (blocked := request.settings.blocked) and await game.duels.abandon_if_with(key, blocked):
+            raise Refused(_BLOCKED)
         pick = await game.duels.tap(visit, key, number, throw)
     except Deleted:
         return _deleted(request, was_played=number > 1)

@@ -82,9 +82,9 @@ def tied_line(ranking: Ranking) -> str | None:
     )
 
 
-def fitted_row(view: View, row: Row, figures: str) -> str:
+def fitted_row(view: View, row: Row, figures: str = "") -> str:
     """The place, as much of the name as one line of a phone has room for, and the figures."""
-    place = phrase("{place}.", place=row.place)
+    place, figures = phrase("{place}.", place=row.place), figures or _figures(view, row)
     room = _LINE - width(f"{place}  · {figures}".replace("*", ""))
     return f"**{place}** {_name(view, row.player, max(room, _LEAST_FOR_A_NAME))} · {figures}"
 
@@ -97,7 +97,8 @@ def results_in(lines: Iterable[str]) -> set[str]:
 def _screen(view: View, *, public: bool, is_blocked: bool = False) -> Screen:
     """A public one has many readers, so it calls nobody "you"."""
     ranking = view.ranking
-    rows = [_row(view, row) for row in ranking.top] or [phrase("Nobody is on this board yet.")]
+    rows = [fitted_row(view, row) for row in ranking.top]
+    rows = rows or [phrase("Nobody is on this board yet.")]
     nameless = any(view.names[row.player] is None for row in ranking.shown)
     return Screen(
         paragraphs(
@@ -121,10 +122,6 @@ def _screen(view: View, *, public: bool, is_blocked: bool = False) -> Screen:
 
 def _against(opponent: str) -> str:
     return phrase("Best against {opponent}", opponent=opponent)
-
-
-def _row(view: View, row: Row) -> str:
-    return fitted_row(view, row, _figures(view, row))
 
 
 def _figures(view: View, row: Row) -> str:
@@ -169,7 +166,7 @@ def _own(view: View, *, public: bool) -> list[str]:
         line = phrase("You are tied for place {place} of {n}.", place=place, n=players)
     else:
         line = phrase("You are in place {place} of {n}.", place=place, n=players)
-    return [line] if own in ranking.top else [line, _row(view, own)]
+    return [line] if own in ranking.top else [line, fitted_row(view, own)]
 
 
 def _winners(view: View) -> str | None:

@@ -16,7 +16,7 @@ from rps.services.post_service import Morning
 from ...text.language import prepare, speaking
 from ..request import language_of
 from . import channels
-from .prize import move_role
+from .prize import move_role, obstacle_to
 from .screens import post_screen
 
 log = logging.getLogger(__name__)
@@ -105,13 +105,10 @@ class Poster:
 
     async def _post_and_reward(self, guild: discord.Guild, day: int) -> None:
         posts, settings = self._game.posts, await self._game.servers.load(guild.id)
-        if not (settings.is_post_due(day) or settings.is_prize_due(day)):
-            return
-        morning = await posts.morning(guild.id, day)
-        result = morning.week_result if morning else None
         failure = None
         if (channel := settings.channel) and settings.is_post_due(day):
-            if result and await posts.close_week(result, day):
+            morning = await posts.morning(guild.id, day)
+            if (result := morning and morning.week_result) and await posts.close_week(result, day):
                 self._client.dispatch("rps_result", result)
             try:
                 problem = await self._send(guild, channel, morning) if morning else channel.problem
@@ -119,8 +116,8 @@ class Poster:
             except channels.DISCORD_ERRORS as error:  # which holds up no prize
                 failure = error
         settings = await self._game.servers.load(guild.id)
-        if result and settings.prize and settings.is_prize_due(day):
-            await self._reward(guild, settings.prize, result.winners)
+        if settings.prize and settings.is_prize_due(day):
+            await self._reward(guild, settings.prize, await posts.winners(guild.id, day))
         if failure:
             raise failure
 
@@ -144,7 +141,7 @@ class Poster:
             return channels.problem_of(error)
         return None
 
-    async def _reward(self, guild: discord.Guild, prize: Prize, winners: tuple[int, ...]) -> None:
+    async def _reward(self, guild: discord.Guild, prize: Prize, winners: list[int]) -> None:
         game = self._game
         try:
             problem = await move_role(guild, prize.role, winners, game.awards, self._take_turn)
@@ -153,7 +150,8 @@ class Poster:
             raise
         if problem:
             log.warning("The prize of server %d is not where it belongs: %s", guild.id, problem)
-        await game.posts.mark_prize(guild.id, problem, done=True)
+        # What the owner can mend is tried again with each post of that week.
+        await game.posts.mark_prize(guild.id, problem, done=not obstacle_to(guild, prize.role))
 
     async def _take_turn(self) -> None:
         """The rate limit is the whole bot's, so a process takes the share that its shards have."""

@@ -67,11 +67,13 @@ async def move_role(
 ) -> PrizeProblem | None:
     """Takes the last winners' role, and gives this one. Raises a failure that may pass.
 
-    Each step is stored, so another try does only what is left. `take_turn` paces the requests.
+    A role that grants rights is only taken. Each step is stored, so another try does only what
+    is left. `take_turn` paces the requests.
     """
-    if obstacle_to(guild, role):
-        return PrizeProblem.FAILED
-    holders, problem = await awards.holders(guild.id), None
+    problem = PrizeProblem.FAILED if (obstacle := obstacle_to(guild, role)) else None
+    if obstacle and obstacle is not Obstacle.GRANTS_RIGHTS:
+        return problem
+    holders, winners = await awards.holders(guild.id), () if obstacle else winners
     steps = [(p, held, False) for p, held in holders.items() if p not in winners or held != role]
     for player, moved, gives in [*steps, *((winner, role, True) for winner in winners)]:
         try:

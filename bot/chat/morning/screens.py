@@ -19,7 +19,7 @@ def greeting_screen(next_time: int) -> Screen:
     title = phrase("The daily puzzle")
     about = phrase("Each day you get secret rules of your own. Work them out, and win all you can.")
     promise = phrase(
-        "The next day at {when}, I post this server's best five here.", when=f"<t:{next_time}:t>"
+        "Each day at {when}, I post yesterday's best five here.", when=f"<t:{next_time}:t>"
     )
     return _card(paragraphs([f"### {title}", about], promise))
 

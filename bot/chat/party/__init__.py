@@ -41,7 +41,7 @@ class Parties:
         self._parties: dict[int, LiveParty] = {}
         # A press that was made before the end may arrive after it, and must not call the party off.
         self._ended: LRUCache[int, bool] = LRUCache(2000)
-        game.forget_listeners.append(self._forget)
+        game.forget_listeners.append(self.take_out)
         pick = rf"{_PARTY_FIELDS}:(?P<round>\d+):{THROW_FIELD}"
         proof = rf"{PROOF_ID}:(?P<round>\d+):(?P<text>{THROW_FIELD}:\w+)"
         self.buttons = (
@@ -74,15 +74,17 @@ class Parties:
     async def close(self) -> None:
         """Calls off every party, on screen."""
         with suppress(ValueError):
-            self._game.forget_listeners.remove(self._forget)
+            self._game.forget_listeners.remove(self.take_out)
         await asyncio.gather(*(live.close(_CLOSE_WITHIN_S) for live in self.all()))
 
     def all(self) -> set[LiveParty]:
         return set(self._parties.values())
 
-    def _forget(self, player: int) -> None:
+    def take_out(self, player: int, server: int | None = None) -> None:
+        """Of that server's parties, or with None, of all."""
         for live in self.all():
-            live.forget(player)
+            if server in (None, live.server):
+                live.forget(player)
 
     def _on_end(self, live: LiveParty) -> None:
         """Lets a party go, unless its message has yet to show the end, which a press can do."""

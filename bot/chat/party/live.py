@@ -47,7 +47,7 @@ class LiveParty:
         interaction = request.interaction
         self._bot, self._waits, self._on_end = bot, waits, on_end
         self._game, self._client = request.game, interaction.client
-        self._server, self.channel = interaction.guild_id, interaction.channel_id
+        self.server, self.channel = interaction.guild_id, interaction.channel_id
         self._language = request.server_language or interaction.locale.value
         self.party = Party(request.player, bot.first_throw())
         self._names: dict[int, str] = {}
@@ -196,7 +196,7 @@ class LiveParty:
             self._timer.cancel()
             self._movers.clear()
         if party.winners is not None and not was_over:
-            result = Result("party", tuple(party.lives), party.winners, self._server)
+            result = Result("party", tuple(party.lives), party.winners, self.server)
             self._client.dispatch("rps_result", result)
 
     def _end_if_over(self) -> None:

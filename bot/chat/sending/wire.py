@@ -95,17 +95,13 @@ def _items(screen: Screen) -> Iterator[ui.Item[ui.LayoutView]]:
     for row in filter(None, screen.more_rows):
         yield ui.ActionRow(*map(_button, row))
     if screen.small_print:
-        yield ui.TextDisplay(_small(screen.small_print))
+        yield ui.TextDisplay("\n".join(f"-# {line}" for line in screen.small_print.splitlines()))
 
 
 def _first_number(screen: Screen) -> int:
     """For its menus. A client may show the last pick for as long as a menu keeps its number."""
     text = (screen.content or "").encode(errors="replace")
     return _MOST_COMPONENTS + 1 + zlib.crc32(text) % 10**6
-
-
-def _small(text: str) -> str:
-    return "-# " + "\n-# ".join(text.splitlines())
 
 
 def _button(button: Button) -> ui.Button[Any]:

@@ -16,7 +16,7 @@ async def test_home_shows_an_open_match_and_one_tap_goes_on_with_it(chat):
     again = await chat.press(chat.a, home, "Go on with the match")
     for _ in range(2):
         await chat.press(chat.a, again, "Rock")
-    assert (chat.title(again), again.ephemeral) == ("You lose the match", False)
+    assert (chat.title(again), again.ephemeral) == ("You lose the match", True)
     assert "Go on with the match" not in chat.buttons(await chat.rps(chat.a, "home"))
 
 

@@ -131,7 +131,7 @@ async def test_stats_names_the_file_of_a_player_who_has_no_frequencies_yet(tinyd
 
 
 def test_stats_creates_nothing():
-    assert "No record against the bot" in rps_bot("stats").stdout
+    assert "No rounds against the bot" in rps_bot("stats").stdout
     assert not Path("data").exists()
 
 

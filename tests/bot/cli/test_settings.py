@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from bot.cli import main
 from bot.envfile import MAX_BYTES, read_env_file
 from bot.errors import UsageError
 from bot.settings import NAMES, Settings
@@ -178,12 +179,11 @@ def test_a_misspelt_setting_is_pointed_out(capsys):
         ("RPS_DATA_DIR=.env", "RPS_DATA_DIR"),
     ],
 )
-def test_a_wrong_setting_gets_one_line(line, message):
+def test_a_wrong_setting_gets_one_line(line, message, capsys):
     """A rejected token is among the process tests."""
     Path(".env").write_text(line)
-    result = rps_bot("run")
-    [output] = (result.stdout + result.stderr).splitlines()
-    assert result.returncode == 2
+    assert main(["run"]) == 2
+    [output] = "".join(capsys.readouterr()).splitlines()
     assert message in output
     assert "aClientSecret" not in output
     assert ("make demo" in output) == ("TOKEN is" in message)

@@ -24,9 +24,9 @@ async def test_the_contest_survives_a_cheat_a_troll_and_a_leaver(tinydb_chat, mo
 
     async def the_troll_is_stopped():
         party = await chat.rps(troll, "party")
-        await server.command("block", user=troll)
         question = await chat.press(server.admin, party, "Call off")
         await chat.press(server.admin, question, "Yes, call it off")
+        await server.command("block", user=troll)
         await chat.env.advance_time(2)
         before = len(chat.channel.history())
         for command in ("rock", "play", "stats", "leaderboard", "duel", "party"):

@@ -142,3 +142,22 @@ async def test_a_servers_file_that_cannot_be_read_lets_the_default_play(tinydb, 
     Layout(folder).document(SERVER, 7).mkdir(parents=True)
     board = await new_game(tinydb).throw(Visit(1, 7), Throw.ROCK)
     assert board.next_opponent == "sequence:n=5"
+
+
+async def test_a_block_ends_their_open_duels_here_and_takes_them_out_of_a_party(tinydb_owner):
+    chat = tinydb_owner.chat
+    troll, c = chat.member("Troll"), chat.member("c")
+    duel, party = await chat.rps(troll, "duel"), await chat.rps(troll, "party")
+    await chat.press(troll, duel, "Rock")
+    for member in (troll, chat.b, c):
+        await member.click(party, label="Rock")
+    await tinydb_owner.command("block", user=troll)
+    await chat.env.advance_time(2)
+    assert "Troll" not in chat.text(party)
+    assert "when b presses Start" in chat.text(party)
+    before = chat.text(duel)
+    for _ in range(2):
+        refusal = await chat.press(chat.b, duel, "Scissors")
+        assert (refusal.ephemeral, "cannot take part" in chat.text(refusal)) == (True, True)
+    assert chat.text(duel) == before
+    assert await chat.env.bot.game.duels.open_of(troll.id) == {}

@@ -154,4 +154,34 @@ async def test_a_winner_or_a_holder_who_has_left_stops_nobody_elses(mornings):
     chat.server.remove_member(chat.a)
     await mornings.at(MONDAY + 14)
     assert await holders(mornings) == {"b"}
-    assert "has left" in await mornings.settings()
+    assert "had left" in await mornings.settings()
+
+
+async def test_a_week_is_closed_once_even_if_the_bot_was_down_all_monday(mornings):
+    await with_prize(mornings)
+    await mornings.scored(mornings.chat.a.id, {TUESDAY: 20, MONDAY + 7: 1, TUESDAY + 7: 1})
+    await mornings.at(TUESDAY + 1)
+    await mornings.restart(TUESDAY + 7, 1)
+    [late], [next_day] = await mornings.at(TUESDAY + 7), await mornings.at(TUESDAY + 8)
+    assert ("Last week's best" in late, "Last week's best" in next_day) == (True, False)
+    assert (await holders(mornings), len(mornings.results)) == ({"a"}, 1)
+
+
+async def test_a_role_that_gained_rights_is_taken_back_and_given_once_it_is_mended(mornings):
+    chat = (await with_prize(mornings)).chat
+
+    def set_rights(**rights):
+        changes = {"permissions": discord.Permissions(**rights).value}
+        chat.env.backend.edit_role(chat.server.id, mornings.prize.id, changes)
+
+    await mornings.scored(chat.a.id, {TUESDAY: 20})
+    await mornings.scored(chat.b.id, {TUESDAY + 7: 20})
+    await mornings.at(MONDAY + 7)
+    set_rights(manage_messages=True)
+    await mornings.at(MONDAY + 14)
+    assert await holders(mornings) == set()
+    set_rights()
+    await prize(mornings, mornings.prize)
+    await mornings.at(TUESDAY + 14)
+    assert await holders(mornings) == {"b"}
+    assert "\u26a0" not in await mornings.settings()
