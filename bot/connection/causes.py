@@ -4,6 +4,7 @@ import logging
 import math
 import sys
 from http import HTTPStatus
+from json import JSONDecodeError
 
 import aiohttp
 import discord
@@ -44,7 +45,7 @@ def is_final(error: BaseException) -> bool:
 
 def is_expected(error: BaseException) -> bool:
     """Whether it is one of the ways in which connections end, and not a fault in the code."""
-    from_discord = discord.DiscordException | ReconnectWebSocket
+    from_discord = discord.DiscordException | ReconnectWebSocket | JSONDecodeError
     return isinstance(error, Offline | OSError | aiohttp.ClientError | from_discord)
 
 

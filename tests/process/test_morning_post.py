@@ -1,7 +1,6 @@
 """The morning post from real processes: restarts, shards, languages and a failing network."""
 
 import re
-from collections import Counter
 
 import pytest
 
@@ -51,18 +50,19 @@ def points_in(text):
 
 async def test_a_week_of_posts_tells_what_the_members_boards_showed(discord, clock, start, length):
     days, members, rounds = length((2, 6, 4), (7, 12, 30))
-    noon, week = MONDAY_NOON - days * DAY_S, Counter()
+    noon, week = MONDAY_NOON - days * DAY_S, []
     clock.set(noon)
     bot = await start()
     await choose(discord)
     for day in range(1, days + 1):
         scored = {user: await play_daily(discord, user, rounds) for user in range(1, members + 1)}
-        week.update(scored)
+        week.append(scored)
         await restart_at(bot, clock, noon + day * DAY_S - 4 * 3600)
         await bot.until(lambda day=day: len(discord.posts) > day)
         expected = sorted(scored.values(), reverse=True)[:5]
         if day == days:
-            expected += [points for _, points in week.most_common(3) if points]
+            best_five = [sum(sorted(one[user] for one in week)[-5:]) for user in scored]
+            expected += filter(None, sorted(best_five, reverse=True)[:3])
         assert points_in(discord.posts[day].text) == expected
     assert len(discord.posts) == 1 + days
     assert (await discord.click(discord.posts[1], "Play today's puzzle", user=99)).ephemeral
