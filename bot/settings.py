@@ -109,7 +109,7 @@ class Settings:
         if key == "utc":
             return UTC_CALENDAR
         # Only Area/City: the database also has EST, which would ignore daylight saving.
-        zones = {name.lower(): name for name in sorted(available_timezones()) if "/" in name}
+        zones = {z.lower(): z for z in sorted(available_timezones()) if re.match("[A-Z].*/", z)}
         if key in zones:
             return Calendar(ZoneInfo(zones[key]))
         # Not Etc/, whose GMT+2 is two hours behind UTC.

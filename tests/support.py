@@ -142,9 +142,8 @@ def traces(place, player):
 def rps_bot(*arguments, stdin="", **options):
     """Runs the command line as a process. Never use it for `run` with a token."""
     command = [sys.executable, "-m", "bot", *map(str, arguments)]
-    return subprocess.run(
-        command, input=stdin, capture_output=True, encoding="utf-8", timeout=120, **options
-    )
+    text = {"encoding": "utf-8", "errors": "replace"}  # on Windows, its output is in a code page
+    return subprocess.run(command, input=stdin, capture_output=True, timeout=120, **text, **options)
 
 
 def doc_blocks(page, language):
