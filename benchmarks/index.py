@@ -24,6 +24,7 @@ from rps.records.puzzles import PuzzleRecord
 from rps.rules.calendar import UTC_CALENDAR
 from rps.rules.duels import Duel
 from rps.rules.scores import DAY_S
+from rps.services.game import Visit
 from storage.tinydb_store import TinyDBStore
 from tests.loopback.model import DEFAULT_GUILD, Reply
 from tests.support import long_record, new_game
@@ -39,7 +40,9 @@ async def played_puzzles(folder: Path) -> PuzzleRecord:
             puzzles.clock = partial(float, now - days_ago * DAY_S)
             board = await puzzles.daily(FIRST)
             while board.next_seal:
-                board = await puzzles.throw(FIRST, board.key, board.next_seal, RNG.choice(THROWS))
+                board = await puzzles.throw(
+                    Visit(FIRST), board.key, board.next_seal, RNG.choice(THROWS)
+                )
         return (await store.documents_of(PUZZLE, FIRST))[FIRST]
 
 
