@@ -4,10 +4,9 @@ import asyncio
 import gc
 import logging
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import partial
 
-from rps.errors import StoreError
 from rps.services.game import Game
 from rps.services.threads import in_own_thread
 
@@ -35,8 +34,6 @@ async def run(settings: Settings, strategy: str | None) -> None:
         await opened.enter_async_context(store)
         await opened.enter_async_context(serving_health(settings, supervisor, store))
         game = await opened.enter_async_context(Game(store, opponents, calendar=calendar).running())
-        with suppress(StoreError):  # the first throw tries again
-            await game.members.start()  # it lists every player, for which no throw should wait
         await opened.enter_async_context(aclosing(supervisor))
         # What start-up made lives for good, so the collector can skip it. No client is made yet:
         # a frozen one could never be freed.
