@@ -2,14 +2,17 @@
 
 There are 100,000 players on 1,000 servers. Each has 20 to 400 rounds, every fifth is on a second
 server, and every third has played a second opponent. Every fifth has puzzles, with points on 1 to
-14 days, and every third has won a duel.
+14 days, and every third has won a duel. The 100 members of one server throw meanwhile. What
+`adaptive` has learnt of them is saved, as it is after real play: `rebuilds` times the other case.
 """
 
 import asyncio
+import os
 import time
 from collections.abc import Awaitable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +33,7 @@ from tests.loopback.model import DEFAULT_GUILD, Reply
 from tests.support import long_record, new_game
 
 PLAYERS, SERVERS, THROWS_A_SECOND = 100_000, 1000, 20
+THROWERS = range(FIRST, FIRST + PLAYERS, SERVERS)  # the members of the default server
 
 
 async def played_puzzles(folder: Path) -> PuzzleRecord:
@@ -72,11 +76,29 @@ def content(puzzles: PuzzleRecord) -> Iterator[tuple[Kind[Any], int, Any]]:
 
 
 async def index(home: Path) -> None:
-    write_folder(home / "index", content(await played_puzzles(home / "puzzles")))
-    async with running(home / "index") as rig:
+    write_folder(folder := home / "index", content(await played_puzzles(home / "puzzles")))
+    async with TinyDBStore(folder, lazy_index=True) as store:
+        game = new_game(store, SPEC)
+        for player in THROWERS:
+            await game.open(Visit(player, server=DEFAULT_GUILD))
+        await game.save_learned()
+    files = list(folder.rglob("*.json"))
+    for path in files:  # some systems drop from their cache what is half a minute old
+        path.read_bytes()
+    await start(folder, "with its files in the system's cache")
+    if hasattr(os, "posix_fadvise"):
+        for path in files:
+            with path.open("rb") as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        await start(folder, "with none in the cache")
 
-        def throw(number: int) -> Awaitable[Reply]:
-            return rig.throw(FIRST + number * SERVERS)  # a member of the default server
+
+async def start(folder: Path, source: str) -> None:
+    async with running(folder) as rig:
+        throwers = cycle(THROWERS)
+
+        def throw(_: int) -> Awaitable[Reply]:
+            return rig.throw(next(throwers))
 
         started = time.perf_counter() - rig.bot.ready_s
         options = {"opponent": SPEC}
@@ -90,7 +112,7 @@ async def index(home: Path) -> None:
         took, cpu = time.perf_counter() - started, sum(rig.bot.usage.cpu_times()[:2])
         assert f" of {PLAYERS // SERVERS}." in (await full).text, (await full).text
         figure = f"{took:.0f} s after the start; the bot's processor time {cpu:.1f} s"
-        report(f"Index of {PLAYERS:,} players full", figure, "at most 30 s", took <= 30)
+        report(f"Index of {PLAYERS:,} players full, {source}", figure, "at most 30 s", took <= 30)
         size = rig.bot.usage.memory_info().rss / 1e6
         report("Memory then", f"{size:.0f} MB", "under 300 MB", size < 300)
         p99 = Load(0, failed, times_ms).percentile(0.99)

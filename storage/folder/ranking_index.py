@@ -11,6 +11,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, fields
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -25,8 +26,12 @@ from storage.folder.layout import Layout
 
 log = logging.getLogger(__name__)
 
+_Found = dict[int, list[tuple[object, ...]]]
+_UNUSABLE = "The leaderboards cannot use %s %d: %s"
 _MOST_STALE = 100
 """With more than this it does not wait for a question, which would have to wait for them all."""
+_BATCH = 200
+"""Files read before any of their rows is inserted. Taking turns file by file is a third slower."""
 _SCHEMA = """
 PRAGMA temp_store = MEMORY;
 PRAGMA journal_mode = OFF;
@@ -35,8 +40,10 @@ CREATE TABLE scores (
     first INTEGER, second INTEGER, third INTEGER,
     PRIMARY KEY (board, player, kind, key)
 ) WITHOUT ROWID;
-CREATE INDEX by_document ON scores (kind, key);
 """
+_INSERT = """
+INSERT OR REPLACE INTO scores (kind, key, board, player, first, second, third)
+VALUES (?, ?, ?, ?, ?, ?, ?)"""
 _ROWS = "SELECT player, first, second, third FROM scores WHERE board = ?"
 _TOTALS = """
 SELECT player, sum(first), sum(second), sum(third) FROM scores
@@ -148,32 +155,44 @@ class RankingIndex:
         if not self.is_full:
             self._fill()
         for _ in range(len(self._stale)):  # not until it is empty: saves go on meanwhile
-            self._read(*self._stale.pop())
+            kind, key = self._stale.pop()
+            if found := self._read(kind, [key]):  # or else it keeps the rows that it had
+                self._db.execute("DELETE FROM scores WHERE kind = ? AND key = ?", (kind.name, key))
+                self._insert(kind, found)
         self.is_full = True
 
     def _fill(self) -> None:
         """Reads every file. If that fails, the next question starts it again."""
+        self._db.execute("DELETE FROM scores")
         try:
             for kind in (PLAYER, *scored_kinds()):
-                for key in self._layout.stored_keys(kind):
-                    self._read(kind, key)
+                keys = self._layout.stored_keys(kind)
+                while batch := list(islice(keys, _BATCH)):
+                    self._insert(kind, self._read(kind, batch))
         except OSError as error:
             log.error("Could not read the leaderboards: %s", error)
             raise Unavailable(f"the data folder {self._layout.root} failed: {error}") from error
+        # Made last, which is quicker than keeping it up row by row.
+        self._db.execute("CREATE INDEX IF NOT EXISTS by_document ON scores (kind, key)")
 
-    def _read(self, kind: Kind[Any], key: int) -> None:
-        """Replaces a document's rows with those of its file, unless that cannot be read."""
-        if self._closing:
-            raise Unavailable(f"{self._layout.root} has been closed")
-        try:
-            rows = self._rows_in_file(kind, key)
-            self._db.execute("DELETE FROM scores WHERE kind = ? AND key = ?", (kind.name, key))
-            self._db.executemany(
-                "INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?)",
-                [(board, player, kind.name, key, *numbers) for board, player, *numbers in rows],
-            )
-        except (StoreError, OverflowError, ValueError) as error:  # or a number that is no id
-            log.error("The leaderboards cannot use %s %d: %s", kind.name, key, error)
+    def _read(self, kind: Kind[Any], keys: list[int]) -> _Found:
+        """The rows of each of these documents that can be read."""
+        found: _Found = {}
+        for key in keys:
+            if self._closing:
+                raise Unavailable(f"{self._layout.root} has been closed")
+            try:
+                found[key] = [(kind.name, key, *row) for row in self._rows_in_file(kind, key)]
+            except (StoreError, ValueError) as error:
+                log.error(_UNUSABLE, kind.name, key, error)
+        return found
+
+    def _insert(self, kind: Kind[Any], found: _Found) -> None:
+        for key, rows in found.items():
+            try:
+                self._db.executemany(_INSERT, rows)
+            except (OverflowError, ValueError) as error:  # a number that is no id
+                log.error(_UNUSABLE, kind.name, key, error)
 
     def _rows_in_file(self, kind: Kind[Any], key: int) -> Iterable[Score]:
         needed = _FIELDS_READ.get(kind.name)
