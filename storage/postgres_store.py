@@ -129,7 +129,7 @@ class PostgresStore(Store):
         query = """SELECT id, wins, losses, draws
                    FROM players, jsonb_to_record(ranked -> $2) AS t(wins int, losses int, draws int)
                    WHERE servers @> ARRAY[$1::bigint] AND ranked ? $2"""
-        return await self._four_columns(query, server, spec)
+        return await self._fetch(query, server, spec)
 
     async def specs_played(self, server: int, specs: Collection[str]) -> set[str]:
         query = """SELECT DISTINCT jsonb_object_keys(ranked) FROM players
@@ -141,14 +141,14 @@ class PostgresStore(Store):
                    FROM players,
                    jsonb_to_record(attendance -> $2) AS t(last_day int, days int, is_old boolean)
                    WHERE servers @> ARRAY[$1::bigint]"""
-        return await self._four_columns(query, server, str(server))
+        return await self._fetch(query, server, str(server))
 
     async def board_totals(self, board: str, server: int) -> list[Total]:
-        return await self._four_columns(scores.board_totals_query(), board, server)
+        return await self._fetch(scores.board_totals_query(), board, server)
 
     async def board_distinct(self, board: str, server: int) -> list[Total]:
         query = scores.board_totals_query(scores.SUMS_AND_DISTINCT)
-        return await self._four_columns(query, board, server)
+        return await self._fetch(query, board, server)
 
     async def player_total(self, board: str, player: int) -> Sums:
         [(first, second, third)] = await self._fetch(scores.player_total_query(), board, player)
@@ -212,12 +212,6 @@ class PostgresStore(Store):
         for kind in scored_kinds():
             while await self._connections.run(partial(scores.catch_up, kind=kind)):
                 pass
-
-    async def _four_columns(self, query: str, *arguments: object) -> list[Any]:
-        """Fetched as four arrays, which cost far less to decode than thousands of rows."""
-        arrays = ", ".join(f"coalesce(array_agg({column}), '{{}}')" for column in "abcd")
-        [columns] = await self._fetch(f"SELECT {arrays} FROM ({query}) t (a, b, c, d)", *arguments)
-        return list(zip(*columns, strict=True))
 
     async def _ids(self, query: str, *arguments: object) -> list[int]:
         return [row[0] for row in await self._fetch(query, *arguments)]

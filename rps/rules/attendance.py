@@ -48,12 +48,11 @@ class Members:
 
     def known_to_have_played(self, first: int, last: int) -> set[int]:
         """Those who played here on any day from `first` to `last`."""
-        return {
-            player
-            for player, last_day, days, _ in self.rows
-            if first <= last_day
-            and days % (2 << min(last_day - first, _DAYS_KEPT)) >> max(0, last_day - last)
+        bits_wanted = {
+            last_day: sum(1 << last_day - day for day in range(first, min(last, last_day) + 1))
+            for last_day in range(first, last + _DAYS_KEPT)
         }
+        return {player for player, day, days, _ in self.rows if days & bits_wanted.get(day, 0)}
 
     def undated(self, first: int) -> set[int]:
         """Those who may have played here since the day `first`, though no day was noted."""
