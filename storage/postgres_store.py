@@ -1,12 +1,12 @@
 """The store for several processes: PostgreSQL, through psycopg."""
 
 import secrets
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any, Self, TypeVar
 
-from psycopg import Connection
+from psycopg import AsyncConnection
 
 from rps.errors import Conflict, Damaged, Unavailable, Unconfirmed
 from rps.records.kinds import LEARNED, OLD_ROUNDS, PLAYER, Kind, scored_kinds, standalone_kinds
@@ -18,7 +18,7 @@ from rps.rules.rankings import Standing
 from rps.rules.scores import Sums, Total
 from storage import documents
 from storage.postgres import scores
-from storage.postgres.connections import Connections, transaction
+from storage.postgres.connections import Connections, rows_of, transaction
 from storage.postgres.errors import explain
 from storage.postgres.presence import Presence
 from storage.postgres.schema import migrate
@@ -66,13 +66,13 @@ class PostgresStore(Store):
             "attendance": documents.encode(record.attendance).decode(),
         }
 
-        def write(connection: Connection, saved: int) -> None:
-            with transaction(connection) if parts else nullcontext():
-                _swap(connection, PLAYER, player, record, revision, saved, columns)
+        async def write(connection: AsyncConnection, saved: int) -> None:
+            async with transaction(connection) if parts else nullcontext():
+                await _swap(connection, PLAYER, player, record, revision, saved, columns)
                 for number, part in parts.items():
                     which = "history_parts WHERE player = $1 AND number = $2"
-                    _refuse_newer(connection, OLD_ROUNDS, which, player, number)
-                    connection.execute(
+                    await _refuse_newer(connection, OLD_ROUNDS, which, player, number)
+                    await connection.execute(
                         """INSERT INTO history_parts VALUES ($1, $2, $3)
                            ON CONFLICT (player, number) DO UPDATE SET document = $3""",
                         [player, number, _text(OLD_ROUNDS, part)],
@@ -100,13 +100,15 @@ class PostgresStore(Store):
         query = """INSERT INTO learned SELECT id, $2, $3 FROM players WHERE id = $1
                    ON CONFLICT (player, name) DO UPDATE SET document = $3"""
 
-        def write(connection: Connection) -> None:
-            with transaction(connection):
+        async def write(connection: AsyncConnection) -> None:
+            async with transaction(connection):
                 # The record's row first, as a deletion takes it first: the two cannot deadlock.
-                connection.execute("SELECT FROM players WHERE id = $1 FOR KEY SHARE", [player])
+                await connection.execute(
+                    "SELECT FROM players WHERE id = $1 FOR KEY SHARE", [player]
+                )
                 which = "learned WHERE player = $1 AND name = $2"
-                _refuse_newer(connection, LEARNED, which, player, name)
-                connection.execute(query, [player, name, _text(LEARNED, learned)])
+                await _refuse_newer(connection, LEARNED, which, player, name)
+                await connection.execute(query, [player, name, _text(LEARNED, learned)])
 
         await self._connections.run(write)
 
@@ -120,7 +122,7 @@ class PostgresStore(Store):
         )
         gone = " UNION ALL ".join(f"SELECT id FROM gone_{table}" for table in rows)
         query = f"WITH {deletions} {gone}"
-        return await self._connections.run(lambda db: db.execute(query, [player]).rowcount > 0)
+        return bool(await self._connections.run(lambda db: rows_of(db, query, player)))
 
     async def players(self) -> list[int]:
         return await self._ids("SELECT id FROM players ORDER BY id")
@@ -163,8 +165,8 @@ class PostgresStore(Store):
     async def save_document(self, kind: Kind[T], key: int, value: T, revision: int | None) -> int:
         columns = {"players": list(kind.players(key, value))}
 
-        def write(connection: Connection, saved: int) -> None:
-            _swap(connection, kind, key, value, revision, saved, columns)
+        async def write(connection: AsyncConnection, saved: int) -> None:
+            await _swap(connection, kind, key, value, revision, saved, columns)
 
         return await self._save_once(kind, key, revision, write)
 
@@ -186,13 +188,13 @@ class PostgresStore(Store):
     async def delete_document(self, kind: Kind[Any], key: int, revision: int) -> bool:
         which = f"{kind.plural} WHERE id = $1"
 
-        def write(connection: Connection) -> bool:
-            with transaction(connection):
-                _refuse_newer(connection, kind, which, key)
-                gone = connection.execute(f"DELETE FROM {which} RETURNING revision", [key])
-                if revision != ANY_REVISION and gone.fetchone() != (revision,):
+        async def write(connection: AsyncConnection) -> bool:
+            async with transaction(connection):
+                await _refuse_newer(connection, kind, which, key)
+                gone = await rows_of(connection, f"DELETE FROM {which} RETURNING revision", key)
+                if revision != ANY_REVISION and gone != [(revision,)]:
                     raise Conflict(f"row {key} of the table {kind.plural} has changed")
-                return gone.rowcount > 0
+                return bool(gone)
 
         return await self._connections.run(write)
 
@@ -221,7 +223,7 @@ class PostgresStore(Store):
         kind: Kind[Any],
         key: int,
         revision: int | None,
-        write: Callable[[Connection, int], None],
+        write: Callable[[AsyncConnection, int], Awaitable[None]],
     ) -> int:
         """Sends a save again if its answer is lost. Only one of the two can find `revision`."""
         # Random, because a count would come round again after a deletion or a restore.
@@ -243,8 +245,8 @@ class PostgresStore(Store):
             raise
 
 
-def _swap(
-    connection: Connection,
+async def _swap(
+    connection: AsyncConnection,
     kind: Kind[T],
     key: int,
     value: T,
@@ -262,14 +264,14 @@ def _swap(
     assign = f"SET ({names}) = ({slots})"
     insert = f"INSERT INTO {table} (id, {names}) VALUES ($1, {slots}) ON CONFLICT (id) DO"
     if revision == ANY_REVISION:  # any other comes from a load, which refuses a newer format
-        with transaction(connection):
-            _refuse_newer(connection, kind, f"{table} WHERE id = $1", key)
-            connection.execute(f"{insert} UPDATE {assign}", values)
+        async with transaction(connection):
+            await _refuse_newer(connection, kind, f"{table} WHERE id = $1", key)
+            await connection.execute(f"{insert} UPDATE {assign}", values)
             if kind.scores:  # only now is the row locked for sure, so that its scores stand still
                 query, values = scores.with_rows(
                     "SELECT $1::bigint AS id", [key], kind, kind.rows(key, value)
                 )
-                connection.execute(query, values)
+                await connection.execute(query, values)
         return
     if revision is None:
         query = f"{insert} NOTHING RETURNING id"
@@ -278,16 +280,16 @@ def _swap(
         query = f"UPDATE {table} {assign} WHERE id = $1 AND revision = ${len(values)} RETURNING id"
     if kind.scores:
         query, values = scores.with_rows(query, values, kind, kind.rows(key, value))
-    if not connection.execute(query, values).rowcount:
+    if not await rows_of(connection, query, *values):
         raise Conflict(f"row {key} of the table {table} has changed")
 
 
-def _refuse_newer(
-    connection: Connection, kind: Kind[Any], rows: str, key: int, *more: object
+async def _refuse_newer(
+    connection: AsyncConnection, kind: Kind[Any], rows: str, key: int, *more: object
 ) -> None:
     """Also locks the `rows` until the transaction ends."""
     where = f"the stored {kind.name} of id {key}"
-    for row in connection.execute(f"SELECT document FROM {rows} FOR UPDATE", [key, *more]):
+    for row in await rows_of(connection, f"SELECT document FROM {rows} FOR UPDATE", key, *more):
         try:
             document = documents.decode(row[0], where)
         except Damaged:

@@ -1,25 +1,25 @@
-"""Runs work on psycopg's pool, on threads, since its async classes refuse Windows' default loop."""
+"""Runs work on psycopg's pool of connections."""
 
 import asyncio
 import os
 import re
 import socket
 import ssl
-import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
 import psycopg
-from psycopg import Connection
+from psycopg import AsyncConnection
 from psycopg.conninfo import conninfo_to_dict
-from psycopg_pool import ConnectionPool, PoolTimeout
+from psycopg_pool import AsyncConnectionPool, PoolTimeout
 
 from rps.errors import Unavailable, Unconfirmed
 from storage.postgres.errors import describe, explain, explain_address
+from storage.postgres.selector_loop import SelectorLoop
 
 T = TypeVar("T")
+Work = Callable[[AsyncConnection], Awaitable[T]]
 
 PATIENCE_S = 10.0
 _CONNECTIONS = 10
@@ -35,7 +35,7 @@ _DEFAULTS = {
 _ALWAYS = {
     "client_encoding": "UTF8",
     "autocommit": True,
-    "cursor_factory": psycopg.RawCursor,  # $1, as PostgreSQL writes it
+    "cursor_factory": psycopg.AsyncRawCursor,  # $1, as PostgreSQL writes it
     "prepare_threshold": None,  # a pooler may give each statement another session
 }
 
@@ -53,13 +53,14 @@ def read_address(url: str) -> dict[str, Any]:
 
 
 class Connections:
-    """Gives each piece of work a thread, a connection and a deadline."""
+    """Gives each piece of work a connection and a deadline."""
 
     def __init__(self, arguments: dict[str, Any]) -> None:
-        self._threads = ThreadPoolExecutor(_CONNECTIONS, "postgres")
+        self._loop = SelectorLoop()
+        self._turns = asyncio.Semaphore(_CONNECTIONS)
         # It connects only on demand, so that an idle database can sleep.
-        self._pool = ConnectionPool(
-            kwargs=arguments, min_size=0, max_size=_CONNECTIONS, reconnect_timeout=0, open=True
+        self._pool = AsyncConnectionPool(
+            kwargs=arguments, min_size=0, max_size=_CONNECTIONS, reconnect_timeout=0, open=False
         )
 
     @staticmethod
@@ -73,31 +74,21 @@ class Connections:
             await asyncio.to_thread(lambda: psycopg.connect(**arguments).close())
         except psycopg.Error as error:
             raise explain(error) from error
-        return Connections(arguments)
+        opened = Connections(arguments)
+        await opened._loop.run(opened._pool.open())
+        return opened
 
-    async def run(self, work: Callable[[Connection], T], patience_s: float | None = None) -> T:
+    async def run(self, work: Work[T], patience_s: float | None = None) -> T:
         """Runs `work` once. Raises Unavailable, or Unconfirmed if it began and got no answer."""
         if self._pool.closed:
             raise Unavailable("the database has been closed")
-        job, loop = _Job(), asyncio.get_running_loop()
-        try:
-            async with asyncio.timeout(patience_s or PATIENCE_S):
-                return await loop.run_in_executor(self._threads, self._on_thread, work, job)
-        except asyncio.CancelledError:
-            job.abandon()
-            raise
-        except (psycopg.Error, OSError) as error:
-            job.abandon()
-            if not (job.began and (job.lost or isinstance(error, TimeoutError))):
-                raise Unavailable(describe(error)) from error
-            self._pool.drain()  # what ended one connection has most likely ended the others
-            raise Unconfirmed(describe(error)) from error
+        return await self._loop.run(self._run(work, patience_s or PATIENCE_S))
 
     async def fetch(self, query: str, *arguments: object) -> list[Any]:
         """Runs a statement that is safe to repeat, and again if its connection is lost."""
 
-        def work(connection: Connection) -> list[Any]:
-            return connection.execute(query, arguments).fetchall()
+        def work(connection: AsyncConnection) -> Awaitable[list[Any]]:
+            return rows_of(connection, query, *arguments)
 
         with suppress(Unconfirmed):
             return await self.run(work)
@@ -108,30 +99,45 @@ class Connections:
 
     async def close(self) -> None:
         """Waits for work under way."""
-        await asyncio.to_thread(self._pool.close, timeout=1)
-        await asyncio.to_thread(self._threads.shutdown)
 
-    def _on_thread(self, work: Callable[[Connection], T], job: "_Job") -> T:
-        connection = self._borrow(job)
+        async def close_pool() -> None:
+            await self._pool.close(timeout=1)
+            for _ in range(_CONNECTIONS):
+                await self._turns.acquire()
+
+        if not self._pool.closed:
+            await self._loop.run(close_pool())
+            self._loop.close()
+
+    async def _run(self, work: Work[T], patience_s: float) -> T:
+        began = lost = False
         try:
-            with job.using(connection):
-                return work(connection)
-        finally:
-            self._pool.putconn(connection)
+            async with asyncio.timeout(patience_s), self._turns:
+                connection, began = await self._borrow(), True
+                try:
+                    return await _or_hang_up(connection, work)
+                finally:
+                    lost = connection.broken
+                    await self._pool.putconn(connection)
+        except (psycopg.Error, OSError) as error:
+            if not (lost or (began and isinstance(error, TimeoutError))):
+                raise Unavailable(describe(error)) from error
+            await self._pool.drain()  # what ended one connection has most likely ended the others
+            raise Unconfirmed(describe(error)) from error
 
-    def _borrow(self, job: "_Job") -> Connection:
+    async def _borrow(self) -> AsyncConnection:
         """Gives up as soon as the pool fails to connect, so that no player waits out an outage."""
         failures = self._pool.get_stats().get("connections_errors")
-        while not job.abandoned and failures == self._pool.get_stats().get("connections_errors"):
+        while failures == self._pool.get_stats().get("connections_errors"):
             with suppress(PoolTimeout):
-                connection = self._pool.getconn(timeout=0.1)
+                connection = await self._pool.getconn(timeout=0.1)
                 if _still_open(connection):
                     return connection
-                self._pool.putconn(connection)
+                await self._pool.putconn(connection)
         raise PoolTimeout("could not connect")
 
 
-def _still_open(connection: Connection) -> bool:
+def _still_open(connection: AsyncConnection) -> bool:
     """Reads what came while it was idle. The pool's own check would cost a round trip."""
     with suppress(psycopg.OperationalError):
         connection.pgconn.consume_input()  # the server's last message, if it has shut down
@@ -139,39 +145,28 @@ def _still_open(connection: Connection) -> bool:
     return not connection.closed
 
 
-class _Job:
-    """Lets the event loop end a thread's wait for a server or a pooler that does not answer."""
-
-    def __init__(self) -> None:
-        self.began = self.lost = self.abandoned = False
-        self._lock = threading.Lock()
-        self._socket: socket.socket | None = None
-
-    @contextmanager
-    def using(self, connection: Connection) -> Iterator[None]:
-        with self._lock:
-            if self.abandoned:
-                raise TimeoutError
-            # A duplicate, since libpq may close its own at any time.
-            self._socket = socket.fromfd(connection.fileno(), socket.AF_INET, socket.SOCK_STREAM)
-            self.began = True
-        try:
-            yield
-        finally:
-            with self._lock:
-                self.lost = connection.broken
-                self._socket.close()
-
-    def abandon(self) -> None:
-        with self._lock, suppress(OSError):
-            self.abandoned = True
-            if self._socket:
-                self._socket.shutdown(socket.SHUT_RDWR)
+async def _or_hang_up(connection: AsyncConnection, work: Work[T]) -> T:
+    """If cancelled, it cuts the connection. psycopg would first wait for a silent server."""
+    working = asyncio.ensure_future(work(connection))
+    try:
+        return await asyncio.shield(working)
+    except asyncio.CancelledError:
+        with (
+            suppress(psycopg.Error, OSError),
+            socket.fromfd(connection.fileno(), socket.AF_INET, socket.SOCK_STREAM) as duplicate,
+        ):
+            duplicate.shutdown(socket.SHUT_RDWR)
+        await asyncio.gather(working, return_exceptions=True)
+        raise
 
 
-@contextmanager
-def transaction(connection: Connection) -> Iterator[None]:
+async def rows_of(connection: AsyncConnection, query: str, *arguments: object) -> list[Any]:
+    return await (await connection.execute(query, arguments)).fetchall()
+
+
+@asynccontextmanager
+async def transaction(connection: AsyncConnection) -> AsyncIterator[None]:
     """A transaction that the server ends if we fall silent, so that no player stays locked."""
-    with connection.transaction():
-        connection.execute(f"SET LOCAL idle_in_transaction_session_timeout = '{PATIENCE_S}s'")
+    async with connection.transaction():
+        await connection.execute(f"SET LOCAL idle_in_transaction_session_timeout = '{PATIENCE_S}s'")
         yield

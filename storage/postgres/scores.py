@@ -7,13 +7,13 @@ column names the revision that its rows are from, which shows what an earlier re
 import logging
 from typing import Any
 
-from psycopg import Connection
+from psycopg import AsyncConnection
 
 from rps.errors import Damaged
 from rps.records.kinds import Kind, scored_kinds
 from rps.rules.scores import Score
 from storage import documents
-from storage.postgres.connections import transaction
+from storage.postgres.connections import rows_of, transaction
 
 log = logging.getLogger(__name__)
 
@@ -39,14 +39,13 @@ _SUMS = ", ".join(f"coalesce(sum({column}), 0)::bigint" for column in ("first", 
 SUMS_AND_DISTINCT = "sum(first)::bigint, sum(second)::bigint, count(DISTINCT third)"
 
 
-def catch_up(connection: Connection, kind: Kind[Any]) -> bool:
+async def catch_up(connection: AsyncConnection, kind: Kind[Any]) -> bool:
     """Gives some of the documents that lack them their rows. False once there were none left."""
     table = kind.plural
-    with transaction(connection):
-        found = connection.execute(
-            f"""SELECT id, document FROM {table} WHERE scored IS DISTINCT FROM revision
-                LIMIT {_BATCH} FOR UPDATE SKIP LOCKED"""
-        ).fetchall()
+    async with transaction(connection):
+        query = f"""SELECT id, document FROM {table} WHERE scored IS DISTINCT FROM revision
+                    LIMIT {_BATCH} FOR UPDATE SKIP LOCKED"""
+        found = await rows_of(connection, query)
         if not found:
             return False
         keys, rows = [key for key, _ in found], []
@@ -58,10 +57,10 @@ def catch_up(connection: Connection, kind: Kind[Any]) -> bool:
                 log.error("Left off the leaderboards: %s", error)
             else:
                 rows += [(key, *row) for row in kind.rows(key, value)]
-        connection.execute(f"DELETE FROM {table_of(kind)} WHERE id = ANY($1)", [keys])
+        await connection.execute(f"DELETE FROM {table_of(kind)} WHERE id = ANY($1)", [keys])
         arrays, columns = _unnest(rows, ("bigint", *_TYPES), 1)
-        connection.execute(f"INSERT INTO {table_of(kind)} {arrays}", columns)
-        connection.execute(f"UPDATE {table} SET scored = revision WHERE id = ANY($1)", [keys])
+        await connection.execute(f"INSERT INTO {table_of(kind)} {arrays}", columns)
+        await connection.execute(f"UPDATE {table} SET scored = revision WHERE id = ANY($1)", [keys])
     return True
 
 

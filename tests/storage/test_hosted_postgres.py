@@ -244,8 +244,10 @@ async def test_an_outage_fails_at_once_and_leaves_no_dead_connection(database, p
     assert await database.players() == [0, 1, 2, 3, 4]
 
 
-@pytest.fixture
-async def routed(database_url):
+@pytest.fixture(params=["the running loop", "a loop of its own, as on Windows"])
+async def routed(database_url, request, monkeypatch):
+    if "Windows" in request.param:
+        monkeypatch.setattr("storage.postgres.selector_loop.needs_its_own", lambda: True)
     async with Router(database_url) as router, await PostgresStore.connect(router.url) as store:
         yield router, store
 
@@ -275,6 +277,19 @@ async def test_a_read_that_gets_no_answer_is_made_again(routed, monkeypatch):
     monkeypatch.setattr(postgres_connections, "PATIENCE_S", 1)
     router.forget_at(b"FROM players", delivered=True)
     assert (await store.players(), router.forgotten) == ([], 1)
+
+
+async def test_a_caller_who_gives_up_waits_for_no_silent_server(routed):
+    router, store = routed
+    for _ in range(11):  # more often than there are connections, so that a lost one would show
+        router.forget_at(b"FROM players", delivered=True)
+        before, asking = router.forgotten, asyncio.create_task(store.players())
+        while router.forgotten == before:
+            await asyncio.sleep(0.01)
+        asking.cancel()
+        done, _ = await asyncio.wait([asking], timeout=4)  # psycopg alone would take 5 s or more
+        assert done
+    assert await store.players() == []
 
 
 async def test_an_unanswered_save_that_another_overtook_stays_in_doubt(
