@@ -39,10 +39,12 @@ async def allowed_reply(request: Request, wanted: Reply, *, is_pick: bool) -> Re
     """
     is_post = wanted in (Reply.PUBLIC, Reply.EVERYONE)
     why = why_no_post(request.interaction) if is_post else None
+    servers, server = request.game.servers, request.interaction.guild_id
     try:
         async with asyncio.timeout(_SETTINGS_WITHIN_S):
-            request.settings = await request.game.servers.settings(request.interaction.guild_id)
+            request.settings = await servers.settings(server)
     except (StoreError, TimeoutError):  # so the server may have asked for privacy
+        request.settings = servers.last_known(server)
         why = why or say("I cannot use my storage right now. Please try again soon.")
     if request.is_blocked:
         why = say(

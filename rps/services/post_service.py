@@ -80,6 +80,9 @@ class PostService:
                 is_due = settings.is_post_due(today) or settings.is_prize_due(today)
                 if is_due and settings.channel:
                     self._hours[server] = settings.channel.hour
+                elif settings.announced_day is None and (channel := settings.channel):
+                    # It was restored after today's post, so the next week's result is surely new.
+                    await self.mark_posted(server, today, channel, channel.problem)
             self._day = today
         come = {hour for hour in set(self._hours.values()) if self._has_come(hour)}
         return [server for server, hour in self._hours.items() if hour in come]

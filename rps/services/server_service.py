@@ -1,9 +1,11 @@
 """Keeps each server's settings."""
 
 import logging
+import time
 from collections.abc import Callable
+from dataclasses import replace
 
-from cachetools import TTLCache
+from cachetools import LRUCache
 
 from rps.errors import Damaged, Refused, Unreadable
 from rps.records.kinds import SERVER
@@ -25,20 +27,27 @@ class ServerService:
     def __init__(self, store: Store, opponents: Opponents) -> None:
         self._store = store
         self._opponents = opponents
-        self._known: TTLCache[int, ServerSettings] = TTLCache(10_000, _TRUST_FOR_S)
+        self._known: LRUCache[int, tuple[ServerSettings, float]] = LRUCache(10_000)
+        """Each with the time until which it is trusted."""
 
     async def settings(self, server: int | None) -> ServerSettings:
-        """From memory if they were read lately. Unreadable ones count as none."""
+        """From memory if they were read lately, or can no longer be read."""
         if server is None:
             return NO_SETTINGS
-        if settings := self._known.get(server):
-            return settings
+        if (known := self._known.get(server)) and time.monotonic() < known[1]:
+            return known[0]
         try:
             settings = await self.load(server)
         except (Damaged, Unreadable) as error:
             log.error("%s; that server gets the host's default", error)
-            settings = NO_SETTINGS
-        return self._known.setdefault(server, settings)  # an admin may have chosen meanwhile
+            settings = replace(self.last_known(server), opponent=None)
+        if self._known.get(server) is known:  # or else an admin has chosen meanwhile
+            self._remember(server, settings)
+        return self.last_known(server)
+
+    def last_known(self, server: int | None) -> ServerSettings:
+        """However old, so that a failing store lifts no block."""
+        return self._known.get(server or 0, (NO_SETTINGS,))[0]
 
     async def load(self, server: int) -> ServerSettings:
         stored = await self._store.load_document(SERVER, server)
@@ -52,7 +61,7 @@ class ServerService:
             return None if settings is NO_SETTINGS else settings
 
         update = await update_document(self._store, SERVER, server, edit_stored)
-        self._known[server] = update.after or NO_SETTINGS
+        self._remember(server, update.after or NO_SETTINGS)
         return update.changed
 
     async def default(self, server: int | None) -> str:
@@ -94,3 +103,6 @@ class ServerService:
             return kept if old.blocked else NO_SETTINGS
 
         await self.change(server, edit)
+
+    def _remember(self, server: int, settings: ServerSettings) -> None:
+        self._known[server] = settings, time.monotonic() + _TRUST_FOR_S

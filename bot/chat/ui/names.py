@@ -81,6 +81,7 @@ def _width(letter: str) -> float:
     return 0.7 if letter.isupper() else 0.58
 
 
+@lru_cache(256)  # each throw shows its player's name
 def _shortened(text: str, shared: int, room: float, letters: int) -> str:
     """Cuts off the end, and also the middle if only that shows the letter after the `shared`."""
 
@@ -107,6 +108,7 @@ def _shared(name: str, other: str) -> int:
     return sum(takewhile(bool, map(str.__eq__, name, other)))
 
 
+@lru_cache(256)
 def _visible(name: str) -> str:
     kept, marks = [], 0
     for letter in _BANNERS.sub("\ufffd", " ".join(name.split())):

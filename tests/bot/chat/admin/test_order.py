@@ -8,7 +8,7 @@ from rps.records.kinds import SERVER
 from rps.records.server import MOST_BLOCKED
 from rps.services.game import Visit
 from storage.folder.layout import Layout
-from tests.bot.chat.morning.conftest import Mornings
+from tests.bot.chat.morning.conftest import Mornings, unavailable
 from tests.support import new_game
 
 
@@ -86,6 +86,23 @@ async def test_blocking_needs_no_readable_record(tinydb_owner, folder):
     Layout(folder).player(chat.b.id).write_text("{")
     assert "b is blocked" in chat.text(await tinydb_owner.command("block", user=chat.b))
     assert "Nobody is on this board" in chat.text(await chat.rps(chat.a, "leaderboard"))
+
+
+@pytest.mark.parametrize("trouble", ["damage", "outage"])
+async def test_blocks_and_quiet_hold_when_the_settings_can_no_longer_be_read(
+    tinydb_owner, folder, monkeypatch, trouble
+):
+    chat = tinydb_owner.chat
+    monkeypatch.setattr("rps.services.server_service._TRUST_FOR_S", 0)
+    await tinydb_owner.command("block", user=chat.b)
+    await tinydb_owner.command("quiet", on=True)
+    party = await chat.rps(chat.a, "party")
+    if trouble == "damage":
+        Layout(folder).document(SERVER, chat.server.id).write_text("{")
+    else:
+        monkeypatch.setattr(chat.store, "load_document", unavailable)
+    assert "has blocked you" in chat.text(await chat.press(chat.b, party, "Rock"))
+    assert (await chat.rps(chat.a, "rock")).ephemeral
 
 
 async def test_the_list_has_a_limit(tinydb_owner):

@@ -211,6 +211,16 @@ async def test_a_restore_loses_no_post_and_repeats_no_weeks_result(chosen, tmp_p
     assert len(chosen.results) == 2
 
 
+async def test_a_restore_on_sunday_loses_no_weeks_result(chosen, tmp_path):
+    assert len(await chosen.at(MONDAY + 6)) == 1
+    await write_backup(chosen.chat.store, tmp_path / "backup")
+    for key, value in read_backup(tmp_path / "backup"):
+        await items.write(chosen.chat.store, key, value)
+    await chosen.restart(MONDAY + 6, 20)
+    assert len(await chosen.at(MONDAY + 7)) == 1
+    assert [result.winners for result in chosen.results] == [(1,)]
+
+
 async def test_of_several_processes_one_announces_the_week(store):
     games = [new_game(store) for _ in range(5)]
     await games[0].posts.choose(7, PostChannel(2, "de"))
