@@ -11,6 +11,7 @@ from random import Random
 from unittest.mock import patch
 
 from rps import THROWS, Decision, Round, Strategy, Throw
+from rps.records.kinds import DUEL
 from rps.records.player import NEW_PLAYER
 from rps.records.store import ANY_REVISION
 from rps.rules.seals import Seal
@@ -96,8 +97,9 @@ async def pick(duels, key, player, number, throw):
     return (await duels.tap(Visit(player), key, number, throw)).duel
 
 
-async def duels_of(duels, player):
-    return [(await duels.require(key)).value for key in await duels.keys_of(player)]
+async def duels_of(store, player):
+    keys = await store.document_keys(DUEL, player)
+    return [(await store.load_document(DUEL, key)).value for key in keys]
 
 
 def rounds_of(tape):

@@ -10,7 +10,7 @@ from rps import THROWS, Outcome, Throw
 from rps.errors import StoreError
 from rps.rules.read.reads import OFFERED_AT
 from rps.rules.results import Result
-from rps.rules.seals import SEAL_DIGITS, Reveal
+from rps.rules.seals import SEAL_DIGITS
 from rps.rules.sentences import Template
 from rps.services.board import Board
 from rps.services.game import Game
@@ -124,7 +124,8 @@ def board_screen(game: Game, board: Board, name: str | None = None) -> Screen:
 def _headline(game: Game, board: Board) -> tuple[Colour, str, str | None, str | None]:
     """The board's colour and title, the line of throws, and the line that says why."""
     last, result = board.last, board.match and board.match.result
-    throws, why = throws_line(last) if last else None, words.reason(board)
+    throws = pair_line(last.player, last.seal.throw, HANDS) if last else None
+    why = words.reason(board)
     if result:
         return COLOURS[result], translate(words.MATCH_RESULTS[result]), throws, why
     if board.stale and not board.repeated:
@@ -150,10 +151,6 @@ def _headline(game: Game, board: Board) -> tuple[Colour, str, str | None, str | 
 def throw_buttons(prefix: str) -> list[Button]:
     """With no emoji, since those would wrap the row on a phone."""
     return [Button(f"{prefix}:{throw}", translate(_THROW_LABELS[throw])) for throw in THROWS]
-
-
-def throws_line(played: Reveal) -> str:
-    return pair_line(played.player, played.seal.throw, HANDS)
 
 
 def pair_line(yours: Throw, mine: Throw, signs: dict[Throw, str]) -> str:

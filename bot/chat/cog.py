@@ -21,7 +21,7 @@ from rps.rules.scores import DUELS, LADDER
 from rps.services.game import Game
 from rps.services.ranking_service import WEEK
 
-from ..text.language import prepare
+from ..text.language import load_languages
 from . import admin as admin_pages
 from . import board, duel, leaderboard, opponent, pages, privacy, puzzle
 from .admin import ChatOption
@@ -94,6 +94,7 @@ class RpsCog(commands.Cog, name=COG_NAME):
         return Request(self.game, interaction, self._shared)
 
     async def cog_load(self) -> None:
+        await load_languages()
         self._sweep.start()
         self.morning_posts.start()
 
@@ -136,11 +137,6 @@ class RpsCog(commands.Cog, name=COG_NAME):
         except Exception:  # which would end the loop for good
             log.exception("Could not clear up expired duels and pings")
 
-    async def interaction_check(self, interaction: Interaction) -> bool:
-        """discord.py calls it before each command."""
-        await _prepare_languages(interaction)
-        return True
-
     @commands.Cog.listener()
     async def on_interaction(self, interaction: Interaction) -> None:
         """Routes each press by its id.
@@ -152,7 +148,6 @@ class RpsCog(commands.Cog, name=COG_NAME):
         custom_id = str(interaction.data.get("custom_id"))
         for pattern, handler in self._buttons:
             if found := pattern.fullmatch(custom_id):
-                await _prepare_languages(interaction)
                 request = self.request(interaction)
                 request.fields = found.groupdict("")
                 reply, message = handler.reply, interaction.message
@@ -301,7 +296,7 @@ class RpsCog(commands.Cog, name=COG_NAME):
     async def _suggest(
         self, interaction: Interaction, typed: str
     ) -> list[app_commands.Choice[str]]:
-        return await suggestions(self.game.opponents, interaction.locale.value, typed)
+        return suggestions(self.game.opponents, interaction.locale.value, typed)
 
     @leaderboard.autocomplete("opponent")
     async def _suggest_played(
@@ -310,7 +305,7 @@ class RpsCog(commands.Cog, name=COG_NAME):
         """Offers only the opponents whose leaderboards have anyone on them here."""
         server = interaction.guild_id
         played = await self.game.rankings.opponents_played(server) if server else []
-        offered = await suggestions(self.game.opponents, interaction.locale.value, typed)
+        offered = suggestions(self.game.opponents, interaction.locale.value, typed)
         return [choice for choice in offered if choice.value in played]
 
     async def _manage(self, interaction: Interaction, page: Page) -> None:
@@ -322,12 +317,6 @@ class RpsCog(commands.Cog, name=COG_NAME):
 
     async def _answer(self, interaction: Interaction, reply: Reply, page: Page) -> None:
         await self.answers.answer(self.request(interaction), reply, page)
-
-
-async def _prepare_languages(interaction: Interaction) -> None:
-    await prepare(interaction.locale.value)
-    if interaction.guild_locale:
-        await prepare(interaction.guild_locale.value)
 
 
 def _reply(private: bool) -> Reply:

@@ -5,7 +5,7 @@ from discord.app_commands import Choice
 
 from rps.services.opponents import DEFAULT_WORD, Opponents, name_of, normal_name
 
-from ..text.language import phrase, prepare, speaking
+from ..text.language import phrase, speaking
 from ..text.opponent_words import (
     default_label,
     difficulty_of,
@@ -51,8 +51,7 @@ async def opponent_page(request: Request, typed: str | None = None) -> Screen:
     return with_home(request, screen)
 
 
-async def suggestions(opponents: Opponents, code: str, typed: str) -> list[Choice[str]]:
-    await prepare(code)
+def suggestions(opponents: Opponents, code: str, typed: str) -> list[Choice[str]]:
     with speaking(code):
         titles = {name: title_of(name) for name in _choosable(opponents)}
         titles[DEFAULT_WORD] = default_label()

@@ -2,7 +2,7 @@
 
 from discord import Locale, app_commands
 
-from ..text.language import command_description, prepare
+from ..text.language import command_description, load_languages
 
 
 def described(english: str) -> app_commands.locale_str:
@@ -17,9 +17,7 @@ class CommandTranslator(app_commands.Translator):
     """
 
     async def load(self) -> None:
-        """Reads every language before the bot connects, so that this slows no first throw."""
-        for locale in Locale:
-            await prepare(locale.value)
+        await load_languages()
 
     async def translate(
         self,
@@ -29,4 +27,4 @@ class CommandTranslator(app_commands.Translator):
     ) -> str | None:
         if "rps" not in string.extras:
             return None
-        return await command_description(locale.value, string.message)
+        return command_description(locale.value, string.message)

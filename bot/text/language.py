@@ -6,7 +6,6 @@ A language is one gettext file, `locales/<code>.po`. English needs none.
 import asyncio
 import logging
 import re
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -27,8 +26,6 @@ LOCALES = Path(__file__).parents[1] / "locales"
 _STOP_AFTER_ELLIPSIS = re.compile(r"(…\u2069?(?:\*\*)?)\.")
 
 _reader: ContextVar["Language | None"] = ContextVar("language", default=None)
-_loaded: dict[Path, "Language | None"] = {}
-_loading = threading.Lock()
 
 
 @contextmanager
@@ -41,15 +38,13 @@ def speaking(code: str) -> Iterator[None]:
         _reader.reset(token)
 
 
-async def prepare(code: str) -> None:
-    """Reads a language's file on a thread. Otherwise `speaking` does, and everyone waits."""
-    if (path := file_of(code)) and path not in _loaded:
-        await asyncio.to_thread(_load, path)
+async def load_languages() -> None:
+    """Reads every language's file on a thread. Otherwise `speaking` does, and everyone waits."""
+    await asyncio.to_thread(lambda: [_load(path) for path in LOCALES.glob("*.po")])
 
 
-async def command_description(code: str, english: str) -> str | None:
+def command_description(code: str, english: str) -> str | None:
     """Translates a text of the command picker. None if the language has no sound entry for it."""
-    await prepare(code)
     language = _find(code)
     return language.descriptions.get(english) if language else None
 
@@ -94,9 +89,7 @@ def _one_stop(text: str) -> str:
 
 
 def _find(code: str) -> "Language | None":
-    if (path := file_of(code)) is None:
-        return None
-    return _loaded[path] if path in _loaded else _load(path)
+    return _load(path) if (path := file_of(code)) else None
 
 
 @cache
@@ -105,14 +98,12 @@ def _file(folder: Path, code: str) -> Path | None:
     return next(filter(Path.is_file, paths), None)
 
 
+@cache
 def _load(path: Path) -> "Language | None":
     from .translations import Language  # it brings Babel, which English does without
 
-    with _loading:
-        if path not in _loaded:
-            try:
-                _loaded[path] = Language(path)
-            except Exception as error:  # a parser's errors are of many kinds
-                log.warning("%s is broken, so its readers get English: %s", path, error)
-                _loaded[path] = None
-    return _loaded[path]
+    try:
+        return Language(path)
+    except Exception as error:  # a parser's errors are of many kinds
+        log.warning("%s is broken, so its readers get English: %s", path, error)
+        return None

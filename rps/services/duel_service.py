@@ -160,10 +160,6 @@ class DuelService:
         duels = await self._store.readable(DUEL, keys)
         return {key: duel for key, duel in duels.items() if duel.is_open(self.clock())}
 
-    async def keys_of(self, player: int) -> list[int]:
-        """The keys of the player's duels, oldest first. On Discord they are interaction ids."""
-        return await self._store.document_keys(DUEL, player)
-
     async def results(self, player: int, rival: int | None = None) -> Tally:
         """The duels that they won and lost, against anyone or against `rival`."""
         board = DUELS if rival is None else duels_against(rival)

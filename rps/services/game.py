@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from rps.errors import Damaged, Deleted
 from rps.records.deletion import Deletion
+from rps.records.kinds import DUEL
 from rps.records.player import PlayerRecord
 from rps.records.store import Store
 from rps.rules.calendar import UTC_CALENDAR, Calendar
@@ -149,13 +150,11 @@ class Game:
             return record
 
         record = await self._change(visit, edit)
-        repeated = (
-            visit.message is not None
-            and visit.message == record.sitting.board
-            and any(reveal.seal.is_named_by(seal) for reveal in record.reveals)
-        )
         board = Board.of(visit.player, record, record.rounds, match)
-        board = replace(board, stale=True, repeated=repeated) if stale else board
+        if stale:
+            same_board = visit.message is not None and visit.message == record.sitting.board
+            repeated = same_board and any(each.seal.is_named_by(seal) for each in record.reveals)
+            board = replace(board, stale=True, repeated=repeated)
         if board.match and board.match.result:
             return replace(board, tell=await strongest_tell(record), ended_match=played)
         return board
@@ -248,7 +247,7 @@ class Game:
             return bool(
                 await self._store.load(player)
                 or await self.puzzles.record(player)
-                or await self.duels.keys_of(player)
+                or await self._store.document_keys(DUEL, player)
             )
         return True
 

@@ -60,9 +60,7 @@ class HeavyWork:
         try:
             yield
         finally:
-            self._open_requests[player] -= 1
-            if not self._open_requests[player]:
-                del self._open_requests[player]
+            self._open_requests -= Counter([player])  # which leaves no count of 0 behind
 
     @asynccontextmanager
     async def job(self, player: int) -> AsyncIterator[asyncio.Lock]:

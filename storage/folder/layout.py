@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -26,7 +25,7 @@ class Layout:
         self._players = root / "players"
 
     def player(self, player: int) -> Path:
-        return _player_file(self._players, player)
+        return self._players / f"{player % _SHARDS:03}/{player}.json"
 
     def extras(self, player: int) -> Path:
         """The folder of the player's old rounds and learned state."""
@@ -86,11 +85,6 @@ class Layout:
 
     def players_with_pointers(self, kind: Kind[Any]) -> list[int]:
         return _numbers(path.stem for path in self._players.glob(f"*/*.{kind.plural}"))
-
-
-@lru_cache(1000)  # a Path is slow to build, and each throw needs this one
-def _player_file(folder: Path, player: int) -> Path:
-    return folder / f"{player % _SHARDS:03}/{player}.json"
 
 
 def _numbers(texts: Iterable[str]) -> list[int]:

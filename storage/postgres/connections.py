@@ -5,7 +5,9 @@ import os
 import re
 import socket
 import ssl
-from collections.abc import AsyncIterator, Awaitable, Callable
+import sys
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
@@ -16,7 +18,6 @@ from psycopg_pool import AsyncConnectionPool, PoolTimeout
 
 from rps.errors import Unavailable, Unconfirmed
 from storage.postgres.errors import describe, explain, explain_address
-from storage.postgres.selector_loop import SelectorLoop
 
 T = TypeVar("T")
 Work = Callable[[AsyncConnection], Awaitable[T]]
@@ -56,7 +57,7 @@ class Connections:
     """Gives each piece of work a connection and a deadline."""
 
     def __init__(self, arguments: dict[str, Any]) -> None:
-        self._loop = SelectorLoop()
+        self._loop = _SelectorLoop()
         self._turns = asyncio.Semaphore(_CONNECTIONS)
         # It connects only on demand, so that an idle database can sleep.
         self._pool = AsyncConnectionPool(
@@ -86,14 +87,10 @@ class Connections:
 
     async def fetch(self, query: str, *arguments: object) -> list[Any]:
         """Runs a statement that is safe to repeat, and again if its connection is lost."""
-
-        def work(connection: AsyncConnection) -> Awaitable[list[Any]]:
-            return rows_of(connection, query, *arguments)
-
         with suppress(Unconfirmed):
-            return await self.run(work)
+            return await self.run(lambda connection: rows_of(connection, query, *arguments))
         try:
-            return await self.run(work)
+            return await self.run(lambda connection: rows_of(connection, query, *arguments))
         except Unconfirmed as error:
             raise Unavailable(str(error)) from error.__cause__
 
@@ -135,6 +132,38 @@ class Connections:
                     return connection
                 await self._pool.putconn(connection)
         raise PoolTimeout("could not connect")
+
+
+def _needs_own_loop() -> bool:
+    """psycopg refuses Windows' default loop, and an extension does not choose its loop."""
+    loop = asyncio.get_running_loop()
+    return sys.platform == "win32" and not isinstance(loop, asyncio.SelectorEventLoop)
+
+
+class _SelectorLoop:
+    """The running loop, or if that will not do, a selector loop on a thread.
+
+    Always using the thread would make each throw cost a sixth more processor time.
+    """
+
+    def __init__(self) -> None:
+        self._own = asyncio.SelectorEventLoop() if _needs_own_loop() else None
+        self._closed = asyncio.Event()
+        if self._own:
+            threading.Thread(target=self._serve, args=[self._own], daemon=True).start()
+
+    def run(self, work: Coroutine[Any, Any, T]) -> Awaitable[T]:
+        if self._own is None:
+            return work
+        return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._own))
+
+    def close(self) -> None:
+        if self._own:
+            self._own.call_soon_threadsafe(self._closed.set)
+
+    def _serve(self, loop: asyncio.AbstractEventLoop) -> None:
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            runner.run(self._closed.wait())
 
 
 def _still_open(connection: AsyncConnection) -> bool:

@@ -64,13 +64,6 @@ def players_of(key: Key, value: Value) -> Collection[int]:
     return kinds()[key.kind].players(key.id, value)
 
 
-async def keys(store: Store) -> list[Key]:
-    found = [Key(PLAYER.name, player) for player in await store.players()]
-    for kind in standalone_kinds():
-        found += [Key(kind.name, key) for key in await store.document_keys(kind)]
-    return found
-
-
 async def read(store: Store, key: Key) -> Value | None:
     """Safe while a bot writes."""
     if key.kind == PLAYER.name:
@@ -86,7 +79,10 @@ async def read_all(store: Store) -> AsyncIterator[tuple[Key, Value | Damaged]]:
         for number in await store.lost_documents(kind):
             key = Key(kind.name, number)
             yield key, Damaged(f"the file of {key} is missing, but a pointer to it remains")
-    for key in await keys(store):
+    keys = [Key(PLAYER.name, player) for player in await store.players()]
+    for kind in standalone_kinds():
+        keys += [Key(kind.name, number) for number in await store.document_keys(kind)]
+    for key in keys:
         try:
             if (value := await read(store, key)) is not None:
                 yield key, value

@@ -247,7 +247,7 @@ async def test_an_outage_fails_at_once_and_leaves_no_dead_connection(database, p
 @pytest.fixture(params=["the running loop", "a loop of its own, as on Windows"])
 async def routed(database_url, request, monkeypatch):
     if "Windows" in request.param:
-        monkeypatch.setattr("storage.postgres.selector_loop.needs_its_own", lambda: True)
+        monkeypatch.setattr(postgres_connections, "_needs_own_loop", lambda: True)
     async with Router(database_url) as router, await PostgresStore.connect(router.url) as store:
         yield router, store
 

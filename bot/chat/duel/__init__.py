@@ -16,7 +16,7 @@ from rps.rules.tallies import Tally
 from rps.services.duel_service import Pick, TooManyDuels
 from rps.services.game import Game
 
-from ...text.language import counted, phrase, prepare, speaking, translate
+from ...text.language import counted, phrase, speaking, translate
 from ..buttons import THROW_FIELD, ButtonHandler
 from ..home import ALLOW_PINGS, home_page
 from ..request import Request
@@ -72,7 +72,7 @@ async def _challenge(
     except TooManyDuels as refusal:
         button = Button(_CANCEL_ALL, phrase("Cancel the unanswered ones"), ButtonStyle.secondary)
         return Screen(translate(refusal.sentence), buttons=[button], aside=True)
-    with await _for_everyone(request, duel):
+    with _for_everyone(request, duel):
         screen = challenge_screen(interaction.id, duel, duels.clock(), may_ping=may_ping)
         if may_ping and rival is not None:
             screen = replace(screen, if_sent=partial(send_ping, request, rival, _ping(duel, rival)))
@@ -104,7 +104,7 @@ async def _pick(request: Request) -> Screen:
     if has_played:
         await game.members.seen(visit)
     head_to_head = await _head_to_head(game, duel)
-    with await _for_everyone(request, duel):
+    with _for_everyone(request, duel):
         screen = replace(duel_screen(key, duel, now, head_to_head), only_redraws=not pick.changed)
         if not _should_ping(request, pick):
             return screen
@@ -146,7 +146,7 @@ async def _call_off(request: Request) -> Screen:
 
     if request.pressed_in_private or request.is_blocked:  # so the public message is not redrawn
         await let_next_press_redraw()
-    with await _for_everyone(request, duel):
+    with _for_everyone(request, duel):
         return replace(called_off_screen(duel, declined=declines), if_lost=let_next_press_redraw)
 
 
@@ -208,12 +208,11 @@ async def _head_to_head(game: Game, duel: Duel) -> Tally | None:
         return None
 
 
-async def _for_everyone(request: Request, duel: Duel) -> AbstractContextManager[None]:
+def _for_everyone(request: Request, duel: Duel) -> AbstractContextManager[None]:
     """Speaks one language whoever pressed: the server's, or else the challenger's."""
     language = request.server_language or duel.language or "en-US"
     if request.pressed_in_private:
         language = request.interaction.locale.value
-    await prepare(language)
     return speaking(language)
 
 

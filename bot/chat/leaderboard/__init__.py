@@ -7,7 +7,7 @@ from rps.errors import Refused
 from rps.rules.sentences import say
 from rps.services.ranking_service import LEADERBOARDS, View
 
-from ...text.language import prepare, speaking
+from ...text.language import speaking
 from ...text.opponent_words import name_for
 from ..buttons import ButtonHandler, with_home
 from ..home import home_page
@@ -77,7 +77,6 @@ async def _redrawn_if_outdated(request: Request) -> Screen | None:
     """
     shown = lines_of(request.interaction.message)
     own_language = request.fields["language"] or "en-US"
-    await prepare(own_language)
     with speaking(request.server_language or own_language):
         view = await _pressed_view(request, shown)
         screen = public_screen(view, own_language)

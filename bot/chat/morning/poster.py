@@ -13,7 +13,7 @@ from rps.records.server import PostChannel, PostProblem, Prize, PrizeProblem
 from rps.services.game import Game
 from rps.services.post_service import Morning
 
-from ...text.language import prepare, speaking
+from ...text.language import speaking
 from ..request import language_of
 from . import channels
 from .prize import move_role, obstacle_to
@@ -128,7 +128,6 @@ class Poster:
         if channels.is_deleted(guild, channel):
             return PostProblem.DELETED
         language = language_of(guild, guild.preferred_locale) or channel.language
-        await prepare(language)
         with speaking(language):
             screen = post_screen(morning)
         await self._take_turn()

@@ -13,7 +13,7 @@ from rps.rules.sentences import say
 from rps.services.game import Game
 from rps.services.party_bot import PartyBot
 
-from ...text.language import prepare, speaking
+from ...text.language import speaking
 from ..buttons import THROW_FIELD, ButtonHandler
 from ..request import Request
 from ..sending.answers import ThrowKind
@@ -128,6 +128,5 @@ async def _lost_party(request: Request) -> Screen:
     message, language = request.interaction.message, request.fields["language"]
     if message is None or has_button(message, START_ID):
         raise NotYours(say("This party is over."))
-    await prepare(language)
     with speaking(language):
         return interrupted_screen()

@@ -23,25 +23,23 @@ _LOG_EVERY_S = 60.0
 
 class Backlog:
     def __init__(self) -> None:
-        self._throws = self._refusals = 0
+        self._refusals = 0
         self._by_player: Counter[int] = Counter()
         self._logged_at = -math.inf
 
     def enter(self, player: int) -> bool:
         """False if there is no room. After True, call `leave`."""
-        if self._throws >= MOST_THROWS:
+        if self._by_player.total() >= MOST_THROWS:
             if time.monotonic() - self._logged_at > _LOG_EVERY_S:
                 self._logged_at = time.monotonic()
-                log.warning("%d throws are waiting, so I am turning new ones away", self._throws)
+                log.warning("%d throws are waiting, so I am turning new ones away", MOST_THROWS)
             return False
         if self._by_player[player] >= MOST_THROWS_OF_ONE:
             return False
-        self._throws += 1
         self._by_player[player] += 1
         return True
 
     def leave(self, player: int) -> None:
-        self._throws -= 1
         if others := self._by_player.pop(player) - 1:
             self._by_player[player] = others
 

@@ -69,8 +69,7 @@ class StrategyRunner:
 
     @staticmethod
     async def new(catalog: Catalog, spec: str, *, quick: bool) -> "StrategyRunner":
-        strategy = await _call(lambda: catalog.create(spec), quick=quick)
-        return StrategyRunner(spec, strategy)
+        return StrategyRunner(spec, await _call(lambda: catalog.create(spec), quick=quick))
 
     async def restore(self, learned: SavedState) -> bool:
         """Takes on saved state. After False, this runner must be thrown away."""

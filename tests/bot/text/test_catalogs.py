@@ -6,9 +6,11 @@ import sys
 import threading
 
 import pytest
-from discord import Locale, app_commands
+from discord import Client, Intents, Locale, app_commands
 
 from bot.chat.board import steady
+from bot.chat.cog import RpsCog
+from bot.chat.sending.answers import Answers
 from bot.chat.translator import CommandTranslator, described
 from bot.chat.ui.names import width
 from bot.text import extract, language
@@ -16,7 +18,7 @@ from bot.text import translations as catalog
 from bot.text.language import counted, phrase, phrase_as, speaking
 from bot.text.locale_codes import discord_locale
 from rps import Throw
-from tests.support import ROOT, rps_bot
+from tests.support import ROOT, new_game, rps_bot
 
 FORMS = """
 msgid "rock"
@@ -117,17 +119,19 @@ def test_one_file_serves_every_region_that_has_none_of_its_own(write):
             assert phrase("Yes") == word
 
 
-@pytest.mark.parametrize("first", ["player", "picker"])
-async def test_a_language_is_read_once_and_off_the_event_loop(write, monkeypatch, first):
+@pytest.mark.parametrize("first", ["cog", "picker"])
+async def test_a_language_is_read_once_and_off_the_event_loop(write, monkeypatch, first, tinydb):
     write(FORMS)
     readers, read = [], catalog.read_catalog
     monkeypatch.setattr(
         catalog, "read_catalog", lambda p: readers.append(threading.current_thread()) or read(p)
     )
     if first == "picker":
-        await CommandTranslator().translate(described("Yes"), Locale.french, None)
+        await CommandTranslator().load()
     else:
-        await language.prepare("fr")
+        cog = RpsCog(new_game(tinydb), Answers(), Client(intents=Intents.none()))
+        await cog.cog_load()
+        await cog.cog_unload()
     with speaking("fr"):
         assert phrase("Yes") == "Oui"
     [reader] = readers

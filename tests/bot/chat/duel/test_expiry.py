@@ -100,7 +100,7 @@ async def test_nobody_wins_by_expiry_when_level_or_with_an_earlier_releases_pick
     clock.now += EXPIRES_AFTER_S
     await duels.sweep()
     assert (await pick(duels, 5, 2, 3, Throw.ROCK)) == replace(old, abandoned=True)
-    assert [duel.winner for duel in await duels_of(duels, 1)] == [None, None]
+    assert [duel.winner for duel in await duels_of(store, 1)] == [None, None]
 
 
 async def test_a_win_by_expiry_is_shown_and_survives_a_backup_and_a_move(chat, clock):
@@ -109,11 +109,11 @@ async def test_a_win_by_expiry_is_shown_and_survives_a_backup_and_a_move(chat, c
     for who, label in (chat.a, "Rock"), (chat.b, "Paper"), (chat.b, "Scissors"):
         await chat.press(who, board, label)
     assert "a leader who has picked wins" in chat.text(board)
-    [before] = await duels_of(chat.env.bot.game.duels, chat.a.id)
+    [before] = await duels_of(chat.store, chat.a.id)
     clock.now += EXPIRES_AFTER_S
     await chat.press(chat.a, board, "Rock")
     assert "**b wins the duel.**\nTime ran out while a was behind" in chat.text(board)
     assert "scissors" not in chat.text(board)
-    [after] = await duels_of(chat.env.bot.game.duels, chat.a.id)
+    [after] = await duels_of(chat.store, chat.a.id)
     assert DUEL.without_secrets(after).winner == chat.b.id
     assert (DUEL.continues(after, before), DUEL.continues(before, after)) == (True, False)

@@ -92,7 +92,7 @@ async def test_of_two_strangers_who_join_at_once_one_is_the_rival(store, duels):
     picks = [pick(DuelService(store), 5, player, 1, Throw.ROCK) for player in (2, 3)]
     results = await asyncio.gather(*picks, return_exceptions=True)
     assert {type(result) for result in results} == {Duel, NotYours}
-    assert len(await duels_of(duels, 2) + await duels_of(duels, 3)) == 1
+    assert len(await duels_of(store, 2) + await duels_of(store, 3)) == 1
 
 
 @pytest.mark.parametrize(("label", "said"), [("Decline", "declined"), ("Cancel", "cancelled")])
@@ -146,7 +146,7 @@ async def test_two_presses_of_rematch_at_once_start_one_duel(store, duels):
     ]
     results = await asyncio.gather(*presses, return_exceptions=True)
     assert sum(isinstance(result, Refused) for result in results) == 1
-    assert len(await duels_of(duels, 1)) == 2
+    assert len(await duels_of(store, 1)) == 2
 
 
 async def test_a_double_tap_on_the_next_rounds_button_is_one_pick(chat, clock):
@@ -198,13 +198,15 @@ async def test_the_limit_holds_for_simultaneous_starts(store, processes):
 
 
 @pytest.mark.parametrize("challenger_picks", [False, True])
-async def test_a_stranger_who_picks_once_and_leaves_holds_up_no_challenge(duels, challenger_picks):
+async def test_a_stranger_who_picks_once_and_leaves_holds_up_no_challenge(
+    store, duels, challenger_picks
+):
     for key in range(MOST_UNANSWERED + 1):
         await start_duel(duels, key, 1, None, 2)
         if challenger_picks:
             await pick(duels, key, 1, 1, Throw.ROCK)
         await pick(duels, key, 2, 1, Throw.PAPER)
-    assert len(await duels_of(duels, 1)) == MOST_UNANSWERED + 1
+    assert len(await duels_of(store, 1)) == MOST_UNANSWERED + 1
 
 
 async def test_a_finished_duel_is_announced_once_and_is_stored_by_then(chat):
