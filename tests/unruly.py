@@ -42,7 +42,10 @@ class Unruly(Strategy):
 
 
 def go_wrong(how):
-    Path("unruly.pid").write_text(str(os.getpid()))
+    # It is never emptied, since another thread may end the process between that and the write.
+    descriptor = os.open("unruly.pid", os.O_WRONLY | os.O_CREAT, 0o600)
+    os.write(descriptor, b"%10d" % os.getpid())
+    os.close(descriptor)
     if how == "raise":
         raise RuntimeError("a bug")
     if how == "crash":
