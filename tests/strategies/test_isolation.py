@@ -60,7 +60,11 @@ async def test_one_that_hangs_is_stopped_and_the_default_stands_in(
     if where == "learn":
         await game.open(Visit(1))
     monkeypatch.setattr(isolation, "PATIENCE_S", 5 if how == "crash" else 0.5)
-    await asyncio.gather(throw_all(game, "R", 1), game.open(Visit(2)))
+    first = asyncio.create_task(throw_all(game, "R", 1))
+    # The log names the oldest unanswered call, so the second player must come after the hang.
+    while not (Path("unruly.pid").exists() or first.done()):
+        await asyncio.sleep(0.01)
+    await asyncio.gather(first, game.open(Visit(2)))
     monkeypatch.setattr(isolation, "PATIENCE_S", 60)
     assert not unruly.is_running()
     record = await throw_all(game, "RR")
