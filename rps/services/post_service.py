@@ -77,10 +77,10 @@ class PostService:
         """The servers whose hour has come, until `finish`. It asks the store once a day."""
         if today != self._day:
             for server, settings in (await self._store.readable(SERVER)).items():
-                is_due = settings.is_post_due(today) or settings.is_prize_due(today)
-                if is_due and settings.channel:
-                    self._hours[server] = settings.channel.hour
-                elif settings.announced_day is None and (channel := settings.channel):
+                channel, is_post_due = settings.channel, settings.is_post_due(today)
+                if channel and (is_post_due or settings.is_prize_due(today)):
+                    self._hours[server] = channel.hour
+                if channel and not is_post_due and settings.announced_day is None:
                     # It was restored after today's post, so the next week's result is surely new.
                     await self.mark_posted(server, today, channel, channel.problem)
             self._day = today

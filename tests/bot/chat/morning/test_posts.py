@@ -14,7 +14,7 @@ from bot.chat.morning.poster import CHECK_EVERY_S
 from bot.chat.morning.sample import add_sample_post
 from bot.chat.sending.answers import Answers
 from rps.records.kinds import SERVER
-from rps.records.server import PostChannel
+from rps.records.server import PostChannel, Prize
 from rps.rules.calendar import Calendar
 from rps.rules.puzzles import daily
 from rps.rules.results import Result
@@ -211,8 +211,11 @@ async def test_a_restore_loses_no_post_and_repeats_no_weeks_result(chosen, tmp_p
     assert len(chosen.results) == 2
 
 
-async def test_a_restore_on_sunday_loses_no_weeks_result(chosen, tmp_path):
+@pytest.mark.parametrize("prize_owed", [False, True])
+async def test_a_restore_on_sunday_loses_no_weeks_result(chosen, tmp_path, prize_owed):
     assert len(await chosen.at(MONDAY + 6)) == 1
+    prize = Prize(chosen.prize.id, MONDAY) if prize_owed else None
+    await chosen.game.servers.change(chosen.chat.server.id, lambda old: old.changed(prize=prize))
     await write_backup(chosen.chat.store, tmp_path / "backup")
     for key, value in read_backup(tmp_path / "backup"):
         await items.write(chosen.chat.store, key, value)
