@@ -31,7 +31,7 @@ _UNUSABLE = "The leaderboards cannot use %s %d: %s"
 _MOST_STALE = 100
 """With more than this it does not wait for a question, which would have to wait for them all."""
 _BATCH = 200
-"""Files read before any of their rows is inserted. Taking turns file by file is a third slower."""
+"""Files read before any of their rows is inserted. Taking turns file by file is a fifth slower."""
 _SCHEMA = """
 PRAGMA temp_store = MEMORY;
 PRAGMA journal_mode = OFF;
